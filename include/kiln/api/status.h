@@ -1,0 +1,67 @@
+/* Errors.
+ *
+ * A call that can fail returns a status and leaves a message for its thread. A refused call zeroes its output handle
+ * and changes nothing, except that it spoils a graph being recorded. Kiln exits only in kiln_must, and prints only
+ * there or when a KILN_* variable asks it to. */
+#ifndef KILN_API_STATUS_H
+#define KILN_API_STATUS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define KILN_EXPORT_ __attribute__((visibility("default")))
+#else
+#define KILN_EXPORT_
+#endif
+#ifdef __cplusplus
+#define KILN_API extern "C" KILN_EXPORT_
+#else
+#define KILN_API extern KILN_EXPORT_
+#endif
+
+typedef enum kiln_status {
+  KILN_OK = 0,
+  KILN_ERROR_INVALID_ARGUMENT = 1, /* wrong on any device: arguments that don't fit, overlap, misuse */
+  KILN_ERROR_INVALID_HANDLE = 2,   /* zero, destroyed, a finished recorder, or of another kind or context */
+  KILN_ERROR_OUT_OF_RANGE = 3,     /* past a buffer's end, a launch limit or a stated limit; a size that overflows */
+  KILN_ERROR_OUT_OF_MEMORY = 4,    /* on the device or the host */
+  KILN_ERROR_NO_DEVICE = 5,        /* the message says, for each back end, what was tried and why it failed */
+  KILN_ERROR_NOT_FOUND = 6,        /* a file, kernel or global; the message lists what does exist */
+  KILN_ERROR_COMPILE = 7,          /* the message holds the whole log, with your own file names and lines */
+  KILN_ERROR_UNSUPPORTED = 8,      /* this device, driver or compiler can't; the message says what could */
+  KILN_ERROR_DEVICE_LOST = 9,      /* a kernel fault or a fork: later calls repeat it; destroying still succeeds */
+  KILN_ERROR_IO = 10,              /* a file exists but can't be read or written */
+  KILN_ERROR_DRIVER = 11           /* any other driver failure */
+} kiln_status;
+
+/* The enumerator's name, such as "KILN_ERROR_COMPILE". Never NULL. */
+KILN_API const char *kiln_status_name(kiln_status status);
+
+/* This thread's last failure, or "" if it has had none. Success leaves it alone. The text belongs to Kiln, and lasts
+ * until the thread's next failure. */
+KILN_API const char *kiln_error_message(void);
+
+/* The status of that failure, or KILN_OK if there is none. */
+KILN_API kiln_status kiln_error_status(void);
+
+/* The driver's own code for that failure, or 0. */
+KILN_API int kiln_error_native(void);
+
+/* Forgets this thread's last failure. */
+KILN_API void kiln_error_clear(void);
+
+/* Returns if `status` is KILN_OK. Otherwise prints the place and the message to standard error, and calls exit(1). */
+KILN_API void kiln_must(kiln_status status, const char *file, int line);
+
+/* Reports a failure and exits. */
+#define KILN_MUST(call) kiln_must((call), __FILE__, __LINE__)
+
+/* Hands a failure to the caller. */
+#define KILN_TRY(call)                                \
+  do {                                                \
+    kiln_status kiln_status_ = (call);                \
+    if (kiln_status_ != KILN_OK) return kiln_status_; \
+  } while (0)
+
+#endif

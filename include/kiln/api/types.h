@@ -1,0 +1,53 @@
+/* Handles, element types and the rules for option structs.
+ *
+ * Handles are checked values: {0} is "none", and a stale one gives KILN_ERROR_INVALID_HANDLE, never a crash.
+ * Destroying {0} succeeds. Every call is safe from any thread; one that races a destroy either completes or gives
+ * INVALID_HANDLE. Queued work and graphs keep alive what they use.
+ *
+ * Option structs start with their own size and only ever grow at the end. Zero means default. A struct_size of 0 is
+ * INVALID_ARGUMENT; an unknown flag or a non-zero unknown tail is UNSUPPORTED. In C each has a macro that fills in the
+ * size: `KILN_BUFFER_DESC(.bytes = 4096)`. Kiln keeps no pointer into one after the call. */
+#ifndef KILN_API_TYPES_H
+#define KILN_API_TYPES_H
+
+#include <kiln/api/status.h>
+
+/* clang-format off */
+typedef struct kiln_context { uint64_t id; } kiln_context;
+typedef struct kiln_stream { uint64_t id; } kiln_stream;
+typedef struct kiln_event { uint64_t id; } kiln_event;
+typedef struct kiln_buffer { uint64_t id; } kiln_buffer;
+typedef struct kiln_module { uint64_t id; } kiln_module;
+typedef struct kiln_kernel { uint64_t id; } kiln_kernel;
+typedef struct kiln_graph { uint64_t id; } kiln_graph;
+/* clang-format on */
+
+typedef enum kiln_type {
+  KILN_UNTYPED = 0,
+  KILN_I8,
+  KILN_U8,
+  KILN_I16,
+  KILN_U16,
+  KILN_I32,
+  KILN_U32,
+  KILN_I64,
+  KILN_U64,
+  KILN_F16,
+  KILN_F32,
+  KILN_F64
+} kiln_type;
+
+/* The name that messages use, such as "int32" or "float64". Never NULL. */
+KILN_API const char *kiln_type_name(kiln_type type);
+
+/* The size of one element; 0 for KILN_UNTYPED. */
+KILN_API size_t kiln_type_bytes(kiln_type type);
+
+#ifndef __cplusplus
+/* A NULL-terminated list of strings: `KILN_LIST("-D", "N=4")`. */
+#define KILN_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+#define KILN_DESC_(type, ...) (&(const type){.struct_size = sizeof(type), __VA_ARGS__})
+#endif
+
+#endif

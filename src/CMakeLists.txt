@@ -1,0 +1,41 @@
+find_package(Threads REQUIRED)
+
+# Headers that kernels include travel inside the library.
+file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/kiln/kernel.h clc/builtins/*.hpp)
+add_custom_command(
+  OUTPUT embedded_files.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(kiln_objects OBJECT ${sources} embedded_files.c)
+set_target_properties(kiln_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_compile_options(kiln_objects PRIVATE -fno-lto -fno-semantic-interposition -ffunction-sections -fdata-sections)
+target_link_libraries(kiln_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(kiln SHARED $<TARGET_OBJECTS:kiln_objects>)
+set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Worker threads and driver callbacks point into the library, so dlclose must leave it mapped.
+target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+
+# The archive is one object whose internal names are local, so they can't collide with a program's own.
+add_custom_command(
+  OUTPUT kiln.o
+  COMMAND ${CMAKE_LINKER} -r -o kiln.o $<TARGET_OBJECTS:kiln_objects>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden kiln.o
+  DEPENDS kiln_objects $<TARGET_OBJECTS:kiln_objects>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(kiln_static STATIC kiln.o)
+set_target_properties(kiln_static PROPERTIES OUTPUT_NAME kiln EXPORT_NAME static LINKER_LANGUAGE C)
+
+foreach(library kiln kiln_static)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+add_library(kiln::kiln ALIAS kiln)
+add_library(kiln::static ALIAS kiln_static)
+
+install(TARGETS kiln kiln_static EXPORT kiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/kiln TYPE INCLUDE)

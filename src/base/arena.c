@@ -1,0 +1,42 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct arena_page {
+  struct arena_page *older;
+  size_t used, capacity;
+  _Alignas(max_align_t) char bytes[];
+};
+
+void *arena_alloc(struct arena *arena, size_t count, size_t item_bytes) {
+  size_t bytes;
+  if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 2) return NULL;
+  bytes = round_up(bytes, _Alignof(max_align_t));
+
+  struct arena_page *page = arena->newest;
+  if (!page || page->capacity - page->used < bytes) {
+    size_t capacity = max_u64(bytes, page ? min_u64(2 * page->capacity, MIB) : KIB);
+    page = malloc(sizeof *page + capacity);
+    if (!page) return NULL;
+    *page = (struct arena_page){.older = arena->newest, .capacity = capacity};
+    arena->newest = page;
+  }
+  page->used += bytes;
+  return memset(page->bytes + page->used - bytes, 0, bytes);
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t length) {
+  void *copy = arena_alloc(arena, length + 1, 1);
+  return copy && length ? memcpy(copy, bytes, length) : copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *string) { return arena_copy(arena, string, strlen(string)); }
+
+void arena_free(struct arena *arena) {
+  while (arena->newest) {
+    struct arena_page *page = arena->newest;
+    arena->newest = page->older;
+    free(page);
+  }
+}

@@ -1,0 +1,117 @@
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+struct failure {
+  kiln_status status;
+  int native;
+  char *message; /* NULL if there was no memory for it */
+  size_t reason_offset;
+};
+
+static _Thread_local struct thread_errors {
+  struct failure last;
+  struct failure before_call; /* what error_discard puts back, while `replaced` */
+  bool replaced;
+  const char *call;
+} errors;
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void forget(struct failure *failure) {
+  free(failure->message);
+  *failure = (struct failure){0};
+}
+
+static void forget_at_thread_exit(void *last) { forget(last); }
+static void create_exit_key(void) { has_exit_key = pthread_key_create(&exit_key, forget_at_thread_exit) == 0; }
+
+void error_set(kiln_status status, int native, const char *format, ...) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, create_exit_key);
+  if (has_exit_key) pthread_setspecific(exit_key, &errors.last);
+
+  struct text message = {0};
+  if (errors.call) text_printf(&message, "%s: ", errors.call);
+  size_t reason_offset = message.length;
+  va_list arguments;
+  va_start(arguments, format);
+  text_vprintf(&message, format, arguments);
+  va_end(arguments);
+
+  if (errors.call && !errors.replaced) {
+    errors.before_call = errors.last;
+    errors.replaced = true;
+  } else {
+    forget(&errors.last);
+  }
+  errors.last = (struct failure){status, native, text_take(&message), reason_offset};
+}
+
+const char *error_reason(void) {
+  return errors.last.message ? errors.last.message + errors.last.reason_offset : kiln_error_message();
+}
+
+void error_discard(void) {
+  if (!errors.replaced) return;
+  forget(&errors.last);
+  errors.last = errors.before_call;
+  errors.replaced = false;
+}
+
+struct error_scope error_scope_open(const char *call) {
+  bool outermost = !errors.call;
+  if (outermost) errors.call = call;
+  return (struct error_scope){outermost};
+}
+
+void error_scope_close(struct error_scope *scope) {
+  if (!scope->outermost) return;
+  struct thread_errors *mine = &errors;
+  mine->call = NULL;
+  if (!mine->replaced) return;
+  mine->replaced = false;
+  forget(&mine->before_call);
+}
+
+const char *kiln_status_name(kiln_status status) {
+#define NAME(enumerator) [enumerator] = #enumerator
+  static const char *const names[] = {
+      NAME(KILN_OK),
+      NAME(KILN_ERROR_INVALID_ARGUMENT),
+      NAME(KILN_ERROR_INVALID_HANDLE),
+      NAME(KILN_ERROR_OUT_OF_RANGE),
+      NAME(KILN_ERROR_OUT_OF_MEMORY),
+      NAME(KILN_ERROR_NO_DEVICE),
+      NAME(KILN_ERROR_NOT_FOUND),
+      NAME(KILN_ERROR_COMPILE),
+      NAME(KILN_ERROR_UNSUPPORTED),
+      NAME(KILN_ERROR_DEVICE_LOST),
+      NAME(KILN_ERROR_IO),
+      NAME(KILN_ERROR_DRIVER),
+  };
+#undef NAME
+  return (size_t)status < COUNT_OF(names) ? names[status] : "unknown status";
+}
+
+const char *kiln_error_message(void) {
+  if (errors.last.message) return errors.last.message;
+  return errors.last.status == KILN_OK ? "" : "out of host memory while describing a failure";
+}
+
+kiln_status kiln_error_status(void) { return errors.last.status; }
+int kiln_error_native(void) { return errors.last.native; }
+void kiln_error_clear(void) { forget(&errors.last); }
+
+void kiln_must(kiln_status status, const char *file, int line) {
+  if (status == KILN_OK) return;
+  /* A status that the program made up has no message of its own. */
+  if (status == errors.last.status) fprintf(stderr, "%s:%d: %s\n", file, line, kiln_error_message());
+  else fprintf(stderr, "%s:%d: %s\n", file, line, kiln_status_name(status));
+  exit(1);
+}

@@ -1,0 +1,32 @@
+/* Sets the calling thread's last failure, which <kiln/api/status.h> reads. */
+#ifndef KILN_BASE_ERROR_H
+#define KILN_BASE_ERROR_H
+
+#include <kiln/api/status.h>
+
+#include "base/common.h"
+
+/* `return FAIL(KILN_ERROR_IO, "...")`. The arguments may include error_reason(), to add context to a failure.
+ * A macro, so that analysers see which status comes back; `status` is evaluated twice. */
+#define FAIL(status, ...) FAIL_NATIVE(status, 0, __VA_ARGS__)
+#define FAIL_NATIVE(status, native, ...) (error_set(status, native, __VA_ARGS__), (status))
+#define FAIL_NO_MEMORY() FAIL(KILN_ERROR_OUT_OF_MEMORY, "out of host memory")
+
+void error_set(kiln_status status, int native, const char *format, ...) PRINTF_LIKE(3);
+
+/* The last message, without the name of the public call. */
+const char *error_reason(void);
+
+/* Success must leave the user's last failure alone: code that recovers from a failure calls this to take it back. */
+void error_discard(void);
+
+/* While a scope is open, messages start with the name of its call. Only the outermost of nested scopes counts. */
+struct error_scope {
+  bool outermost;
+};
+struct error_scope error_scope_open(const char *call);
+void error_scope_close(struct error_scope *scope);
+#define ERROR_SCOPE() \
+  CLEANUP(error_scope_close) struct error_scope error_scope_ __attribute__((unused)) = error_scope_open(__func__)
+
+#endif

@@ -1,0 +1,18 @@
+/* Facts about the running process. */
+#ifndef KILN_BASE_PROCESS_H
+#define KILN_BASE_PROCESS_H
+
+#include "base/common.h"
+
+/* NULL if the variable is unset or empty, and always in a setuid program. */
+const char *process_variable(const char *name);
+
+/* Seconds on a clock that never steps back. */
+double process_clock(void);
+
+/* Drivers don't survive fork. Call process_watch_forks before starting one; process_forked is true in a child made
+ * after that. */
+void process_watch_forks(void);
+bool process_forked(void);
+
+#endif
