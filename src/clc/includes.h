@@ -1,0 +1,27 @@
+/* Finds the files that a CUDA C++ source may include. NVRTC preprocesses that language itself, so conditions aren't
+ * evaluated here: every #include and __has_include counts. */
+#ifndef KILN_CLC_INCLUDES_H
+#define KILN_CLC_INCLUDES_H
+
+#include "clc/preprocess.h"
+
+struct include {
+  const char *name; /* as spelled, without quotes or brackets */
+  const char *path; /* where it was found, or the name of an in-memory or built-in header; NULL if not found */
+  const char *text; /* clean; NULL if not found */
+};
+
+struct includes {
+  ARRAY(struct include) files; /* each pair of name and path once, in the order met */
+  bool computed;               /* an #include names a macro, so `files` may be incomplete: don't cache the result */
+  /* One name stands for different files, as "config.h" may in two folders. NVRTC knows the headers that it is handed by
+   * name alone, so it must find such files itself. */
+  bool ambiguous;
+  struct arena strings;
+};
+
+/* `input->target` is unused. On failure `out` is empty. */
+kiln_status includes_find(const struct preprocess_input *input, struct includes *out);
+void includes_free(struct includes *includes);
+
+#endif

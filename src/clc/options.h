@@ -1,0 +1,48 @@
+/* A module's build options, parsed once for the preprocessor, the translator and the back ends. */
+#ifndef KILN_CLC_OPTIONS_H
+#define KILN_CLC_OPTIONS_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/text.h"
+
+/* An option also sets the flags that the OpenCL specification says it implies. */
+enum option_flag {
+  OPTION_NO_WARNINGS = 1 << 0,         /* -w */
+  OPTION_WARNINGS_ARE_ERRORS = 1 << 1, /* -Werror */
+  OPTION_SINGLE_PRECISION_CONSTANT = 1 << 2,
+  OPTION_DENORMS_ARE_ZERO = 1 << 3,
+  OPTION_CORRECTLY_ROUNDED_DIVIDE_SQRT = 1 << 4,
+  OPTION_OPT_DISABLE = 1 << 5,
+  OPTION_MAD_ENABLE = 1 << 6,
+  OPTION_NO_SIGNED_ZEROS = 1 << 7,
+  OPTION_UNSAFE_MATH = 1 << 8,
+  OPTION_FINITE_MATH_ONLY = 1 << 9,
+  OPTION_FAST_RELAXED_MATH = 1 << 10,
+};
+
+struct macro_option {
+  const char *name;  /* with its parameters, as in "MAX(a,b)" */
+  const char *value; /* "1" for a plain -D; NULL for -U */
+};
+
+/* {0} is no options. Every list keeps the order in which its items were given. */
+struct options {
+  ARRAY(struct macro_option) macros;
+  ARRAY(const char *) include_folders;
+  ARRAY(const char *) opencl; /* -w, -Werror and -cl-*, as written: an OpenCL compiler gets these and `vendor` */
+  ARRAY(const char *) vendor; /* all that Kiln doesn't know */
+  uint32_t flags;             /* of enum option_flag */
+  uint32_t language_version;  /* 110 for -cl-std=CL1.1; 0 if not given */
+  struct arena strings;
+};
+
+/* `list` ends with NULL, or is NULL; its strings are copied. INVALID_ARGUMENT for a malformed option, which leaves
+ * `out` empty. The vendors' own -cl-nv-*, -cl-intel-* and the like go to `vendor`. */
+kiln_status options_parse(const char *const *list, struct options *out);
+void options_free(struct options *options);
+
+/* Appends bytes that differ whenever the options do, for a cache key. */
+void options_describe(const struct options *options, struct text *out);
+
+#endif

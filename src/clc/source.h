@@ -1,0 +1,25 @@
+/* Turns a source file, as an editor saved it, into clean text: UTF-8 with no byte-order mark and no NUL, and with every
+ * line ended by \n. UTF-16 is converted, and bytes that aren't UTF-8 are read as Latin-1. Lines keep their numbers. */
+#ifndef KILN_CLC_SOURCE_H
+#define KILN_CLC_SOURCE_H
+
+#include "base/text.h"
+
+#define SOURCE_MAX_BYTES (64 * MIB)
+
+/* A header that is given as text rather than as a file. */
+struct source_header {
+  const char *name, *text;
+};
+
+/* Appends the clean text to `out`; `name` is for messages. NULs at the very end are dropped.
+ * COMPILE if the bytes aren't text, OUT_OF_RANGE past SOURCE_MAX_BYTES. */
+kiln_status source_clean(const char *name, const void *bytes, size_t length, struct text *out);
+
+/* The same for a file, which may also fail as file_read does. */
+kiln_status source_read(const char *path, struct text *out);
+
+/* Appends `string` in double quotes, escaped so that C, C++ and #line read it back unchanged. */
+void source_quote(struct text *out, const char *string);
+
+#endif
