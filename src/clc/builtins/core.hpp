@@ -1,0 +1,60 @@
+/* What every translated program starts with. The translator puts these headers and the program in namespace opencl,
+ * so CUDA's own functions are reached as ::name. It makes every conversion explicit: a built-in is only ever called
+ * with exactly the types that the OpenCL specification lists for it. */
+
+using schar = signed char; /* OpenCL's char */
+using uchar = unsigned char;
+using ushort = unsigned short;
+using uint = unsigned int;
+using ulong = unsigned long;
+
+/* Storage only. */
+struct half {
+  ushort bits;
+};
+
+template <class T, ulong Length> using array = T[Length];
+
+/* A vector of three is laid out as one of four. */
+template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) vec {
+  using element = T;
+  static constexpr int lanes = N;
+  T lane[N == 3 ? 4 : N];
+};
+
+/* The integer types of a size. */
+template <int Bytes> struct integers;
+template <> struct integers<1> {
+  using with_sign = schar;
+  using without_sign = uchar;
+};
+template <> struct integers<2> {
+  using with_sign = short;
+  using without_sign = ushort;
+};
+template <> struct integers<4> {
+  using with_sign = int;
+  using without_sign = uint;
+};
+template <> struct integers<8> {
+  using with_sign = long;
+  using without_sign = ulong;
+};
+template <class T> using signed_like = typename integers<sizeof(T)>::with_sign;
+template <class T> using unsigned_like = typename integers<sizeof(T)>::without_sign;
+
+/* The suffixes _rte, _rtz, _rtp and _rtn. */
+enum class rounding { to_nearest_even, toward_zero, up, down };
+
+/* as_type() */
+template <class To, class From> __device__ inline To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From), "as_type() keeps the size");
+  To to;
+  ::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/* Each launch passes this after the kernel's own arguments. */
+struct launch_extent {
+  ulong threads[3], dimensions;
+};

@@ -1,0 +1,38 @@
+/* Translates preprocessed OpenCL C into CUDA C++ for NVRTC. docs/opencl-c.md says what is accepted. */
+#ifndef KILN_CLC_TRANSLATE_H
+#define KILN_CLC_TRANSLATE_H
+
+#include "base/signature.h"
+#include "clc/options.h"
+
+/* The preprocessor's target for a source that is to be translated: its extensions, and a macro to predefine. */
+#define TRANSLATE_EXTENSIONS                                                                                  \
+  "cl_khr_byte_addressable_store cl_khr_fp64 cl_khr_global_int32_base_atomics "                               \
+  "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics " \
+  "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_nv_pragma_unroll"
+#define TRANSLATE_MACRO "__KILN_CUDA__"
+
+/* Deeper brackets, statements, declarators or initialisers are refused. */
+enum { TRANSLATE_MAX_NESTING = 256 };
+
+struct translate_input {
+  const char *expanded;
+  const struct options *options;
+  /* For separate compilation: functions and data that aren't static link with those of other translated inputs. */
+  bool linkable;
+};
+
+struct translation {
+  const char *source;               /* includes nothing */
+  const char *const *nvrtc_options; /* ends with NULL; the caller adds the architecture, and -rdc=true if linkable */
+  /* Complete, with `symbol`, `traits`, `required_block` and every parameter's `bytes`. They don't list the trailing
+   * struct launch_extent. A `local` pointer has 4 bytes. */
+  struct signatures signatures;
+};
+
+/* `out` lives in `arena`. Program-scope data that isn't static is a module global of the same name.
+ * COMPILE for a source that is wrong or that can't be translated, and OUT_OF_RANGE past a limit; the message then reads
+ * "file:line:column: error: ...". */
+kiln_status translate(const struct translate_input *input, struct arena *arena, struct translation *out);
+
+#endif
