@@ -1,0 +1,68 @@
+/* Buffers. An empty buffer is a valid one, and a new buffer's contents are unspecified. */
+#ifndef KILN_API_BUFFER_H
+#define KILN_API_BUFFER_H
+
+#include <kiln/api/types.h>
+
+typedef enum kiln_memory {
+  KILN_MEMORY_DEVICE = 0,
+  KILN_MEMORY_HOST = 1,   /* pinned: copies to and from it don't hold up the caller */
+  KILN_MEMORY_MANAGED = 2 /* used in place by both sides, in turns; needs KILN_FEATURE_MANAGED_MEMORY */
+} kiln_memory;
+
+/* `type` is checked against the kernel's pointer at launch. Signedness and vector width don't count, U16 fits half,
+ * and UNTYPED or bytes fit anything, as void, char and struct pointers take anything. */
+typedef struct kiln_buffer_desc {
+  size_t struct_size;
+  uint64_t bytes;
+  uint32_t type;     /* a kiln_type */
+  uint32_t memory;   /* a kiln_memory */
+  const char *label; /* copied; shown in messages and traces */
+} kiln_buffer_desc;
+
+/* Takes a buffer from the context's pool, as a rule with no call to the driver. When memory is short it waits for
+ * destroyed buffers' work, releases them and tries again before it gives OUT_OF_MEMORY. */
+KILN_API kiln_status kiln_buffer_create(kiln_context context, const kiln_buffer_desc *desc, kiln_buffer *out);
+
+/* A device buffer of `count` elements. OUT_OF_RANGE if the size overflows. KILN_ALLOC fills in the type and size. */
+KILN_API kiln_status kiln_buffer_create_array(kiln_context context, kiln_type type, size_t element_bytes,
+                                              uint64_t count, kiln_buffer *out);
+
+/* Makes a host buffer of `desc->bytes` of your own memory, which CUDA pins and OpenCL uses as it is. `desc->memory` is
+ * ignored. Keep the memory until the buffer and any graph that uses it are destroyed, and their work is synced. */
+KILN_API kiln_status kiln_buffer_pin(kiln_context context, void *memory, const kiln_buffer_desc *desc,
+                                     kiln_buffer *out);
+
+/* Never waits, and is safe while any stream still uses the buffer. */
+KILN_API kiln_status kiln_buffer_destroy(kiln_buffer buffer);
+
+/* The address of a host or managed buffer, valid until it is destroyed. Doesn't wait: sync before you touch bytes that
+ * queued work uses. INVALID_ARGUMENT for a device buffer. */
+KILN_API kiln_status kiln_buffer_host(kiln_buffer buffer, void **pointer);
+
+typedef struct kiln_buffer_info {
+  size_t struct_size; /* set by the caller */
+  uint64_t bytes;
+  uint32_t type;     /* a kiln_type */
+  uint32_t memory;   /* a kiln_memory */
+  const char *label; /* "" if none; lasts as long as the buffer */
+} kiln_buffer_info;
+
+KILN_API kiln_status kiln_buffer_describe(kiln_buffer buffer, kiln_buffer_info *info);
+
+#ifndef __cplusplus
+#define KILN_BUFFER_DESC(...) KILN_DESC_(kiln_buffer_desc, __VA_ARGS__)
+
+/* `KILN_ALLOC(context, float, n, &buffer)` */
+#define KILN_ALLOC(context, T, count, out) \
+  kiln_buffer_create_array(context, KILN_TYPE_OF_(*(T *)0), sizeof(T), count, out)
+
+/* clang-format off */
+#define KILN_TYPE_OF_(x) _Generic((x), \
+  int8_t: KILN_I8, uint8_t: KILN_U8, int16_t: KILN_I16, uint16_t: KILN_U16, int32_t: KILN_I32, uint32_t: KILN_U32, \
+  long: KILN_I64, unsigned long: KILN_U64, long long: KILN_I64, unsigned long long: KILN_U64, \
+  float: KILN_F32, double: KILN_F64, default: KILN_UNTYPED)
+/* clang-format on */
+#endif
+
+#endif

@@ -1,0 +1,73 @@
+/* Contexts, and the memory pool that each one has.
+ *
+ * A context is an open device, and owns every object made from it. There is no "current" context, and the caller's own
+ * CUDA context is left as it was. On CUDA it uses the device's primary context, as the CUDA runtime does. */
+#ifndef KILN_API_CONTEXT_H
+#define KILN_API_CONTEXT_H
+
+#include <kiln/api/device.h>
+
+/* How a thread waits for the device. */
+typedef enum kiln_wait {
+  KILN_WAIT_DEFAULT = 0, /* as the driver prefers */
+  KILN_WAIT_SPIN = 1,    /* the quickest, at the price of a busy core */
+  KILN_WAIT_SLEEP = 2    /* next to no CPU, and up to half a millisecond late */
+} kiln_wait;
+
+enum { KILN_TRANSFER_THREADS_OFF = -1 };
+
+typedef struct kiln_context_desc {
+  size_t struct_size;
+  const char *device;        /* a selector, as for kiln_device_find. NULL: $KILN_DEVICE, else the best */
+  const char *cache_folder;  /* for compiled kernels, or "off". NULL: $KILN_CACHE_DIR, else under $XDG_CACHE_HOME */
+  uint64_t pool_limit_bytes; /* as for kiln_pool_set_limit */
+  uint32_t wait;             /* a kiln_wait */
+  int32_t transfer_threads;  /* the most threads that large transfers may start, or KILN_TRANSFER_THREADS_OFF */
+} kiln_context_desc;
+#ifndef __cplusplus
+#define KILN_CONTEXT_DESC(...) KILN_DESC_(kiln_context_desc, __VA_ARGS__)
+#endif
+
+/* Opens a device. `desc` may be NULL. NO_DEVICE if none matches. */
+KILN_API kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context *out);
+
+/* Waits for the context's work, then destroys it and all that it owns. */
+KILN_API kiln_status kiln_context_destroy(kiln_context context);
+
+/* Waits, destroys all that the context owns and empties its pool. The context and its own stream stay valid.
+ * It doesn't bring back a lost device. */
+KILN_API kiln_status kiln_context_reset(kiln_context context);
+
+/* Waits for all of the context's work, that of destroyed streams too. */
+KILN_API kiln_status kiln_context_sync(kiln_context context);
+
+/* The context's device; NULL for a bad handle. */
+KILN_API const kiln_device *kiln_context_device(kiln_context context);
+
+/* The context's own stream, which can't be destroyed; {0} for a bad handle. */
+KILN_API kiln_stream kiln_context_stream(kiln_context context);
+
+/* The device's memory; either pointer may be NULL. What the pool holds counts as used. OpenCL can't tell what others
+ * use, so there only this context counts. */
+KILN_API kiln_status kiln_context_memory(kiln_context context, uint64_t *free_bytes, uint64_t *total_bytes);
+
+/* Buffers of every kind come from the pool, which keeps destroyed ones for reuse. */
+typedef struct kiln_pool_info {
+  size_t struct_size;          /* set by the caller */
+  uint64_t used_bytes;         /* under live buffers, with their rounding */
+  uint64_t idle_bytes;         /* kept for reuse */
+  uint64_t peak_used_bytes;    /* the highest that used_bytes has been */
+  uint64_t limit_bytes;        /* 0 if none */
+  uint64_t driver_allocations; /* how often the pool had to ask the driver */
+} kiln_pool_info;
+
+KILN_API kiln_status kiln_pool_describe(kiln_context context, kiln_pool_info *info);
+
+/* Caps used plus idle bytes; 0 lifts the cap. A buffer that doesn't fit even with nothing idle is OUT_OF_MEMORY.
+ * Live buffers are never affected. May wait, as kiln_pool_trim does. */
+KILN_API kiln_status kiln_pool_set_limit(kiln_context context, uint64_t bytes);
+
+/* Gives idle memory back to the driver until at most `keep_bytes` are idle. Waits for work that still uses it. */
+KILN_API kiln_status kiln_pool_trim(kiln_context context, uint64_t keep_bytes);
+
+#endif

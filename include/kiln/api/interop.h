@@ -1,0 +1,45 @@
+/* Native handles, in both directions.
+ *
+ *             CUDA                    OpenCL
+ *   device    CUdevice (an intptr_t)  cl_device_id
+ *   context   CUcontext               cl_context
+ *   stream    CUstream, cudaStream_t  cl_command_queue
+ *   event     CUevent, cudaEvent_t    cl_event (NULL until recorded, and replaced by each record)
+ *   buffer    the device pointer      cl_mem
+ *   module    CUmodule                cl_program
+ *   kernel    CUfunction              cl_kernel
+ *
+ * A handle that Kiln gives out stays Kiln's, and lasts as long as its object. One that Kiln wraps stays yours: keep it
+ * until the wrapper is destroyed and its work is synced. */
+#ifndef KILN_API_INTEROP_H
+#define KILN_API_INTEROP_H
+
+#include <kiln/api/buffer.h>
+#include <kiln/api/context.h>
+
+KILN_API kiln_status kiln_device_native(const kiln_device *device, void **out);
+KILN_API kiln_status kiln_context_native(kiln_context context, void **out);
+KILN_API kiln_status kiln_stream_native(kiln_stream stream, void **out);
+KILN_API kiln_status kiln_event_native(kiln_event event, void **out);
+KILN_API kiln_status kiln_module_native(kiln_module module, void **out);
+KILN_API kiln_status kiln_kernel_native(kiln_kernel kernel, void **out);
+
+/* Name the stream on which you will use the handle, once for each such stream, and the buffer returns to the pool like
+ * any other. With {0} the handle may be used anywhere: the call may wait, and the memory goes back to the driver behind
+ * a fence over the whole device. UNSUPPORTED for a host buffer on OpenCL; use kiln_buffer_host. */
+KILN_API kiln_status kiln_buffer_native(kiln_buffer buffer, kiln_stream stream, void **out);
+
+/* Makes a context on a CUcontext (`backend` is "cuda") or a cl_context ("opencl"). `desc` may be NULL; its `device`
+ * chooses among those of the native context. NO_DEVICE if none matches. */
+KILN_API kiln_status kiln_context_wrap(const char *backend, void *native, const kiln_context_desc *desc,
+                                       kiln_context *out);
+
+/* Makes a stream of one that belongs to the same native context (else INVALID_ARGUMENT). On CUDA, NULL is the default
+ * stream. An OpenCL queue must be in order, and needs profiling enabled for kiln_event_elapsed. */
+KILN_API kiln_status kiln_stream_wrap(kiln_context context, void *native, kiln_stream *out);
+
+/* Makes a buffer of a device pointer or cl_mem, which `desc` describes. OUT_OF_RANGE if the allocation is smaller. */
+KILN_API kiln_status kiln_buffer_wrap(kiln_context context, void *native, const kiln_buffer_desc *desc,
+                                      kiln_buffer *out);
+
+#endif

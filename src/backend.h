@@ -1,0 +1,211 @@
+/* The seam between the core and a back end.
+ * The core validates and decides; a back end only translates to its vendor's calls, and reports failures with FAIL.
+ * Every function may be called from any thread. Those that release something can't fail, and leave the last error
+ * alone. */
+#ifndef KILN_BACKEND_H
+#define KILN_BACKEND_H
+
+#include <kiln/kiln.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/signature.h"
+#include "base/text.h"
+#include "base/thread.h"
+
+/* ---- Devices ---- */
+
+struct platform {
+  kiln_platform record;
+  const struct backend *backend;
+  void *handle;
+};
+
+struct device {
+  kiln_device record; /* the core fills in `id` */
+  const struct backend *backend;
+  void *handle;
+  kiln_version driver_version;
+  uint32_t max_block[3];
+  uint64_t max_blocks[3];
+  uint64_t max_pitch;      /* for one pitched copy */
+  bool compiles;           /* false if it can only load binaries */
+  bool shares_host_memory; /* so staging a transfer would only add a copy */
+  _Atomic(char *) lost;    /* set by the core: the message that later calls repeat */
+};
+
+/* What a back end found. It lives in `arena`, which is never freed. */
+struct discovery {
+  kiln_backend record;
+  ARRAY(struct platform *) platforms;
+  ARRAY(struct device *) devices;
+  struct arena arena;
+};
+
+/* ---- The vendor's objects. The core provides the storage and the fields above `handle`; `open` fills in the rest. If
+ * `foreign`, the core sets `handle` as well, and the back end checks and borrows it. ---- */
+
+struct native_context {
+  struct device *device;
+  bool foreign;
+  void *handle, *state;
+};
+
+struct native_stream {
+  struct native_context *context;
+  bool foreign;
+  int priority;
+  void *handle, *state;
+};
+
+/* As on CUDA, it may be recorded again at any time, and is done until first recorded. */
+struct native_event {
+  struct native_context *context;
+  bool timed;
+  void *handle;
+};
+
+enum memory_origin {
+  MEMORY_ALLOCATED,
+  MEMORY_PINNED,   /* the user's, at `host`, for the back end to pin */
+  MEMORY_FOREIGN,  /* the user's, at `handle` */
+  MEMORY_PAGEABLE, /* the user's, at `host`, for the length of one copy; never opened */
+};
+
+struct memory {
+  kiln_memory kind;
+  enum memory_origin origin;
+  uint64_t bytes;
+  void *handle;
+  char *host; /* unless `kind` is DEVICE */
+};
+
+struct native_module {
+  struct native_context *context;
+  void *handle, *state;
+};
+
+struct native_kernel {
+  const struct signature *signature;
+  void *handle;
+  uint32_t max_block_threads;
+  uint64_t static_shared_bytes;
+  mutex lock; /* for a back end whose launch takes several calls */
+};
+
+/* ---- Work. All of it has been checked, and none of it is empty. ---- */
+
+enum { MAX_ARGUMENTS = 256, INLINE_VALUE_BYTES = 16 };
+
+struct place {
+  const struct memory *memory; /* NULL for a null pointer */
+  uint64_t offset;
+};
+
+struct argument {
+  enum argument_kind { ARGUMENT_VALUE, ARGUMENT_PLACE, ARGUMENT_SHARED } kind;
+  uint32_t bytes; /* of the value, or of the shared memory */
+  union {
+    unsigned char value[INLINE_VALUE_BYTES];
+    const void *large_value; /* if longer than that */
+    struct place place;
+    uint32_t shared_offset; /* within the launch's shared_bytes */
+  };
+};
+
+static inline const void *argument_value(const struct argument *argument) {
+  return argument->bytes > INLINE_VALUE_BYTES ? argument->large_value : argument->value;
+}
+
+struct launch {
+  struct native_kernel *kernel;
+  struct launch_extent extent; /* whole blocks, unless the kernel has TRAIT_ANY_BLOCK */
+  uint64_t blocks[3];
+  uint32_t block[3];
+  uint32_t shared_bytes; /* all the dynamic shared memory */
+  bool cooperative;
+  uint32_t argument_count;
+  const struct argument *arguments;
+};
+
+/* At most one side is PAGEABLE. Submitting such a copy returns once that side has been read or filled. */
+struct copy {
+  struct place to, from;
+  uint64_t row_bytes, rows;
+  uint64_t to_pitch, from_pitch; /* if rows > 1 */
+};
+
+struct fill {
+  struct place to;
+  uint64_t bytes;
+  uint32_t pattern_bytes; /* the shortest that gives the same result */
+  unsigned char pattern[16];
+};
+
+struct command {
+  enum command_kind { COMMAND_LAUNCH, COMMAND_COPY, COMMAND_FILL } kind;
+  union {
+    struct launch launch;
+    struct copy copy;
+    struct fill fill;
+  };
+};
+
+/* Work for the CPU, in stream order. The back end calls `run` exactly once, and then no longer touches the task. */
+struct host_task {
+  void (*run)(struct host_task *task, kiln_status earlier_work);
+};
+
+struct backend {
+  const char *name;
+
+  /* Called once. Having no device is no failure: `out->record.problem` explains it. */
+  kiln_status (*discover)(struct discovery *out);
+  kiln_status (*attribute)(const struct device *device, uint32_t number, size_t index, int64_t *out);
+  /* Optional. Asks the platform if `device` is NULL. */
+  kiln_status (*string)(const struct platform *platform, const struct device *device, uint32_t number,
+                        struct text *out);
+  /* Optional: the version of a compiler that is separate from the driver. */
+  kiln_status (*compiler_version)(kiln_version *out);
+
+  bool (*context_has_device)(void *foreign_context, const struct device *device);
+  kiln_status (*context_open)(struct native_context *context);
+  void (*context_close)(struct native_context *context);
+  /* Optional. Lets each context's streams use the other's memory and events. */
+  kiln_status (*context_connect)(struct native_context *a, struct native_context *b);
+  kiln_status (*free_bytes)(struct native_context *context, uint64_t *out); /* optional */
+
+  kiln_status (*memory_open)(struct native_context *context, struct memory *memory);
+  void (*memory_close)(struct native_context *context, struct memory *memory);
+  bool (*is_pinned)(struct native_context *context, const void *host); /* optional */
+
+  kiln_status (*stream_open)(struct native_stream *stream);
+  void (*stream_close)(struct native_stream *stream); /* its work has finished */
+  kiln_status (*stream_sync)(struct native_stream *stream);
+  kiln_status (*stream_query)(struct native_stream *stream, bool *done); /* optional */
+  kiln_status (*stream_wait)(struct native_stream *stream, struct native_event *event);
+  /* Never a fill of host memory, or a copy with host memory on both sides: the core makes tasks of those. */
+  kiln_status (*submit)(struct native_stream *stream, const struct command *command);
+  kiln_status (*submit_task)(struct native_stream *stream, struct host_task *task);
+
+  kiln_status (*event_open)(struct native_event *event);
+  void (*event_close)(struct native_event *event);
+  kiln_status (*event_record)(struct native_stream *stream, struct native_event *event);
+  kiln_status (*event_query)(struct native_event *event, bool *done);
+  kiln_status (*event_sync)(struct native_event *event);
+  kiln_status (*event_elapsed)(struct native_event *start, struct native_event *end, double *seconds); /* both done */
+
+  /* Optional; without them the core submits a graph's commands one by one. `*graph` starts as NULL, and is made to run
+   * `commands` from now on. Runs that are already queued survive an update and a close. */
+  kiln_status (*graph_update)(struct native_context *context, void **graph, const struct command *commands,
+                              size_t count);
+  kiln_status (*graph_launch)(struct native_stream *stream, void *graph);
+  void (*graph_close)(struct native_context *context, void *graph);
+
+  /* ---- Modules ---- */
+};
+
+/* In order of preference, ending with NULL. */
+extern const struct backend *const backends[];
+
+#endif

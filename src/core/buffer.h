@@ -1,0 +1,38 @@
+/* Buffers: a block of memory with a size, a type and a label. */
+#ifndef KILN_CORE_BUFFER_H
+#define KILN_CORE_BUFFER_H
+
+#include "core/context.h"
+
+struct buffer {
+  struct object object;
+  struct block *block;
+  uint64_t bytes;
+  kiln_type type;
+  struct object *owner;       /* kept alive for the memory's sake, or NULL */
+  _Atomic bool used_natively; /* on the streams in the block's uses, at times unknown */
+  _Atomic bool escaped;       /* used natively on streams unknown */
+  char label[];
+};
+
+DEFINE_HOLD(buffer, OBJECT_BUFFER)
+
+static inline kiln_memory buffer_kind(const struct buffer *buffer) { return buffer->block->memory.kind; }
+static inline struct place buffer_place(const struct buffer *buffer, uint64_t offset) {
+  return (struct place){&buffer->block->memory, offset};
+}
+
+/* For messages: `buffer "weights"`, or `the buffer`. */
+struct buffer_name {
+  char text[96];
+};
+struct buffer_name buffer_name(const struct buffer *buffer);
+
+kiln_status buffer_check_range(const struct buffer *buffer, uint64_t offset, uint64_t bytes);
+
+/* Makes a buffer of memory from outside the pool: PINNED or FOREIGN. It holds a reference to `owner`, which may be
+ * NULL, for as long as queued work uses it. `desc` has been read and checked. */
+kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
+                         struct object *owner, kiln_buffer *out);
+
+#endif

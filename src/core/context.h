@@ -1,0 +1,35 @@
+/* An open device. */
+#ifndef KILN_CORE_CONTEXT_H
+#define KILN_CORE_CONTEXT_H
+
+#include "core/call.h"
+#include "core/pool.h"
+
+struct context {
+  struct object object;
+  const struct backend *backend;
+  struct device *device;
+  struct native_context native;
+  kiln_stream stream;
+  kiln_wait wait;
+  char *cache_folder; /* as the user gave it, or NULL */
+
+  _Atomic uint64_t clock; /* see timeline.h */
+  _Atomic(struct timeline *) timelines;
+  _Atomic(struct retiree *) retirees;
+  mutex lock;
+  struct timeline *spare_timelines;
+
+  struct pool pool;
+  struct staging *staging; /* NULL if transfers go straight to the driver */
+};
+
+DEFINE_HOLD(context, OBJECT_CONTEXT)
+
+/* Waits for all its work. */
+kiln_status context_sync(struct context *context);
+
+/* UNSUPPORTED, naming `what` and the devices that could, unless the context's device has the feature. */
+kiln_status context_require(const struct context *context, uint64_t feature, const char *what);
+
+#endif

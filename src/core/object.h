@@ -1,0 +1,50 @@
+/* Reference-counted objects, and the table that turns handles into them without a lock.
+ * An open handle holds one reference. Closing it makes it stale at once; the object ends with its last reference. */
+#ifndef KILN_CORE_OBJECT_H
+#define KILN_CORE_OBJECT_H
+
+#include <kiln/api/status.h>
+
+#include "base/common.h"
+
+enum object_kind {
+  OBJECT_CONTEXT = 1,
+  OBJECT_STREAM,
+  OBJECT_EVENT,
+  OBJECT_BUFFER,
+  OBJECT_MODULE,
+  OBJECT_KERNEL,
+  OBJECT_GRAPH
+};
+
+/* The first member of each object. */
+struct object {
+  uint64_t id;
+  struct slot *slot;
+  struct context *context;                 /* which outlives it */
+  void (*finalize)(struct object *object); /* frees it; must not fail, wait for the device or set the last error */
+};
+
+/* Gives the object its handle; the caller has set `context` and `finalize`. Another thread may destroy the context's
+ * objects at any time, so the caller must not touch this one afterwards. On failure the object is finalized. */
+kiln_status object_publish(struct object *object, enum object_kind kind, uint64_t *id);
+
+/* A new reference, or NULL if `id` isn't an open handle of that kind. */
+struct object *object_acquire(uint64_t id, enum object_kind kind);
+void object_retain(struct object *object);
+void object_release(struct object *object);
+
+/* False if `id` wasn't an open handle of that kind. */
+bool object_close(uint64_t id, enum object_kind kind);
+
+/* Says why `id` isn't an open handle of that kind, as the last error. */
+kiln_status object_explain(uint64_t id, enum object_kind kind);
+
+const char *object_kind_name(enum object_kind kind);
+
+/* Calls `visit` with the id of each object in the context, and the context's own, whose handle may be closed already.
+ * Returns how many there were. */
+size_t objects_visit(const struct context *context, void (*visit)(uint64_t id, enum object_kind kind, void *user),
+                     void *user);
+
+#endif

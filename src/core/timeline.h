@@ -1,0 +1,65 @@
+/* Knowing how far a stream has got, at no cost to the calls that queue work.
+ *
+ * Each context has a clock, which ticks whenever a stream is fenced or synced. Work is stamped with the clock's reading
+ * after it was queued, so a fence made at tick T covers all of its stream's work with a stamp up to T. Fences are made
+ * only when someone asks.
+ *
+ * A timeline lasts as long as its context, and may serve a new stream once the old one's work has finished. Pointers to
+ * one therefore never dangle, and need no counting. */
+#ifndef KILN_CORE_TIMELINE_H
+#define KILN_CORE_TIMELINE_H
+
+#include "backend.h"
+
+enum { RECENT_LAUNCHES = 4 };
+
+struct timeline {
+  struct context *context;
+  struct timeline *older;      /* the context's list, which only grows */
+  struct timeline *next_spare; /* under the context's lock */
+  struct native_stream native;
+
+  _Atomic uint64_t queued;   /* the stamp of its latest work */
+  _Atomic uint64_t finished; /* all work stamped up to this has finished */
+
+  mutex lock;
+  struct native_event fence;
+  uint64_t fenced; /* what `fence` covers */
+  bool takes_work;
+
+  /* Kernel handles, for the message after a fault. Threads may race on them, which only blurs that message. */
+  _Atomic uint64_t recent_launches[RECENT_LAUNCHES];
+  _Atomic uint32_t launch_count;
+};
+
+/* `request` holds the core's fields of the native stream. */
+kiln_status timeline_open(struct context *context, struct native_stream request, struct timeline **out);
+/* Takes no more work; the native stream is closed once its work has finished. */
+void timeline_close(struct timeline *timeline);
+void timelines_free(struct context *context);
+
+/* Call after queueing work. Returns the work's stamp. */
+uint64_t timeline_stamp(struct timeline *timeline);
+/* A stamp that covers all the work queued so far and none queued later. */
+uint64_t timeline_tick(struct timeline *timeline);
+
+static inline bool timeline_passed(struct timeline *timeline, uint64_t stamp) {
+  return atomic_load(&timeline->finished) >= stamp;
+}
+static inline void timeline_note_passed(struct timeline *timeline, uint64_t stamp) {
+  atomic_raise(&timeline->finished, stamp);
+}
+
+/* Like timeline_passed, but asks the driver. */
+kiln_status timeline_poll(struct timeline *timeline, uint64_t stamp, bool *passed);
+/* The calling thread waits. */
+kiln_status timeline_await(struct timeline *timeline, uint64_t stamp);
+/* `follower`'s later work waits. */
+kiln_status timeline_follow(struct timeline *follower, struct timeline *leader, uint64_t stamp);
+/* Waits for all its work, that queued through the native handle too. The caller holds the stream. */
+kiln_status timeline_sync(struct timeline *timeline);
+
+/* Waits for an event in the way that the context asks for. */
+kiln_status event_await(struct context *context, struct native_event *event);
+
+#endif
