@@ -1,0 +1,8 @@
+# Benchmarks for Kiln's own development. The ones for users are in `kiln bench`.
+include(${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake)
+
+# kiln_benchmark(NAME SOURCE...) builds bin/NAME.
+function(kiln_benchmark name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE kiln::kiln m)
+endfunction()
