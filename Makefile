@@ -1,0 +1,49 @@
+# Short cuts for a Debian or Ubuntu machine. The build itself is plain CMake.
+#   make         the library, the kiln command and the examples
+#   make demo    installs what is missing, builds, and draws the histogram of a file (FILE=... picks it)
+#   make test    installs what is missing, builds, and runs the tests (TESTS=regex picks some)
+#   make pack    puts the tests and benchmarks in a folder that runs on another machine
+#   make lint    clang-format, clang-tidy, ruff and mypy
+BUILD ?= build
+JOBS ?= $(shell nproc)
+FILE ?= $(shell command -v cmake)
+TESTS ?= .
+PACK ?= $(BUILD)/pack
+GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja))
+CONFIGURE = cmake -B $(BUILD) $(GENERATOR) --log-level=WARNING $(OPTIONS)
+COMPILE = cmake --build $(BUILD) -j $(JOBS)
+
+# scripts/setup.sh puts the Python tools that it had to install here.
+export PATH := $(CURDIR)/build-tools/bin:$(PATH)
+
+.PHONY: all demo test pack lint clean setup-demo setup-test setup-lint
+
+all:
+	$(CONFIGURE)
+	$(COMPILE)
+
+demo: setup-demo
+	$(CONFIGURE)
+	$(COMPILE)
+	$(BUILD)/bin/kiln info
+	$(BUILD)/bin/histogram "$(FILE)"
+
+test: setup-test
+	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
+	$(COMPILE)
+	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --timeout 300 --output-on-failure --output-junit tests.xml
+
+pack: setup-test
+	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
+	$(COMPILE)
+	python3 scripts/pack.py $(BUILD) $(PACK)
+
+lint: setup-lint
+	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
+	scripts/lint.sh $(BUILD)
+
+clean:
+	cmake --build $(BUILD) --target clean
+
+setup-demo setup-test setup-lint: setup-%:
+	@scripts/setup.sh $*

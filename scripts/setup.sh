@@ -1,0 +1,84 @@
+#!/bin/bash
+# Installs what a Debian or Ubuntu machine lacks, saying so first. With nothing missing it prints and changes nothing.
+# Usage: scripts/setup.sh demo|test|lint|ci      (each level includes the ones before it)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+case ${1-} in
+  demo) level=1 ;;
+  test) level=2 ;;
+  lint) level=3 ;;
+  ci) level=4 ;;
+  *) echo "usage: $0 demo|test|lint|ci" >&2; exit 2 ;;
+esac
+
+tools=$PWD/build-tools
+PATH=$tools/bin:$PATH:/usr/sbin:/sbin
+missing=()
+
+have() { command -v "$1" >/dev/null; }
+have_library() { [[ $(ldconfig -p) == *"$1"* ]]; }
+have_header() { echo "#include <$1>" | cc -E - &>/dev/null; }
+have_module() { python3 -c "import $1" 2>/dev/null; }
+have_opencl_driver() { compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }
+have_nvrtc() { have_library libnvrtc.so || compgen -G "$tools/lib/*/site-packages/nvidia/*/lib/libnvrtc.so*" >/dev/null; }
+have_cuda_device() { [[ -e /dev/nvidiactl ]] && have_library libcuda.so.1 && have_nvrtc; }
+have_sanitizers() { compgen -G "$(clang -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null; }
+
+# need PACKAGE TEST...: the package is missing unless the test succeeds.
+need() { "${@:2}" || missing+=("$1"); }
+
+install_debian_packages() {
+  ((${#missing[@]})) || return 0
+  local sudo=()
+  ((EUID == 0)) || sudo=(sudo)
+  if ! have apt-get || ! have "${sudo[0]-apt-get}"; then
+    echo "Kiln needs these packages (Debian's names), and installing them takes apt-get and root: ${missing[*]}" >&2
+    exit 1
+  fi
+  echo "Installing with ${sudo[*]:+sudo }apt-get: ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+install_python_packages() {
+  ((${#missing[@]})) || return 0
+  echo "Installing with pip, into $tools: ${missing[*]}"
+  [[ -x $tools/bin/pip ]] || python3 -m venv --system-site-packages "$tools"
+  "$tools/bin/pip" install --quiet --disable-pip-version-check "${missing[@]}"
+}
+
+need gcc have cc
+need libc6-dev have_header stdio.h
+need cmake have cmake
+need ninja-build have ninja
+if ((level >= 2)) || ! have_cuda_device; then need ocl-icd-libopencl1 have_library libOpenCL.so.1; fi
+if ((level >= 2)) || ! { have_cuda_device || have_opencl_driver; }; then need pocl-opencl-icd have_library libpocl.so; fi
+if ((level >= 2)); then
+  need g++ have c++
+  need clang have clang
+  need pkg-config have pkg-config
+  need libcmocka-dev have_header cmocka.h
+  need oclgrind have oclgrind
+  need openmpi-bin have mpirun
+  need libopenmpi-dev have mpicc
+  need python3-venv have_module ensurepip
+fi
+if ((level >= 3)); then
+  need git have git
+  need clang-format have clang-format
+  need clang-tidy have clang-tidy
+fi
+if ((level >= 4)); then
+  need libclang-rt-dev have_sanitizers
+fi
+install_debian_packages
+
+missing=()
+if ((level >= 2)); then need numpy have_module numpy; fi
+if ((level >= 3)); then
+  need ruff have ruff
+  need mypy have mypy
+fi
+if ((level >= 4)); then need nvidia-cuda-nvrtc have_nvrtc; fi
+install_python_packages
