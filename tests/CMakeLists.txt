@@ -1,11 +1,56 @@
+find_package(Threads REQUIRED)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_library(OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
 
-# kiln_test_program(NAME LIBRARY SOURCE...) builds bin/NAME. LIBRARY is kiln, or kiln_objects to reach the internals.
+# CTest reads this before it starts any test.
+configure_file(environment.cmake.in environment.cmake @ONLY)
+set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TEST_INCLUDE_FILES
+             ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+
+add_library(kiln_harness STATIC harness.c)
+target_include_directories(kiln_harness PUBLIC . ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(kiln_harness PUBLIC kiln ${CMOCKA_LIBRARY} Threads::Threads)
+
+# kiln_test_program(NAME LIBRARY SOURCE...) builds bin/NAME. LIBRARY is kiln, kiln_harness for tests that run on each
+# device (harness.h), or kiln_objects to reach the internals.
 function(kiln_test_program name library)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${CMOCKA_INCLUDE_DIR})
   target_link_libraries(${name} PRIVATE ${library} ${CMOCKA_LIBRARY} m)
+endfunction()
+
+# kiln_add_test(NAME COMMAND...) runs in the source folder, and is skipped by exit status 77. So that `make pack` can
+# move it, a test names its data relative to that folder, and gets other paths from its arguments or environment.
+function(kiln_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# kiln_add_device_tests(NAME PROGRAM [TARGET...]) adds NAME/TARGET for each target, or for all four:
+#   opencl, cuda   every device of that back end
+#   oclgrind       the simulator, whose reports are failures
+#   double         the CUDA back end on tests/fake_cuda
+function(kiln_add_device_tests name program)
+  set(targets ${ARGN})
+  if(NOT targets)
+    set(targets opencl cuda oclgrind double)
+  endif()
+  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/tests/fake_cuda/CMakeLists.txt)
+    list(REMOVE_ITEM targets double)
+  endif()
+  foreach(target IN LISTS targets)
+    kiln_add_test(${name}/${target} ${program})
+    set(environment KILN_TEST_TARGET=${target})
+    if(target STREQUAL oclgrind)
+      list(APPEND environment KILN_OPENCL_LIBRARY=${OCLGRIND_LIBRARY} OCLGRIND_DATA_RACES=1 OCLGRIND_NUM_THREADS=1)
+      set_tests_properties(${name}/${target} PROPERTIES LABELS local FAIL_REGULAR_EXPRESSION
+                           "\tKernel: |OCLGRIND FATAL|Oclgrind - |Invalid (read|write)")
+    elseif(target STREQUAL double)
+      list(APPEND environment KILN_CUDA_LIBRARY=$<TARGET_FILE:fake_cuda>)
+    endif()
+    set_tests_properties(${name}/${target} PROPERTIES ENVIRONMENT "${environment}")
+  endforeach()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

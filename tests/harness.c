@@ -1,0 +1,251 @@
+#include "harness.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ROLE_SECONDS = 120 };
+
+struct rig rig;
+
+/* What the end of a test releases. */
+static struct leftover {
+  struct leftover *next;
+  kiln_context context;
+  _Alignas(max_align_t) char memory[];
+} * leftovers;
+
+static struct leftover *add_leftover(size_t bytes) {
+  struct leftover *leftover = calloc(1, sizeof *leftover + bytes);
+  if (!leftover) fail_at(__FILE__, __LINE__);
+  leftover->next = leftovers;
+  return leftovers = leftover;
+}
+
+static bool target_is(const char *name) {
+  const char *target = getenv("KILN_TEST_TARGET");
+  return target && !strcmp(target, name);
+}
+
+static void rig_select(const kiln_device *device) {
+  rig = (struct rig){
+      .device = device,
+      .cuda = !strcmp(device->platform->backend, "cuda"),
+      .gpu = !strcmp(device->kind, "gpu") && !target_is("double") && !target_is("oclgrind"),
+      .simulated = target_is("oclgrind"),
+      .runs_kernels = !target_is("double"),
+  };
+}
+
+int rig_open(void **state) {
+  (void)state;
+  rig.context = make_context();
+  rig.stream = kiln_context_stream(rig.context);
+  kiln_error_clear();
+  return 0;
+}
+
+int rig_close(void **state) {
+  (void)state;
+  /* Contexts first: their queued work may still use the memory. A test may have destroyed one itself. */
+  for (struct leftover *leftover = leftovers; leftover; leftover = leftover->next)
+    if (leftover->context.id && kiln_context_device(leftover->context))
+      assert_ok(kiln_context_destroy(leftover->context));
+  while (leftovers) {
+    struct leftover *next = leftovers->next;
+    free(leftovers);
+    leftovers = next;
+  }
+  return 0;
+}
+
+static const char *wanted_backend(void) {
+  if (target_is("cuda") || target_is("double")) return "cuda";
+  return target_is("opencl") || target_is("oclgrind") ? "opencl" : NULL;
+}
+
+/* Returns how many tests failed, or -1 if the back end has no device. */
+static int run_on_backend(const char *backend, const struct CMUnitTest *tests, size_t count) {
+  int failures = 0;
+  for (size_t index = 0;; index++) {
+    char id[64];
+    snprintf(id, sizeof id, "%s:%zu", backend, index);
+    const kiln_device *device;
+    if (kiln_device_find(id, &device) != KILN_OK) {
+      if (index) return failures;
+      printf("skipped %s: %s\n", backend, kiln_error_message());
+      return -1;
+    }
+    printf("on %s (%s)\n", id, device->name);
+    rig_select(device);
+    /* Starting a driver's context takes far longer than a test, so one stays open throughout. */
+    kiln_context keeper;
+    KILN_MUST(kiln_context_create(KILN_CONTEXT_DESC(.device = id), &keeper));
+    failures += abs(_cmocka_run_group_tests(id, tests, count, NULL, NULL));
+    KILN_MUST(kiln_context_destroy(keeper));
+  }
+}
+
+int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  if (!getenv("XDG_CACHE_HOME")) setenv("KILN_CACHE_DIR", "off", 0); /* run by hand: spare the user's cache */
+  if (argc > 1) cmocka_set_test_filter(argv[1]);
+
+  static const char *const backends[] = {"cuda", "opencl"};
+  const char *wanted = wanted_backend();
+  bool ran = false, failed = false;
+  for (size_t i = 0; i < LENGTH(backends); i++) {
+    if (wanted && strcmp(wanted, backends[i]) != 0) continue;
+    int failures = run_on_backend(backends[i], tests, count);
+    ran |= failures >= 0;
+    failed |= failures > 0;
+  }
+  return ran ? failed : EXIT_SKIPPED;
+}
+
+void require_at(bool holds, const char *condition, const char *file, int line) {
+  if (holds) return;
+  print_message("needs %s\n", condition);
+  _skip(file, line);
+}
+
+bool device_has(uint64_t feature) { return (rig.device->features & feature) == feature; }
+
+bool device_has_extension(const char *name) {
+  for (const char *const *extension = rig.device->extensions; *extension; extension++)
+    if (!strcmp(*extension, name)) return true;
+  return false;
+}
+
+kiln_context make_context(void) {
+  kiln_context *context = &add_leftover(0)->context;
+  assert_ok(kiln_context_create(KILN_CONTEXT_DESC(.device = rig.device->id), context));
+  return *context;
+}
+
+kiln_stream make_stream(void) {
+  kiln_stream stream;
+  assert_ok(kiln_stream_create(rig.context, &stream));
+  return stream;
+}
+
+kiln_event make_event(void) {
+  kiln_event event;
+  assert_ok(kiln_event_create(rig.context, &event));
+  return event;
+}
+
+kiln_buffer make_buffer(kiln_memory memory, uint64_t bytes) {
+  kiln_buffer buffer;
+  assert_ok(kiln_buffer_create(rig.context, KILN_BUFFER_DESC(.bytes = bytes, .memory = memory), &buffer));
+  return buffer;
+}
+
+kiln_buffer make_buffer_of(const void *data, uint64_t bytes) {
+  kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, bytes);
+  assert_ok(kiln_upload(rig.stream, buffer, 0, data, bytes));
+  assert_ok(kiln_stream_sync(rig.stream));
+  return buffer;
+}
+
+kiln_kernel make_kernel_in(kiln_context context, const char *source, const char *name) {
+  kiln_module module;
+  kiln_kernel kernel;
+  assert_ok(kiln_module_create(context, KILN_MODULE_DESC(.source = source), &module));
+  assert_ok(kiln_kernel_find(module, name, &kernel));
+  return kernel;
+}
+
+kiln_kernel make_kernel(const char *source, const char *name) { return make_kernel_in(rig.context, source, name); }
+
+void *scratch(size_t bytes) { return add_leftover(bytes)->memory; }
+
+uint64_t random_next(uint64_t *seed) {
+  uint64_t value = *seed += 0x9e3779b97f4a7c15; /* SplitMix64 */
+  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+  value = (value ^ value >> 27) * 0x94d049bb133111eb;
+  return value ^ value >> 31;
+}
+
+void *noise(size_t bytes, uint64_t seed) {
+  uint64_t *words = scratch(bytes + sizeof *words);
+  for (size_t i = 0; i <= bytes / sizeof *words; i++) words[i] = random_next(&seed);
+  return words;
+}
+
+void *contents(kiln_buffer buffer, uint64_t bytes) {
+  void *memory = scratch(bytes);
+  assert_ok(kiln_download(rig.stream, memory, buffer, 0, bytes));
+  return memory;
+}
+
+void check_same_bytes(const void *got, const void *want, size_t bytes, const char *file, int line) {
+  if (!memcmp(got, want, bytes)) return;
+  const unsigned char *a = got, *b = want;
+  size_t at = 0;
+  while (a[at] == b[at]) at++;
+  print_error("byte %zu of %zu is 0x%02x, not 0x%02x\n", at, bytes, a[at], b[at]);
+  fail_at(file, line);
+}
+
+static size_t count_strings(const char *const *strings) {
+  size_t count = 0;
+  while (strings && strings[count]) count++;
+  return count;
+}
+
+/* getenv takes the first match, so the new settings go in front. */
+static char **environment_with(const char *const *settings) {
+  size_t added = count_strings(settings), inherited = count_strings((const char *const *)environ);
+  char **environment = scratch((added + inherited + 2) * sizeof *environment);
+  if (added) memcpy(environment, settings, added * sizeof *settings);
+  environment[added] = scratch(128);
+  snprintf(environment[added], 128, "KILN_DEVICE=%s", rig.device->id);
+  memcpy(environment + added + 1, environ, inherited * sizeof *environ);
+  return environment;
+}
+
+const outcome *run_role(const char *role, const char *const *settings) {
+  outcome *result = scratch(sizeof *result);
+  FILE *output = tmpfile();
+  assert_non_null(output);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDERR_FILENO);
+
+  char program[4096] = "";
+  assert_true(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
+  char *arguments[] = {program, "--role", (char *)role, NULL};
+  pid_t child;
+  int status = 0;
+  assert_int_equal(posix_spawn(&child, program, &actions, NULL, arguments, environment_with(settings)), 0);
+  assert_int_equal(waitpid(child, &status, 0), child);
+  posix_spawn_file_actions_destroy(&actions);
+
+  result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  rewind(output);
+  result->output[fread(result->output, 1, sizeof result->output - 1, output)] = '\0';
+  fclose(output);
+  return result;
+}
+
+bool is_role(int argc, char **argv, const char *role) {
+  if (argc != 3 || strcmp(argv[1], "--role") != 0 || strcmp(argv[2], role) != 0) return false;
+  alarm(ROLE_SECONDS);
+  setenv("CMOCKA_TEST_ABORT", "1", 1);
+  const kiln_device *device;
+  KILN_MUST(kiln_device_find(NULL, &device));
+  rig_select(device);
+  rig_open(NULL);
+  return true;
+}
+
+void check_role_passes(const char *role, const char *const *settings, const char *file, int line) {
+  const outcome *result = run_role(role, settings);
+  if (result->status == 0 && !result->output[0]) return;
+  print_error("role \"%s\" ended with status %d and printed: %s\n", role, result->status, result->output);
+  fail_at(file, line);
+}
