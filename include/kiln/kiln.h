@@ -5,10 +5,13 @@
 #define KILN_H
 
 #include <kiln/api/buffer.h>
+#include <kiln/api/bundle.h>
+#include <kiln/api/cache.h>
 #include <kiln/api/context.h>
 #include <kiln/api/device.h>
 #include <kiln/api/graph.h>
 #include <kiln/api/interop.h>
+#include <kiln/api/kernel.h>
 #include <kiln/api/launch.h>
 #include <kiln/api/module.h>
 #include <kiln/api/signature.h>

@@ -1,15 +1,28 @@
-/* Modules and their kernels. */
+/* Modules: source or binaries, built for a context's device and loaded. */
 #ifndef KILN_API_MODULE_H
 #define KILN_API_MODULE_H
 
-#include <kiln/api/signature.h>
+#include <kiln/api/types.h>
 
 typedef enum kiln_language {
   KILN_LANGUAGE_AUTO = 0,     /* from the file's ending, else from the content */
   KILN_LANGUAGE_OPENCL_C = 1, /* runs on every back end */
-  KILN_LANGUAGE_CUDA = 2,
-  KILN_LANGUAGE_BINARY = 3 /* PTX, cubin, fatbin or a Kiln bundle */
+  KILN_LANGUAGE_CUDA = 2,     /* needs KILN_FEATURE_CUDA_SOURCE */
+  KILN_LANGUAGE_BINARY = 3    /* PTX, cubin, fatbin or a Kiln bundle */
 } kiln_language;
+
+/* kiln_module_desc.flags */
+enum {
+  KILN_MODULE_NO_CACHE = 1, /* neither read nor write the kernel cache */
+  /* On OpenCL, the vendor gets the source untouched, and preprocesses it. The module isn't cached, and launches are
+   * checked only as far as the driver describes the parameters. It has no effect on CUDA. */
+  KILN_MODULE_VENDOR_SOURCE = 2
+};
+
+/* A header that #include finds before any file. This struct never grows. */
+typedef struct kiln_header {
+  const char *name, *text;
+} kiln_header;
 
 typedef struct kiln_module_desc {
   size_t struct_size;
@@ -19,14 +32,49 @@ typedef struct kiln_module_desc {
   const char *const *options; /* as in argv; -D, -U, -I, -w, -Werror and -cl-* mean the same on every back end, and
                                  the rest go to the vendor's compiler */
   uint32_t language;          /* a kiln_language */
-  uint32_t flags;
+  uint32_t flags;             /* KILN_MODULE_* */
+  const kiln_header *headers; /* ends with a NULL name */
+  const char *const *kernels; /* CUDA C++ template kernels to instantiate, such as "scale<float>"; NULL-terminated */
 } kiln_module_desc;
+
 #ifndef __cplusplus
 #define KILN_MODULE_DESC(...) KILN_DESC_(kiln_module_desc, __VA_ARGS__)
+
+/* `.headers = KILN_HEADERS({"size.h", "#define SIZE 4"}, {"real.h", "typedef float real;"})` */
+#define KILN_HEADERS(...) ((const kiln_header[]){__VA_ARGS__, {NULL, NULL}})
 #endif
 
+/* Compiles a source, unless the cache has the result, or checks a binary; then loads it. Returns when that is done.
+ *   NOT_FOUND, IO      the file is missing, or can't be read
+ *   COMPILE            the source is wrong; the message holds the whole log
+ *   INVALID_ARGUMENT   an option is malformed, or a binary is cut short or damaged
+ *   UNSUPPORTED        the device, its driver or the compiler can't take this language or binary */
 KILN_API kiln_status kiln_module_create(kiln_context context, const kiln_module_desc *desc, kiln_module *out);
-KILN_API kiln_status kiln_module_destroy(kiln_module module); /* and its kernels */
-KILN_API kiln_status kiln_kernel_find(kiln_module module, const char *name, kiln_kernel *out);
+
+/* The same for inputs that are compiled apart and then linked, so that one may use another's functions and data. On
+ * CUDA, binaries among them must be relocatable (-rdc=true). A symbol that is missing or defined twice is COMPILE.
+ * Needs KILN_FEATURE_LINKING. */
+KILN_API kiln_status kiln_module_link(kiln_context context, const kiln_module_desc *const *inputs, size_t count,
+                                      kiln_module *out);
+
+/* Destroys its kernels too. Never waits: queued work, graphs and buffers of its globals keep the code loaded. */
+KILN_API kiln_status kiln_module_destroy(kiln_module module);
+
+/* Its strings last as long as the module. */
+typedef struct kiln_module_info {
+  size_t struct_size;         /* set by the caller */
+  const char *name;           /* the path, or that of the first input */
+  const char *log;            /* the compiler's warnings, from the cache too; "" if none */
+  const char *const *kernels; /* names for kiln_kernel_find, sorted and NULL-terminated */
+  size_t kernel_count;
+  uint32_t language;   /* a kiln_language, never AUTO: that of the first input */
+  uint32_t from_cache; /* 1 if the cache spared compiling it */
+} kiln_module_info;
+
+KILN_API kiln_status kiln_module_describe(kiln_module module, kiln_module_info *info);
+
+/* Makes an untyped buffer of a `__device__` or `__constant__` variable, or of OpenCL C `constant` data. Destroy it like
+ * any other. NOT_FOUND lists the globals that exist. Needs KILN_FEATURE_MODULE_GLOBALS. */
+KILN_API kiln_status kiln_module_global(kiln_module module, const char *name, kiln_buffer *out);
 
 #endif

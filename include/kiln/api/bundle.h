@@ -1,0 +1,26 @@
+/* Compiling ahead of time. A bundle holds code for several targets, with the kernels' signatures. kiln_module_create
+ * takes it as a file or as `source`, and needs no NVRTC for it. Later releases read the bundles of earlier ones. */
+#ifndef KILN_API_BUNDLE_H
+#define KILN_API_BUNDLE_H
+
+#include <kiln/api/module.h>
+
+/* Made by the library, and may grow. */
+typedef struct kiln_bundle {
+  size_t struct_size;
+  const void *data; /* what to save or load */
+  size_t bytes;
+  const char *log; /* the compiler's warnings; "" if none */
+} kiln_bundle;
+
+/* Compiles a source with no device, and returns when that is done. `targets` is NULL-terminated; each is one of:
+ *   "sm_90"        machine code for that architecture, and PTX for newer cards
+ *   "compute_90"   the PTX alone
+ *   "opencl"       the OpenCL C source with its headers and options, to be compiled where it is loaded
+ * Fails as kiln_module_create does. UNSUPPORTED lists the targets that NVRTC knows. */
+KILN_API kiln_status kiln_bundle_create(const kiln_module_desc *desc, const char *const *targets, kiln_bundle **out);
+
+/* `bundle` may be NULL. */
+KILN_API void kiln_bundle_destroy(kiln_bundle *bundle);
+
+#endif

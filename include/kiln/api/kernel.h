@@ -1,0 +1,53 @@
+/* A module's kernels, and what they need of the device. None of these calls waits. */
+#ifndef KILN_API_KERNEL_H
+#define KILN_API_KERNEL_H
+
+#include <kiln/api/signature.h>
+
+/* Gives the same handle each time; it lasts as long as the module. A C++ kernel goes by its qualified name, as in
+ * "blas::scale<float>", or by its mangled symbol; one of several overloads by its parameters too, as in
+ * "scale(float *, int)". Spaces don't count. NOT_FOUND lists the kernels that exist. */
+KILN_API kiln_status kiln_kernel_find(kiln_module module, const char *name, kiln_kernel *out);
+
+/* What it points at lasts as long as the module. A figure that the driver doesn't tell is 0. */
+typedef struct kiln_kernel_info {
+  size_t struct_size;                      /* set by the caller */
+  const char *name;                        /* as in kiln_module_info.kernels */
+  const char *symbol;                      /* as the driver and profilers know it */
+  const kiln_parameter *const *parameters; /* NULL-terminated; NULL if nothing is known of them */
+  size_t parameter_count;
+  uint64_t static_shared_bytes;
+  uint64_t max_dynamic_shared_bytes; /* for kiln_arg_shared and kiln_grid.shared_bytes together */
+  uint64_t private_bytes;            /* of memory, for each thread's stack and spilled registers */
+  uint32_t registers;                /* for each thread */
+  uint32_t max_block_threads;
+  uint32_t block_multiple;    /* block sizes run best at a multiple of this */
+  uint32_t required_block[3]; /* all 0 if any size will do */
+} kiln_kernel_info;
+
+KILN_API kiln_status kiln_kernel_describe(kiln_kernel kernel, kiln_kernel_info *info);
+
+typedef struct kiln_occupancy {
+  size_t struct_size;       /* set by the caller */
+  uint32_t block_threads;   /* as asked, or the size that was picked */
+  uint32_t blocks_per_unit; /* how many fit on one compute unit at once */
+  double fraction;          /* of the threads that a compute unit can hold */
+} kiln_occupancy;
+
+/* How well blocks of this size, with so much dynamic shared memory, fill the device. A `block_threads` of 0 picks the
+ * size that fills it best. OUT_OF_RANGE past the kernel's limits. Needs KILN_FEATURE_OCCUPANCY. */
+KILN_API kiln_status kiln_kernel_occupancy(kiln_kernel kernel, uint32_t block_threads, uint64_t shared_bytes,
+                                           kiln_occupancy *occupancy);
+
+/* How to divide the on-chip memory that serves as both shared memory and L1 cache. */
+typedef enum kiln_cache_preference {
+  KILN_PREFER_DEFAULT = 0,
+  KILN_PREFER_SHARED = 1,
+  KILN_PREFER_L1 = 2,
+  KILN_PREFER_EQUAL = 3
+} kiln_cache_preference;
+
+/* A hint for the kernel's later launches. Needs KILN_FEATURE_CACHE_PREFERENCE. */
+KILN_API kiln_status kiln_kernel_set_cache_preference(kiln_kernel kernel, kiln_cache_preference preference);
+
+#endif
