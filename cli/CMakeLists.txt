@@ -4,6 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(kiln_command ${sources})
 target_include_directories(kiln_command PRIVATE .)
 target_link_libraries(kiln_command PRIVATE kiln::kiln)
+kiln_embed_text(kiln_command bench/advance.cl bench/advance.cu)
 
 # The installed command finds the library by a relative path, so any prefix works and the prefix can be moved.
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

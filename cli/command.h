@@ -19,6 +19,9 @@ struct command_option {
   const char *alias; /* "-o", or NULL */
 };
 
+#define DEVICE_OPTION \
+  { .name = "--device", .value = "DEVICE", .help = "an id from 'kiln info', cuda, opencl, gpu, cpu or name:PART" }
+
 struct arguments;
 
 struct command {
