@@ -37,7 +37,11 @@ kiln_status file_read(const char *path, uint64_t max_bytes, struct text *out) {
   return status;
 }
 
-bool file_exists(const char *path) {
+bool file_identify(const char *path, struct file_identity *out) {
   struct stat facts;
-  return stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode);
+  if (stat(path, &facts) != 0 || S_ISDIR(facts.st_mode)) return false;
+  *out = (struct file_identity){facts.st_dev, facts.st_ino};
+  return true;
 }
+
+bool file_exists(const char *path) { return file_identify(path, &(struct file_identity){0}); }

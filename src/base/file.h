@@ -10,4 +10,10 @@ kiln_status file_read(const char *path, uint64_t max_bytes, struct text *out);
 /* True for anything that exists and isn't a folder. */
 bool file_exists(const char *path);
 
+/* Equal for two paths to one file. */
+struct file_identity {
+  uint64_t volume, number;
+};
+bool file_identify(const char *path, struct file_identity *out); /* false where file_exists is */
+
 #endif
