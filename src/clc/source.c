@@ -103,6 +103,40 @@ kiln_status source_read(const char *path, struct text *out) {
   return source_clean(path, text_string(&bytes), bytes.length, out);
 }
 
+/* Moves over one character, or over the trigraph that stands for it. */
+static char read_character(const char **at, bool trigraphs) {
+  static const char marks[] = "=(/)'<!>-", meanings[] = "#[\\]^{|}~";
+  const char *start = *at;
+  const char *mark = trigraphs && start[0] == '?' && start[1] == '?' && start[2] ? strchr(marks, start[2]) : NULL;
+  *at += mark ? 3 : 1;
+  return mark ? meanings[mark - marks] : *start;
+}
+
+kiln_status source_lexer(const char *text, bool cplusplus, struct arena *arena, struct lexer *out) {
+  *out = lexer_start(text);
+  out->cplusplus = cplusplus;
+  if (!strchr(text, '\\') && !strstr(text, "??")) return KILN_OK;
+
+  size_t lines = 0;
+  for (const char *at = text; (at = strchr(at, '\n')); at++) lines++;
+  char *joined = arena_alloc(arena, strlen(text) + 1, 1);
+  const char **splices = arena_alloc(arena, lines + 1, sizeof *splices);
+  if (!joined || !splices) return FAIL_NO_MEMORY();
+  out->next = out->line_start = joined;
+  out->splices = splices;
+  for (const char *at = text; *at;) {
+    char character = read_character(&at, !cplusplus);
+    const char *line_end = character == '\\' ? at + strspn(at, " \t") : ""; /* unseen blanks don't count */
+    if (*line_end == '\n') {
+      *splices++ = joined;
+      at = line_end + 1;
+    } else {
+      *joined++ = character;
+    }
+  }
+  return KILN_OK;
+}
+
 void source_quote(struct text *out, const char *string) {
   const uint8_t *start = (const uint8_t *)string, *end = start + strlen(string);
   text_putc(out, '"');

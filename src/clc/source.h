@@ -3,7 +3,9 @@
 #ifndef KILN_CLC_SOURCE_H
 #define KILN_CLC_SOURCE_H
 
+#include "base/arena.h"
 #include "base/text.h"
+#include "clc/lexer.h"
 
 #define SOURCE_MAX_BYTES (64 * MIB)
 
@@ -18,6 +20,10 @@ kiln_status source_clean(const char *name, const void *bytes, size_t length, str
 
 /* The same for a file, which may also fail as file_read does. */
 kiln_status source_read(const char *path, struct text *out);
+
+/* Starts a lexer on clean text, after joining the lines that end with a backslash and, in C, replacing trigraphs.
+ * The lexer points into `text` and `arena`. */
+kiln_status source_lexer(const char *text, bool cplusplus, struct arena *arena, struct lexer *out);
 
 /* Appends `string` in double quotes, escaped so that C, C++ and #line read it back unchanged. */
 void source_quote(struct text *out, const char *string);
