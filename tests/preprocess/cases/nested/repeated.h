@@ -1,0 +1,6 @@
+#ifndef REPEATED_H
+#define REPEATED_H
+first
+#else
+again
+#endif
