@@ -4,6 +4,7 @@ project(kiln VERSION 1.0.0 LANGUAGES C DESCRIPTION "Run GPU kernels from C, on C
 option(KILN_BUILD_CLI "Build the kiln command" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
+option(KILN_BUILD_FUZZERS "With the tests, build the fuzzers (needs clang)" OFF)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 set(KILN_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
@@ -29,6 +30,10 @@ endif()
 if(KILN_SANITIZE)
   add_compile_options(-fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KILN_SANITIZE})
+endif()
+if(KILN_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(GNUInstallDirs)

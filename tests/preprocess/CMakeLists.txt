@@ -1,0 +1,5 @@
+foreach(name expansion headers limits against_clang)
+  kiln_test_program(preprocess_${name} kiln_objects ${name}.c fixture.c)
+  kiln_add_test(preprocess/${name} preprocess_${name})
+endforeach()
+set_tests_properties(preprocess/against_clang PROPERTIES LABELS local)
