@@ -8,6 +8,7 @@
 
 static const struct command *const commands[] = {
     &info_command,
+    &run_command,
     &bench_command,
 };
 

@@ -1,0 +1,46 @@
+/* NumPy's .npy files, in format versions 1 to 3. */
+#ifndef CLI_RUN_NPY_H
+#define CLI_RUN_NPY_H
+
+#include <kiln/api/types.h>
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum {
+  NPY_MAX_RANK = 64,
+  NPY_HEADER_BYTES = 1600, /* enough to write any shape */
+  NPY_PROBLEM_BYTES = 256
+};
+
+struct npy_element {
+  const char *name;       /* "float32" */
+  const char *short_name; /* "f32" */
+  const char *code;       /* "f4", as in a file */
+  size_t bytes;
+  kiln_type type; /* as a kernel sees it: a bool is a byte, and a complex number is two floats */
+};
+
+/* The data is in C order and in this machine's byte order. */
+struct npy_array {
+  const struct npy_element *element;
+  size_t rank;
+  uint64_t shape[NPY_MAX_RANK];
+  size_t bytes;
+  void *data; /* the caller frees it */
+};
+
+/* By its name or short name; NULL if there is none. */
+const struct npy_element *npy_element_named(const char *name);
+
+/* Sets `bytes` from the element and shape. False if it overflows. */
+bool npy_measure(struct npy_array *array);
+
+/* Reads one array, converting the byte order and Fortran order. On failure it leaves nothing to free, and `problem`
+ * continues a sentence that starts with the file's name. */
+bool npy_read(FILE *file, struct npy_array *array, char problem[NPY_PROBLEM_BYTES]);
+
+/* Makes all that comes before the data in a file, and gives its length. */
+size_t npy_format_header(const struct npy_array *array, char header[NPY_HEADER_BYTES]);
+
+#endif

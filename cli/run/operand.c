@@ -1,0 +1,179 @@
+#include "operand.h"
+
+#include "arguments.h"
+#include "output_file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_VECTOR_LENGTH = 16 };
+
+struct number {
+  bool is_integer, is_negative;
+  uint64_t bits; /* of an integer, in two's complement */
+  double value;
+};
+
+/* Reads a number at `*text` and moves past it. An integer stays exact; one that needs over 64 bits is refused. */
+static bool scan_number(const char **text, struct number *number) {
+  const char *digits = *text + (**text == '-' || **text == '+');
+  char *end, *integer_end;
+  errno = 0;
+  number->value = strtod(*text, &end);
+  if (end == *text || isspace((unsigned char)**text) || (errno == ERANGE && isinf(number->value))) return false;
+  errno = 0;
+  uint64_t magnitude = strtoull(digits, &integer_end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+  number->is_integer = integer_end == end;
+  number->is_negative = **text == '-';
+  number->bits = number->is_negative ? 0 - magnitude : magnitude;
+  *text = end;
+  return !number->is_integer || (errno == 0 && (!number->is_negative || magnitude <= (uint64_t)1 << 63));
+}
+
+static int parse_number(struct operand *operand) {
+  const char *text = operand->word;
+  struct number number;
+  if (!scan_number(&text, &number) || *text)
+    return usage_error("'%s' is neither a number that fits 64 bits, nor a form such as in:FILE", operand->word);
+  if (!number.is_integer || (number.is_negative && number.bits == 0)) operand->arg = kiln_arg_float(number.value);
+  else operand->arg = number.is_negative ? kiln_arg_int((int64_t)number.bits) : kiln_arg_uint(number.bits);
+  return EXIT_SUCCESS;
+}
+
+static bool fits_integer(const struct number *number, const struct npy_element *element) {
+  bool is_signed = element->code[0] == 'i';
+  uint64_t highest = UINT64_MAX >> (64 - 8 * element->bytes + is_signed);
+  if (!number->is_integer) return false;
+  return number->is_negative && number->bits ? is_signed && ~number->bits <= highest : number->bits <= highest;
+}
+
+static bool store_number(const struct number *number, const struct npy_element *element, void *items, size_t index) {
+  switch (element->type) {
+  case KILN_F64: ((double *)items)[index] = number->value; return true;
+  case KILN_F32: return isinf(((float *)items)[index] = (float)number->value) == isinf(number->value);
+  case KILN_I8:
+  case KILN_U8: ((uint8_t *)items)[index] = (uint8_t)number->bits; break;
+  case KILN_I16:
+  case KILN_U16: ((uint16_t *)items)[index] = (uint16_t)number->bits; break;
+  case KILN_I32:
+  case KILN_U32: ((uint32_t *)items)[index] = (uint32_t)number->bits; break;
+  default: ((uint64_t *)items)[index] = number->bits;
+  }
+  return fits_integer(number, element);
+}
+
+/* TYPE:A,B,... The room after the items is zero, as padding for a vector of three. */
+static int parse_vector(struct operand *operand, const struct npy_element *element, const char *text) {
+  if (!strchr("iuf", element->code[0]) || element->type == KILN_F16)
+    return usage_error("'%s': pass a value of %s in a file, as value:FILE", operand->word, element->name);
+  struct npy_array *array = &operand->array;
+  *array =
+      (struct npy_array){.element = element, .rank = 1, .data = or_exit(calloc(MAX_VECTOR_LENGTH, element->bytes))};
+  operand->kind = OPERAND_VALUE;
+  do {
+    struct number number;
+    if (array->shape[0] == MAX_VECTOR_LENGTH || !scan_number(&text, &number) || (*text && *text != ',') ||
+        !store_number(&number, element, array->data, array->shape[0]++))
+      return usage_error("'%s' needs 1 to %d numbers that fit %s, with commas between", operand->word,
+                         MAX_VECTOR_LENGTH, element->name);
+  } while (*text++);
+  npy_measure(array);
+  return EXIT_SUCCESS;
+}
+
+static int parse_in(struct operand *operand, const char *text) {
+  operand->kind = OPERAND_BUFFER;
+  operand->input = or_exit(strdup(text));
+  return *text ? EXIT_SUCCESS : usage_error("'%s' names no file", operand->word);
+}
+
+static int parse_value(struct operand *operand, const char *text) {
+  int code = parse_in(operand, text);
+  operand->kind = OPERAND_VALUE;
+  return code;
+}
+
+/* A path may hold colons, so the one that follows ".npy" is preferred. */
+static int parse_inout(struct operand *operand, const char *text) {
+  const char *ending = strcasestr(text, ".npy:"), *colon = strchr(ending ? ending : text, ':');
+  if (!colon || colon == text || !colon[1])
+    return usage_error("'%s' needs two files, which may be the same: inout:FILE:RESULT", operand->word);
+  operand->kind = OPERAND_BUFFER;
+  operand->input = or_exit(strndup(text, colon - text));
+  operand->output = or_exit(strdup(colon + 1));
+  return EXIT_SUCCESS;
+}
+
+static bool parse_shape(const char *text, struct npy_array *array) {
+  while (array->rank < NPY_MAX_RANK && scan_count(&text, &array->shape[array->rank++])) {
+    if (!*text) return true;
+    if (!strchr("x,", *text++)) break;
+  }
+  return false;
+}
+
+/* Ends `text` at its last colon, and gives what followed; NULL if it has none. */
+static const char *cut_last_field(char *text) {
+  char *colon = strrchr(text, ':');
+  if (colon) *colon++ = '\0';
+  return colon;
+}
+
+static int parse_out(struct operand *operand, const char *text) {
+  operand->kind = OPERAND_BUFFER;
+  operand->output = or_exit(strdup(text));
+  const char *shape = cut_last_field(operand->output), *type = cut_last_field(operand->output);
+  if (!type || !*operand->output)
+    return usage_error("'%s' needs a file, a type and a shape, as in out:c.npy:f32:1024", operand->word);
+  operand->array.element = npy_element_named(type);
+  if (!operand->array.element) return usage_error("'%s': '%s' is no type such as f32, i64 or u8", operand->word, type);
+  if (!parse_shape(shape, &operand->array))
+    return usage_error("'%s': '%s' is no shape such as 1024 or 32x32", operand->word, shape);
+  return npy_measure(&operand->array) ? EXIT_SUCCESS : usage_error("'%s': the size overflows", operand->word);
+}
+
+static int parse_shared(struct operand *operand, const char *text) {
+  if (!parse_count(text, &operand->shared_bytes))
+    return usage_error("'%s' needs a number of bytes, as in shared:256", operand->word);
+  operand->kind = OPERAND_SHARED;
+  operand->arg = kiln_arg_shared(operand->shared_bytes);
+  return EXIT_SUCCESS;
+}
+
+int operand_parse(const char *word, struct operand *operand) {
+  static const struct {
+    const char *name;
+    int (*parse)(struct operand *operand, const char *text);
+  } forms[] = {
+      {"in", parse_in}, {"inout", parse_inout}, {"out", parse_out}, {"shared", parse_shared}, {"value", parse_value}};
+  *operand = (struct operand){.word = word, .kind = OPERAND_READY, .arg = kiln_arg_null()};
+  const char *colon = strchr(word, ':');
+  if (!colon) return strcmp(word, "null") ? parse_number(operand) : EXIT_SUCCESS;
+
+  char name[16];
+  snprintf(name, sizeof name, "%.*s", (int)(colon - word), word);
+  for (size_t i = 0; i < COUNT_OF(forms); i++)
+    if (!strcmp(name, forms[i].name)) return forms[i].parse(operand, colon + 1);
+  const struct npy_element *element = npy_element_named(name);
+  if (element) return parse_vector(operand, element, colon + 1);
+  return usage_error("'%s' starts with none of in:, inout:, out:, shared:, value: or a type such as f32:", word);
+}
+
+int operand_load(struct operand *operand) {
+  if (operand->output) TRY(check_output_path(operand->output));
+  if (!operand->input) return EXIT_SUCCESS;
+  FILE *file = fopen(operand->input, "rb");
+  if (!file) return failure("can't open %s: %s", operand->input, strerror(errno));
+  char problem[NPY_PROBLEM_BYTES];
+  bool is_read = npy_read(file, &operand->array, problem);
+  fclose(file);
+  return is_read ? EXIT_SUCCESS : failure("%s %s", operand->input, problem);
+}
+
+void operand_free(struct operand *operand) {
+  free(operand->input);
+  free(operand->output);
+  free(operand->array.data);
+}

@@ -1,0 +1,34 @@
+/* The words of `kiln run` that stand for a kernel's arguments. Functions that return int give an exit code. */
+#ifndef CLI_RUN_OPERAND_H
+#define CLI_RUN_OPERAND_H
+
+#include "command.h"
+#include "npy.h"
+
+enum operand_kind {
+  OPERAND_READY,  /* a number or null: `arg` is all there is to it */
+  OPERAND_SHARED, /* shared:BYTES */
+  OPERAND_VALUE,  /* `array` is passed by value: f32:1,2 or value:FILE */
+  OPERAND_BUFFER  /* in:, inout: or out: */
+};
+
+struct operand {
+  const char *word;
+  enum operand_kind kind;
+  char *input, *output; /* paths, or NULL */
+  struct npy_array array;
+  uint64_t shared_bytes;
+  kiln_arg arg;
+  kiln_buffer buffer;
+  bool is_constant; /* the kernel can't write to the buffer */
+};
+
+/* Looks at the word alone. Free `operand` either way. */
+int operand_parse(const char *word, struct operand *operand);
+
+/* Reads its input file, and checks that its output can be written. */
+int operand_load(struct operand *operand);
+
+void operand_free(struct operand *operand);
+
+#endif

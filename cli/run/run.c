@@ -1,0 +1,278 @@
+/* kiln run: one kernel, on .npy files and numbers. */
+#include "arguments.h"
+#include "operand.h"
+#include "output_file.h"
+#include "table.h"
+#include "timing.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_REPEATS = 1000000 };
+
+struct job {
+  kiln_grid grid;
+  uint64_t repeats; /* timed runs */
+  struct operand *operands;
+  size_t operand_count;
+  kiln_context context;
+  kiln_stream stream;
+  kiln_kernel kernel;
+  kiln_kernel_info kernel_info;
+  bool is_opencl_c;
+  kiln_arg *args;
+  size_t arg_count;
+};
+
+/* ---- The command line ---- */
+
+/* Reads X[,Y[,Z]], and gives how many numbers there were; 0 if the text is anything else. */
+static uint32_t parse_extent(const char *text, uint64_t sizes[3]) {
+  for (uint32_t count = 0; count < 3 && scan_count(&text, &sizes[count++]);) {
+    if (!*text) return count;
+    if (*text++ != ',') break;
+  }
+  return 0;
+}
+
+static int parse_block(const char *text, kiln_grid *grid) {
+  uint64_t sizes[3] = {1, 1, 1};
+  uint32_t dimensions = parse_extent(text, sizes);
+  if (dimensions == 0 || dimensions > grid->dimensions)
+    return usage_error("--block takes X[,Y[,Z]], with no more numbers than --threads, not '%s'", text);
+  for (uint32_t axis = 0; axis < grid->dimensions; axis++) {
+    if (sizes[axis] == 0 || sizes[axis] > UINT32_MAX) return usage_error("--block %s is out of range", text);
+    if (grid->threads[axis] % sizes[axis] && !(grid->flags & KILN_GRID_ROUND_UP))
+      return usage_error("a block of %" PRIu64 " doesn't divide %" PRIu64
+                         " threads; add --round-up if the kernel checks its bounds",
+                         sizes[axis], grid->threads[axis]);
+    grid->block[axis] = (uint32_t)sizes[axis];
+  }
+  return EXIT_SUCCESS;
+}
+
+static int parse_options(const struct arguments *arguments, struct job *job) {
+  const char *threads = option_value(arguments, "--threads"), *block = option_value(arguments, "--block"),
+             *repeats = option_value(arguments, "--repeat");
+  if (!threads) return usage_error("say how many threads to run, as in --threads 1024");
+  job->grid.dimensions = parse_extent(threads, job->grid.threads);
+  if (job->grid.dimensions == 0) return usage_error("--threads takes X[,Y[,Z]], not '%s'", threads);
+  if (option_value(arguments, "--round-up")) job->grid = kiln_round_up(job->grid);
+  if (repeats && (!parse_count(repeats, &job->repeats) || job->repeats == 0 || job->repeats > MAX_REPEATS))
+    return usage_error("--repeat takes a number from 1 to %d, not '%s'", MAX_REPEATS, repeats);
+  return block ? parse_block(block, &job->grid) : EXIT_SUCCESS;
+}
+
+static int parse_operands(const char *const *words, struct job *job) {
+  for (size_t i = 0; i < job->operand_count; i++) {
+    TRY(operand_parse(words[i], &job->operands[i]));
+    const char *output = job->operands[i].output;
+    for (size_t earlier = 0; output && earlier < i; earlier++)
+      if (job->operands[earlier].output && !strcmp(job->operands[earlier].output, output))
+        return usage_error("%s is the output of two arguments", output);
+  }
+  return EXIT_SUCCESS;
+}
+
+/* ---- The kernel and its arguments ---- */
+
+static int build_kernel(const struct arguments *arguments, struct job *job) {
+  const char *path = arguments->operands[0], *name = arguments->operands[1];
+  const char *const *templates = KILN_LIST(name);
+  kiln_module module;
+  kiln_module_info info = {.struct_size = sizeof info};
+  TRY_KILN(kiln_context_create(KILN_CONTEXT_DESC(.device = option_value(arguments, "--device")), &job->context));
+  job->stream = kiln_context_stream(job->context);
+  TRY_KILN(kiln_module_create(job->context,
+                              KILN_MODULE_DESC(.path = path, .options = arguments->compiler_options,
+                                               .kernels = strchr(name, '<') ? templates : NULL),
+                              &module));
+  TRY_KILN(kiln_module_describe(module, &info));
+  if (*info.log) fprintf(stderr, "%s%s", info.log, info.log[strlen(info.log) - 1] == '\n' ? "" : "\n");
+  job->is_opencl_c = info.language == KILN_LANGUAGE_OPENCL_C;
+  TRY_KILN(kiln_kernel_find(module, name, &job->kernel));
+  job->kernel_info.struct_size = sizeof job->kernel_info;
+  return exit_code_of(kiln_kernel_describe(job->kernel, &job->kernel_info));
+}
+
+static int wrong_type(const struct job *job, const struct operand *operand, const kiln_parameter *parameter) {
+  return failure("%s holds %s, but parameter %zu of %s is '%s', which takes %s", operand->word,
+                 operand->array.element->name, job->arg_count + 1, job->kernel_info.name, parameter->declaration,
+                 kiln_type_name(parameter->type));
+}
+
+static int bind_buffer(const struct job *job, struct operand *operand, const kiln_parameter *parameter) {
+  const struct npy_array *array = &operand->array;
+  /* The launch checks the other types, but lets bytes stand for anything. In a .npy file they are just small numbers.
+   */
+  if (parameter->kind == KILN_PARAMETER_POINTER && array->element->bytes == 1 && kiln_type_bytes(parameter->type) > 1)
+    return wrong_type(job, operand, parameter);
+  TRY_KILN(kiln_buffer_create(job->context,
+                              KILN_BUFFER_DESC(.bytes = array->bytes, .type = array->element->type,
+                                               .label = operand->input ? operand->input : operand->output),
+                              &operand->buffer));
+  operand->arg = kiln_arg_buffer(operand->buffer);
+  const char *qualifier = strstr(parameter->declaration, "const "), *star = strchr(parameter->declaration, '*');
+  operand->is_constant = qualifier && star && qualifier < star;
+  return EXIT_SUCCESS;
+}
+
+/* The launch checks only the size of raw bytes. */
+static int bind_value(const struct job *job, struct operand *operand, const kiln_parameter *parameter) {
+  const struct npy_array *array = &operand->array;
+  bool is_typed = parameter->kind != KILN_PARAMETER_POINTER && parameter->type != KILN_UNTYPED;
+  if (is_typed && parameter->type != array->element->type) return wrong_type(job, operand, parameter);
+  bool is_padded = is_typed && !operand->input && array->shape[0] == 3 &&
+                   parameter->bytes == 4 * array->element->bytes && strstr(parameter->declaration, "3 ");
+  operand->arg = kiln_arg_bytes(array->data, is_padded ? parameter->bytes : array->bytes);
+  return EXIT_SUCCESS;
+}
+
+static int bind_operands(struct job *job) {
+  static const kiln_parameter unknown = {.declaration = "", .kind = KILN_PARAMETER_UNKNOWN};
+  const kiln_kernel_info *kernel = &job->kernel_info;
+  for (struct operand *operand = job->operands; operand < job->operands + job->operand_count; operand++) {
+    const kiln_parameter *parameter =
+        kernel->parameters && job->arg_count < kernel->parameter_count ? kernel->parameters[job->arg_count] : &unknown;
+    /* CUDA C++ has no parameter for its dynamic shared memory. */
+    if (operand->kind == OPERAND_SHARED && parameter->kind != KILN_PARAMETER_SHARED && !job->is_opencl_c) {
+      if (__builtin_add_overflow(job->grid.shared_bytes, operand->shared_bytes, &job->grid.shared_bytes))
+        return failure("%s is more shared memory than any device has", operand->word);
+      continue;
+    }
+    if (operand->kind == OPERAND_BUFFER) TRY(bind_buffer(job, operand, parameter));
+    if (operand->kind == OPERAND_VALUE) TRY(bind_value(job, operand, parameter));
+    job->args[job->arg_count++] = operand->arg;
+  }
+  return EXIT_SUCCESS;
+}
+
+/* ---- Running ---- */
+
+/* Every run starts from the same data, so the outputs are those of one run. */
+static kiln_status reset_buffers(const struct job *job, bool is_first_run) {
+  for (const struct operand *operand = job->operands; operand < job->operands + job->operand_count; operand++) {
+    if (operand->kind != OPERAND_BUFFER || (operand->is_constant && !is_first_run)) continue;
+    KILN_TRY(operand->input ? kiln_upload(job->stream, operand->buffer, 0, operand->array.data, operand->array.bytes)
+                            : kiln_zero(job->stream, operand->buffer));
+  }
+  return KILN_OK;
+}
+
+static kiln_status launch(const struct job *job) {
+  return kiln_launch(job->stream, job->kernel, job->grid, job->args, job->arg_count);
+}
+
+static kiln_status time_runs(const struct job *job, double *seconds) {
+  kiln_event start, end;
+  KILN_TRY(kiln_event_create(job->context, &start));
+  KILN_TRY(kiln_event_create(job->context, &end));
+  for (uint64_t i = 0; i < job->repeats; i++) {
+    KILN_TRY(reset_buffers(job, false));
+    KILN_TRY(kiln_event_record(job->stream, start));
+    KILN_TRY(launch(job));
+    KILN_TRY(kiln_event_record(job->stream, end));
+    KILN_TRY(kiln_event_elapsed(start, end, &seconds[i]));
+  }
+  return KILN_OK;
+}
+
+static int report_time(const struct job *job) {
+  double *seconds = or_exit(calloc(job->repeats, sizeof *seconds));
+  int code = exit_code_of(time_runs(job, seconds));
+  double middle = median(seconds, job->repeats);
+  if (code == EXIT_SUCCESS)
+    printf("%s on %s: median %s over %" PRIu64 " run%s (fastest %s, slowest %s)\n", job->kernel_info.name,
+           kiln_context_device(job->context)->id, format_seconds(middle).text, job->repeats,
+           job->repeats > 1 ? "s" : "", format_seconds(seconds[0]).text,
+           format_seconds(seconds[job->repeats - 1]).text);
+  free(seconds);
+  return code;
+}
+
+static int download(const struct job *job, struct operand *operand) {
+  struct npy_array *array = &operand->array;
+  if (!array->data) array->data = malloc(array->bytes + 1);
+  if (!array->data)
+    return failure("%s needs %zu bytes, and there isn't that much memory", operand->output, array->bytes);
+  return exit_code_of(kiln_download(job->stream, array->data, operand->buffer, 0, array->bytes));
+}
+
+static int write_outputs(const struct job *job) {
+  for (size_t i = 0; i < job->operand_count; i++)
+    if (job->operands[i].output) TRY(download(job, &job->operands[i]));
+
+  struct output_file *files = or_exit(calloc(job->operand_count + 1, sizeof *files));
+  char(*headers)[NPY_HEADER_BYTES] = or_exit(calloc(job->operand_count + 1, sizeof *headers));
+  size_t count = 0;
+  for (size_t i = 0; i < job->operand_count; i++) {
+    const struct npy_array *array = &job->operands[i].array;
+    if (!job->operands[i].output) continue;
+    files[count++] = (struct output_file){.path = job->operands[i].output,
+                                          .header = headers[i],
+                                          .header_bytes = npy_format_header(array, headers[i]),
+                                          .data = array->data,
+                                          .bytes = array->bytes};
+  }
+  int code = write_output_files(files, count);
+  free(headers);
+  free(files);
+  return code;
+}
+
+static int run_job(const struct arguments *arguments, struct job *job) {
+  TRY(parse_options(arguments, job));
+  TRY(parse_operands(arguments->operands + 2, job));
+  for (size_t i = 0; i < job->operand_count; i++) TRY(operand_load(&job->operands[i]));
+  TRY(build_kernel(arguments, job));
+  TRY(bind_operands(job));
+  TRY_KILN(reset_buffers(job, true));
+  TRY_KILN(launch(job));
+  TRY_KILN(kiln_stream_sync(job->stream));
+  if (job->repeats) TRY(report_time(job));
+  return write_outputs(job);
+}
+
+static int run(const struct arguments *arguments) {
+  if (arguments->operand_count < 2) return usage_error("name a file and one of its kernels");
+  struct job job = {.operand_count = arguments->operand_count - 2,
+                    .operands = or_exit(calloc(arguments->operand_count, sizeof *job.operands)),
+                    .args = or_exit(calloc(arguments->operand_count, sizeof *job.args))};
+  int code = run_job(arguments, &job);
+  kiln_context_destroy(job.context);
+  for (size_t i = 0; i < job.operand_count; i++) operand_free(&job.operands[i]);
+  free(job.operands);
+  free(job.args);
+  return code;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "run a kernel on .npy files and numbers",
+    .usage = "FILE KERNEL --threads X[,Y[,Z]] [OPTION]... [ARG]...",
+    .details = "Builds FILE (OpenCL C, CUDA C++ or a binary) and runs KERNEL. Each ARG is one of its parameters:\n"
+               "\n"
+               "  2.5, -3, 0xff        a number, converted to the parameter's type if that keeps its value\n"
+               "  in:FILE              a buffer with the array in a .npy file\n"
+               "  inout:FILE:RESULT    the same, saved as RESULT afterwards\n"
+               "  out:FILE:TYPE:SHAPE  a buffer of zeros, saved as FILE afterwards; SHAPE is like 1024 or 32x32\n"
+               "  shared:BYTES         memory for a `local` pointer; in CUDA C++, for `extern __shared__`\n"
+               "  null                 a null pointer\n"
+               "  TYPE:A,B,...         a vector, or a number whose type a binary doesn't tell\n"
+               "  value:FILE           the array in a .npy file, by value: for a struct\n"
+               "\n"
+               "A TYPE is i8 to i64, u8 to u64, f16, f32, f64, c64, c128 or bool, or NumPy's name for one.\n"
+               "Kernels see arrays in C order. Output files appear whole or not at all.\n",
+    .examples =
+        "  kiln run saxpy.cl saxpy --threads 1024 inout:y.npy:result.npy in:x.npy -2.5\n"
+        "  kiln run blur.cl blur --threads 640,480 -D RADIUS=2 --repeat 100 out:soft.npy:f32:480x640 in:photo.npy\n",
+    .options =
+        (const struct command_option[]){
+            {.name = "--threads", .value = "X[,Y[,Z]]", .help = "how many threads run, in total"},
+            {.name = "--block", .value = "X[,Y[,Z]]", .help = "the threads in a block; by default Kiln picks"},
+            {.name = "--round-up", .help = "run whole blocks, for a kernel that checks its own bounds"},
+            {.name = "--repeat", .value = "N", .help = "time N more runs, each on the same data, and print the median"},
+            DEVICE_OPTION,
+            {0}},
+    .takes_compiler_options = true,
+    .run = run};
