@@ -1,5 +1,5 @@
-/* Defines the exported functions behind the raw headers. Each finds its symbol on first use, and from then on is a
- * load, a test and a jump. */
+/* Defines the exported functions behind the raw headers. Each finds its symbol on first use, and from then on is
+ * one jump. */
 #ifndef KILN_DRIVER_FORWARD_H
 #define KILN_DRIVER_FORWARD_H
 
@@ -16,25 +16,29 @@ __attribute__((cold)) any_function forward_resolve(_Atomic any_function *slot, e
 __attribute__((cold)) int forward_missing_code(enum vendor_library library);
 __attribute__((cold)) void *forward_missing_pointer(int32_t *code /* may be NULL */);
 
-/* Declares `target` as the symbol, or NULL. */
-#define FORWARD_TARGET(target, library, symbol, since)                     \
-  static _Atomic any_function slot;                                        \
-  any_function target = atomic_load_explicit(&slot, memory_order_acquire); \
-  if (!(target)) (target) = forward_resolve(&slot, library, symbol, since)
-
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FORWARD(library, type, name, since, parameters, arguments)                                           \
-  type kiln_##name parameters {                                                                              \
-    FORWARD_TARGET(target_, LIBRARY_##library, #name, since);                                                \
-    return target_ ? ((type(*) parameters)target_)arguments : (type)forward_missing_code(LIBRARY_##library); \
+
+/* The slot starts at a function that resolves it. With no test in the exported function, the compiler has no reason to
+ * move the arguments; the load is relaxed for that reason too, and orders no more than the linker's own lazy binding
+ * does. `missing` is the result if the symbol isn't there. */
+#define FORWARD_OR(missing, library, type, function, symbol, since, parameters, arguments)              \
+  static __attribute__((cold)) type first_##function parameters;                                        \
+  static _Atomic any_function slot_##function = (any_function)first_##function;                         \
+  static type first_##function parameters {                                                             \
+    any_function target_ = forward_resolve(&slot_##function, library, symbol, since);                   \
+    return target_ ? ((type(*) parameters)target_)arguments : (type)(missing);                          \
+  }                                                                                                     \
+  type function parameters {                                                                            \
+    return ((type(*) parameters)atomic_load_explicit(&slot_##function, memory_order_relaxed))arguments; \
   }
+
+#define FORWARD(library, type, name, ...) \
+  FORWARD_OR(forward_missing_code(LIBRARY_##library), LIBRARY_##library, type, kiln_##name, #name, __VA_ARGS__)
 
 /* For the OpenCL calls that return an object, and their code through a parameter. */
-#define FORWARD_POINTER(type, name, since, parameters, arguments, code)                      \
-  type kiln_##name parameters {                                                              \
-    FORWARD_TARGET(target_, LIBRARY_OPENCL, #name, since);                                   \
-    return target_ ? ((type(*) parameters)target_)arguments : forward_missing_pointer(code); \
-  }
+#define FORWARD_POINTER(type, name, since, parameters, arguments, code) \
+  FORWARD_OR(forward_missing_pointer(code), LIBRARY_OPENCL, type, kiln_##name, #name, since, parameters, arguments)
+
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -21,14 +21,19 @@ CUresult kiln_cuGetErrorString(CUresult error, const char **pStr) {
 const char *kiln_nvrtcGetErrorString(nvrtcResult result) { return kiln_nvrtc_error_name(result); }
 
 /* No loader looks like a loader with no platform, which sets the count as well. */
-cl_int kiln_clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms) {
-  FORWARD_TARGET(target, LIBRARY_OPENCL, "clGetPlatformIDs", 1000);
-  if (target) return ((cl_int(*)(cl_uint, cl_platform_id *, cl_uint *))target)(num_entries, platforms, num_platforms);
-  if (num_platforms) *num_platforms = 0;
+static cl_int no_platforms(cl_uint *count) {
+  if (count) *count = 0;
   return forward_missing_code(LIBRARY_OPENCL);
 }
 
+FORWARD_OR(no_platforms(num_platforms), LIBRARY_OPENCL, cl_int, kiln_clGetPlatformIDs, "clGetPlatformIDs", 1000,
+           (cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms),
+           (num_entries, platforms, num_platforms))
+
+/* The one call that returns nothing. */
 void kiln_clSVMFree(cl_context context, void *svm_pointer) {
-  FORWARD_TARGET(target, LIBRARY_OPENCL, "clSVMFree", 2000);
+  static _Atomic any_function slot;
+  any_function target = atomic_load(&slot);
+  if (!target) target = forward_resolve(&slot, LIBRARY_OPENCL, "clSVMFree", 2000);
   if (target) ((void (*)(cl_context, void *))target)(context, svm_pointer);
 }
