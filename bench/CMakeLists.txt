@@ -6,3 +6,6 @@ function(kiln_benchmark name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE kiln::kiln m)
 endfunction()
+
+kiln_benchmark(bench_raw_call raw_call.c)
+target_link_libraries(bench_raw_call PRIVATE ${CMAKE_DL_LIBS})

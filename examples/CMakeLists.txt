@@ -14,3 +14,7 @@ function(kiln_example_test name)
   add_test(NAME example_${name} COMMAND ${name} ${ARGN})
   set_tests_properties(example_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
+
+kiln_example(raw_driver)
+add_test(NAME example_raw_driver_cuda COMMAND raw_driver)
+set_tests_properties(example_raw_driver_cuda PROPERTIES SKIP_REGULAR_EXPRESSION "CUDA_ERROR_(NO_DEVICE|STUB_LIBRARY)")

@@ -232,7 +232,9 @@ def cuda_files(include: str) -> Files:
     names = ["cuda.h", "cudaProfiler.h"]
     driver, profiler = read_headers(names, [include])
     # Only the driver's own view of the headers declares every symbol.
-    every = read_headers([*names, "cudaTypedefs.h", "cudaProfilerTypedefs.h"], [include, "-D__CUDA_API_VERSION_INTERNAL"])
+    every = read_headers(
+        [*names, "cudaTypedefs.h", "cudaProfilerTypedefs.h"], [include, "-D__CUDA_API_VERSION_INTERNAL"]
+    )
     calls = cuda_calls(every[0].functions | every[1].functions, every[2].types + every[3].types)
 
     types = [*type_section(driver, r"cu.*|__CUDA.*|CUDA_VERSION|CU_UUID_HAS_BEEN_DEFINED"), *type_section(profiler)]
