@@ -9,12 +9,41 @@ function(kiln_example name)
   endif()
 endfunction()
 
-# kiln_example_test(NAME ARGUMENT...) runs it under CTest. Exit code 77 means that this machine can't.
+# kiln_example_test(NAME COMMAND...) adds the test example/NAME. Exit code 77 means that this machine can't run it.
 function(kiln_example_test name)
-  add_test(NAME example_${name} COMMAND ${name} ${ARGN})
-  set_tests_properties(example_${name} PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME example/${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(example/${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+kiln_example(saxpy)
+kiln_example_test(saxpy saxpy)
+set_tests_properties(example/saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36 48\n$"
+                                              SKIP_REGULAR_EXPRESSION "no device")
+
+kiln_example(histogram)
+kiln_example_test(histogram histogram $<TARGET_FILE:kiln>)
+
+kiln_example(pipeline)
+kiln_example_test(pipeline pipeline)
+
 kiln_example(raw_driver)
-add_test(NAME example_raw_driver_cuda COMMAND raw_driver)
-set_tests_properties(example_raw_driver_cuda PROPERTIES SKIP_REGULAR_EXPRESSION "CUDA_ERROR_(NO_DEVICE|STUB_LIBRARY)")
+kiln_example_test(raw_driver/cuda raw_driver)
+set_tests_properties(example/raw_driver/cuda PROPERTIES SKIP_REGULAR_EXPRESSION "CUDA_ERROR_(NO_DEVICE|STUB_LIBRARY)")
+
+find_package(CUDAToolkit 11.5 QUIET)
+if(TARGET CUDA::cublas AND TARGET CUDA::cudart)
+  kiln_example(cublas)
+  target_link_libraries(cublas PRIVATE CUDA::cublas CUDA::cudart)
+  kiln_example_test(cublas cublas)
+else()
+  message(STATUS "No CUDA toolkit with cuBLAS, so the cublas example is left out")
+endif()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_FOUND)
+  kiln_example(heat)
+  target_link_libraries(heat PRIVATE MPI::MPI_C)
+  kiln_example_test(heat sh examples/heat_test.sh ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:heat>)
+else()
+  message(STATUS "No MPI, so the heat example is left out")
+endif()
