@@ -23,3 +23,7 @@ endfunction()
 
 kiln_fuzzer(preprocess preprocess/cases)
 target_link_options(fuzz_preprocess PRIVATE LINKER:--wrap=file_identify)
+
+kiln_fuzzer(npy fuzz/npy_seeds)
+target_sources(fuzz_npy PRIVATE ${PROJECT_SOURCE_DIR}/cli/run/npy.c)
+target_include_directories(fuzz_npy PRIVATE ${PROJECT_SOURCE_DIR}/cli)

@@ -1,0 +1,28 @@
+kernel void saxpy(global float *y, global const float *x, float a) { y[get_global_id(0)] += a * x[get_global_id(0)]; }
+
+kernel void keep(global void *data) {}
+
+kernel void numbers(global long *out, global float *real, long a, ulong b, int c, float d, float e) {
+  out[0] = a, out[1] = b, out[2] = c;
+  real[0] = d, real[1] = e;
+}
+
+struct pair {
+  int first, second;
+};
+
+kernel void values(global float *out, float4 four, int3 three, struct pair pair, global int *nothing) {
+  out[0] = four.x + four.w, out[1] = three.z, out[2] = pair.second, out[3] = nothing == 0;
+}
+
+kernel void places(global int *out, uint width) {
+  if (get_global_id(0) < width) out[get_global_id(1) * width + get_global_id(0)] = get_local_id(0) + 10 * get_local_id(1);
+}
+
+kernel void reverse(global int *data, local int *room) {
+  room[get_local_id(0)] = data[get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  data[get_global_id(0)] = room[get_local_size(0) - 1 - get_local_id(0)];
+}
+
+kernel void count(global int *total, global int *scratch) { total[0] += ++scratch[0]; }
