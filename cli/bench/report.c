@@ -39,7 +39,8 @@ static void add_other(struct table *table, const struct row *row) {
   table_cell(table, "%s", row->name);
   add_value(table, row->unit, row->kiln);
   add_value(table, row->unit, row->baseline);
-  table_cell(table, row->unit == UNIT_SECONDS ? "%.2fx" : "", row->baseline / row->kiln);
+  if (row->unit == UNIT_SECONDS) table_cell(table, "%.2fx", row->baseline / row->kiln);
+  else table_cell(table, "%s", "");
   table_cell(table, "%s", row->baseline_name ? row->baseline_name : "");
 }
 
