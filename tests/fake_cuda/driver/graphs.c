@@ -1,0 +1,239 @@
+/* Graphs that are built node by node. */
+#include "internal.h"
+
+struct operation {
+  CUgraphNodeType type;
+  union {
+    struct {
+      CUfunction function;
+      struct fake_launch *launch; /* owned */
+    };
+    CUDA_MEMCPY3D copy;
+    CUDA_MEMSET_NODE_PARAMS fill;
+  };
+};
+
+struct node {
+  struct object object;
+  struct operation operation;
+  struct node **after;
+  size_t after_count;
+  size_t step; /* in the executables made from it, plus one */
+};
+
+struct graph {
+  struct object object;
+  struct node **nodes;
+  size_t count;
+};
+
+struct executable {
+  struct object object;
+  const struct graph *graph;
+  struct operation *steps;
+  size_t count;
+  struct point last_run;
+};
+
+static void free_operation(struct operation *operation) {
+  if (operation->type == CU_GRAPH_NODE_TYPE_KERNEL) free(operation->launch);
+}
+
+static struct operation copy_of(struct operation operation) {
+  if (operation.type == CU_GRAPH_NODE_TYPE_KERNEL)
+    operation.launch = memcpy(allocate(sizeof *operation.launch), operation.launch, sizeof *operation.launch);
+  return operation;
+}
+
+/* Fails if what the operation uses is wrong, or has gone. */
+static CUresult plan(const struct operation *operation, struct work *out) {
+  if (operation->type == CU_GRAPH_NODE_TYPE_MEMCPY) return plan_graph_copy(&operation->copy, out);
+  if (operation->type == CU_GRAPH_NODE_TYPE_MEMSET) {
+    REQUIRE(operation->fill.width && operation->fill.height, INVALID_VALUE);
+    return plan_fill(&operation->fill, out);
+  }
+  REQUIRE(object_find(FUNCTION, operation->function), INVALID_HANDLE);
+  return CUDA_SUCCESS;
+}
+
+CALL(cuGraphCreate, CUgraph *out, unsigned flags) {
+  ENTER(NEEDS_HEALTH);
+  REQUIRE(flags == 0, INVALID_VALUE);
+  struct graph *graph = object_create(GRAPH, sizeof *graph, NULL);
+  *out = graph->object.handle;
+  return CUDA_SUCCESS;
+}
+
+CALL(cuGraphDestroy, CUgraph handle) {
+  ENTER_TO_RELEASE(NEEDS_HEALTH);
+  FIND(graph, graph, GRAPH, handle);
+  for (size_t i = 0; i < graph->count; i++) free_operation(&graph->nodes[i]->operation);
+  object_destroy(&graph->object);
+  return call.injected;
+}
+
+CUresult graph_add_edge(CUgraph handle, CUgraphNode from_handle, CUgraphNode to_handle, bool early) {
+  FIND(graph, graph, GRAPH, handle);
+  FIND(node, from, NODE, from_handle);
+  FIND(node, to, NODE, to_handle);
+  REQUIRE(from != to && from->object.owner == &graph->object && to->object.owner == &graph->object, INVALID_VALUE);
+  for (size_t i = 0; i < to->after_count; i++) REQUIRE(to->after[i] != from, INVALID_VALUE);
+  if (early) {
+    REQUIRE(from->operation.type == CU_GRAPH_NODE_TYPE_KERNEL && to->operation.type == CU_GRAPH_NODE_TYPE_KERNEL,
+            INVALID_VALUE);
+    to->operation.launch->early = true;
+  }
+  APPEND(to->after, to->after_count, from);
+  return CUDA_SUCCESS;
+}
+
+static CUresult add_node(CUgraphNode *out, CUgraph handle, const CUgraphNode *after, size_t count,
+                         struct operation operation) {
+  FIND(graph, graph, GRAPH, handle);
+  TRY(plan(&operation, &(struct work){0}));
+  struct node *node = object_create(NODE, sizeof *node, &graph->object);
+  node->operation = copy_of(operation);
+  APPEND(graph->nodes, graph->count, node);
+  *out = node->object.handle;
+  for (size_t i = 0; i < count; i++) TRY(graph_add_edge(handle, after[i], *out, false));
+  return CUDA_SUCCESS;
+}
+
+static CUresult set_step(CUgraphExec handle, CUgraphNode node_handle, struct operation operation) {
+  FIND(executable, executable, EXECUTABLE, handle);
+  FIND(node, node, NODE, node_handle);
+  REQUIRE(node->object.owner == &executable->graph->object && node->step, INVALID_VALUE);
+  struct operation *step = &executable->steps[node->step - 1];
+  REQUIRE(step->type == operation.type, INVALID_VALUE);
+  TRY(plan(&operation, &(struct work){0}));
+  if (step->type == CU_GRAPH_NODE_TYPE_KERNEL) {
+    operation.launch->early = step->launch->early;
+    operation.launch->cooperative = step->launch->cooperative;
+  } else if (step->type == CU_GRAPH_NODE_TYPE_MEMCPY) {
+    REQUIRE(step->copy.Height == 1 && operation.copy.Height == 1, INVALID_VALUE);
+  } else {
+    REQUIRE(step->fill.height == 1 && operation.fill.height == 1, INVALID_VALUE);
+  }
+  free_operation(step);
+  *step = copy_of(operation);
+  return CUDA_SUCCESS;
+}
+
+#define OPERATION(kind, ...) ((struct operation){.type = CU_GRAPH_NODE_TYPE_##kind, __VA_ARGS__})
+
+CUresult graph_add_kernel(CUgraphNode *out, CUgraph graph, const CUgraphNode *after, size_t count,
+                          const CUDA_KERNEL_NODE_PARAMS_v1 *parameters) {
+  struct fake_launch launch;
+  TRY(plan_launch(parameters, &launch));
+  return add_node(out, graph, after, count, OPERATION(KERNEL, .function = parameters->func, .launch = &launch));
+}
+
+CUresult graph_set_kernel(CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters) {
+  struct fake_launch launch;
+  TRY(plan_launch(parameters, &launch));
+  return set_step(executable, node, OPERATION(KERNEL, .function = parameters->func, .launch = &launch));
+}
+
+CALL(cuGraphAddKernelNode, CUgraphNode *out, CUgraph graph, const CUgraphNode *after, size_t count,
+     const CUDA_KERNEL_NODE_PARAMS_v1 *parameters) {
+  ENTER(NEEDS_CONTEXT);
+  return graph_add_kernel(out, graph, after, count, parameters);
+}
+
+CALL(cuGraphAddMemcpyNode, CUgraphNode *out, CUgraph graph, const CUgraphNode *after, size_t count,
+     const CUDA_MEMCPY3D *copy, CUcontext context) {
+  ENTER(NEEDS_HEALTH);
+  REQUIRE(object_find(CONTEXT, context), INVALID_CONTEXT);
+  return add_node(out, graph, after, count, OPERATION(MEMCPY, .copy = *copy));
+}
+
+CALL(cuGraphAddMemsetNode, CUgraphNode *out, CUgraph graph, const CUgraphNode *after, size_t count,
+     const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context) {
+  ENTER(NEEDS_HEALTH);
+  REQUIRE(object_find(CONTEXT, context), INVALID_CONTEXT);
+  return add_node(out, graph, after, count, OPERATION(MEMSET, .fill = *fill));
+}
+
+CALL(cuGraphAddDependencies, CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, size_t count) {
+  ENTER(NEEDS_HEALTH);
+  for (size_t i = 0; i < count; i++) TRY(graph_add_edge(graph, from[i], to[i], false));
+  return CUDA_SUCCESS;
+}
+
+CALL(cuGraphKernelNodeSetAttribute, CUgraphNode handle, CUkernelNodeAttrID attribute,
+     const CUkernelNodeAttrValue *value) {
+  ENTER(NEEDS_HEALTH);
+  FIND(node, node, NODE, handle);
+  REQUIRE(node->operation.type == CU_GRAPH_NODE_TYPE_KERNEL && attribute == CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+          INVALID_VALUE);
+  node->operation.launch->cooperative = value->cooperative;
+  return CUDA_SUCCESS;
+}
+
+CALL(cuGraphExecKernelNodeSetParams, CUgraphExec executable, CUgraphNode node,
+     const CUDA_KERNEL_NODE_PARAMS_v1 *parameters) {
+  ENTER(NEEDS_CONTEXT);
+  return graph_set_kernel(executable, node, parameters);
+}
+
+CALL(cuGraphExecMemcpyNodeSetParams, CUgraphExec executable, CUgraphNode node, const CUDA_MEMCPY3D *copy,
+     CUcontext context) {
+  ENTER(NEEDS_HEALTH);
+  REQUIRE(object_find(CONTEXT, context), INVALID_CONTEXT);
+  return set_step(executable, node, OPERATION(MEMCPY, .copy = *copy));
+}
+
+CALL(cuGraphExecMemsetNodeSetParams, CUgraphExec executable, CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill,
+     CUcontext context) {
+  ENTER(NEEDS_HEALTH);
+  REQUIRE(object_find(CONTEXT, context), INVALID_CONTEXT);
+  return set_step(executable, node, OPERATION(MEMSET, .fill = *fill));
+}
+
+static void schedule(struct executable *executable, struct node *node) {
+  if (node->step) return;
+  for (size_t i = node->after_count; i-- > 0;) schedule(executable, node->after[i]);
+  APPEND(executable->steps, executable->count, copy_of(node->operation));
+  node->step = executable->count;
+}
+
+/* Nodes run in reverse where their edges allow it, so a missing edge gives wrong data. */
+CALL(cuGraphInstantiateWithFlags, CUgraphExec *out, CUgraph handle, unsigned long long flags) {
+  ENTER(NEEDS_CONTEXT);
+  FIND(graph, graph, GRAPH, handle);
+  REQUIRE(flags == 0, NOT_SUPPORTED);
+  struct executable *executable = object_create(EXECUTABLE, sizeof *executable, &current_context()->object);
+  executable->graph = graph;
+  for (size_t i = 0; i < graph->count; i++) graph->nodes[i]->step = 0;
+  for (size_t i = graph->count; i-- > 0;) schedule(executable, graph->nodes[i]);
+  *out = executable->object.handle;
+  return CUDA_SUCCESS;
+}
+
+CALL(cuGraphLaunch, CUgraphExec executable_handle, CUstream handle) {
+  ENTER_STREAM(stream, handle);
+  FIND(executable, executable, EXECUTABLE, executable_handle);
+  stream_submit(stream, (struct work){.kind = WORK_WAIT, .after = executable->last_run});
+  for (size_t i = 0; i < executable->count; i++) {
+    const struct operation *step = &executable->steps[i];
+    struct work work = {0};
+    if (plan(step, &work) != CUDA_SUCCESS) return fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    if (step->type == CU_GRAPH_NODE_TYPE_KERNEL) {
+      step->launch->in_graph = true;
+      submit_launch(stream, step->launch);
+    } else {
+      stream_submit(stream, work);
+    }
+  }
+  executable->last_run = stream_end(stream);
+  return CUDA_SUCCESS;
+}
+
+CALL(cuGraphExecDestroy, CUgraphExec handle) {
+  ENTER_TO_RELEASE(NEEDS_HEALTH);
+  FIND(executable, executable, EXECUTABLE, handle);
+  for (size_t i = 0; i < executable->count; i++) free_operation(&executable->steps[i]);
+  free(executable->steps);
+  object_destroy(&executable->object);
+  return call.injected;
+}
