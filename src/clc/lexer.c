@@ -173,11 +173,13 @@ bool lexer_at_line_end(struct lexer *lexer) {
 }
 
 bool lexer_next_angled(struct lexer *lexer, struct token *out) {
+  enum { LONGEST_PATH = 4096 }; /* so that a line full of '<' isn't searched over and over */
   struct lexer ahead = *lexer;
   skip_blanks(&ahead);
   const char *start = ahead.next;
   if (*start != '<') return false;
-  size_t length = strcspn(start, ">\n");
+  size_t length = 1;
+  while (length < LONGEST_PATH && start[length] && start[length] != '>' && start[length] != '\n') length++;
   if (start[length] != '>') return false;
   *out = lexer_next(lexer);
   out->kind = TOKEN_STRING;

@@ -227,7 +227,6 @@ static bool substitute(struct preprocessor *pp, const struct call *call) {
       joinable = false;
       space = count && tokens->after_space;
     }
-    pp->tokens_in_all += !count; /* an empty argument takes time too */
     for (size_t k = 0; k < count && pp->status == KILN_OK; k++) {
       struct pp_token token = tokens[k];
       if (k == 0) token.after_space = space;
@@ -259,7 +258,10 @@ static void expand(struct preprocessor *pp, struct pp_token name) {
   name.symbol->expanding = true;
   size_t start = pp->pending.count;
   bool space_left = substitute(pp, &call);
-  pp->space_owed = space_left && pp->pending.count == start;
+  size_t produced = pp->pending.count - start;
+  if (produced < call.macro->part_count)
+    pp->tokens_in_all += call.macro->part_count - produced; /* they took time too */
+  pp->space_owed = space_left && !produced;
   reverse_pending(pp, start);
 }
 
