@@ -158,8 +158,10 @@ def forwarders(library: str, calls: list[Call]) -> Iterator[str]:
 
 
 def library_files(library: str, calls: list[Call], types: Iterable[str], declarations: Iterable[str]) -> Files:
+    # Constants keep the vendor's spelling, such as a bare -1, since C allows a macro twice only if it is the same.
+    unchecked = ["/* NOLINTBEGIN(bugprone-macro-parentheses) */", *types, "/* NOLINTEND(bugprone-macro-parentheses) */"]
     return {
-        f"include/kiln/generated/{library}_types.h": ["#include <stdint.h>", "#include <stdlib.h>", *types],
+        f"include/kiln/generated/{library}_types.h": ["#include <stdint.h>", "#include <stdlib.h>", *unchecked],
         f"include/kiln/generated/{library}_calls.h": declarations,
         f"src/driver/generated/{library}_calls.c": forwarders(library, calls),
     }

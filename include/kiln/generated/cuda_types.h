@@ -2,6 +2,7 @@
 /* clang-format off */
 #include <stdint.h>
 #include <stdlib.h>
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 #define CU_IPC_HANDLE_SIZE 64
@@ -801,3 +802,4 @@ typedef unsigned int CUlogIterator;
 #define cuda_profiler_H
 typedef enum CUoutput_mode_enum { CU_OUT_KEY_VALUE_PAIR=0, CU_OUT_CSV=1 } CUoutput_mode;
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */

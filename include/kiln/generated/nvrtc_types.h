@@ -2,6 +2,7 @@
 /* clang-format off */
 #include <stdint.h>
 #include <stdlib.h>
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #ifndef __NVRTC_H__
 #define __NVRTC_H__
 typedef enum { NVRTC_SUCCESS=0, NVRTC_ERROR_OUT_OF_MEMORY=1, NVRTC_ERROR_PROGRAM_CREATION_FAILURE=2,
@@ -13,3 +14,4 @@ typedef enum { NVRTC_SUCCESS=0, NVRTC_ERROR_OUT_OF_MEMORY=1, NVRTC_ERROR_PROGRAM
   NVRTC_ERROR_TIME_TRACE_FILE_WRITE_FAILED=17 } nvrtcResult;
 typedef struct _nvrtcProgram *nvrtcProgram;
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -2,6 +2,7 @@
 /* clang-format off */
 #include <stdint.h>
 #include <stdlib.h>
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #ifndef __CL_PLATFORM_H
 #define __CL_PLATFORM_H
 #define CL_API_ENTRY
@@ -839,3 +840,4 @@ typedef struct _cl_image_desc { cl_mem_object_type image_type; size_t image_widt
 typedef struct _cl_buffer_region { size_t origin; size_t size; } cl_buffer_region;
 typedef struct _cl_name_version { cl_version version; char name[64]; } cl_name_version;
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
