@@ -12,8 +12,13 @@
   "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_nv_pragma_unroll"
 #define TRANSLATE_MACRO "__KILN_CUDA__"
 
+/* Added to the names of kernels and data, many of which C++ or CUDA would otherwise refuse: `and`, `norm`, `y1`. */
+#define TRANSLATE_SUFFIX "_cl"
+
 /* Deeper brackets, statements, declarators or initialisers are refused. */
 enum { TRANSLATE_MAX_NESTING = 256 };
+/* And so are more operators, or else-ifs, in one chain. */
+enum { TRANSLATE_MAX_CHAIN = 4096 };
 
 struct translate_input {
   const char *expanded;
@@ -30,7 +35,7 @@ struct translation {
   struct signatures signatures;
 };
 
-/* `out` lives in `arena`. Program-scope data that isn't static is a module global of the same name.
+/* `out` lives in `arena`. Program-scope data that isn't static is a module global, named with TRANSLATE_SUFFIX.
  * COMPILE for a source that is wrong or that can't be translated, and OUT_OF_RANGE past a limit; the message then reads
  * "file:line:column: error: ...". */
 kiln_status translate(const struct translate_input *input, struct arena *arena, struct translation *out);

@@ -14,6 +14,15 @@ struct half {
 };
 
 template <class T, ulong Length> using array = T[Length];
+template <class T> using open_array = T[];
+
+/* The way to a member of a packed struct, once its address has been taken. */
+template <class T> struct __attribute__((packed)) unaligned { T value; };
+
+/* Stands for an array's initialiser where C++ allows none, as after a goto. */
+template <class Array> __device__ inline void copy_array(Array &to, const Array &from) {
+  ::memcpy(to, from, sizeof to);
+}
 
 /* A vector of three is laid out as one of four. */
 template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) vec {

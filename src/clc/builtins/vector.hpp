@@ -2,17 +2,17 @@
 
 #define FOR_EACH_LANE(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
 
-template <class T, int N> __device__ inline vec<T, N> splat(T value) {
+template <class T, int N> __device__ constexpr vec<T, N> splat(T value) {
   vec<T, N> result = {};
   FOR_EACH_LANE(i, N) result.lane[i] = value;
   return result;
 }
 
-template <class T> __device__ inline T *append_lanes(T *next, T scalar) {
+template <class T> __device__ constexpr T *append_lanes(T *next, T scalar) {
   *next = scalar;
   return next + 1;
 }
-template <class T, int N> __device__ inline T *append_lanes(T *next, vec<T, N> part) {
+template <class T, int N> __device__ constexpr T *append_lanes(T *next, vec<T, N> part) {
   FOR_EACH_LANE(i, N) next[i] = part.lane[i];
   return next + N;
 }
@@ -20,47 +20,40 @@ template <class T, int N> __device__ inline T *append_lanes(T *next, vec<T, N> p
 /* A literal with vectors among its parts. Braces make the parts run from left to right. */
 template <class T, int N> struct joined {
   vec<T, N> vector = {};
-  template <class... Parts> __device__ joined(Parts... parts) {
+  template <class... Parts> __device__ constexpr joined(Parts... parts) {
     T *next = vector.lane;
     ((next = append_lanes<T>(next, parts)), ...);
   }
 };
 
-template <int... Lanes, class T, int N> __device__ inline vec<T, sizeof...(Lanes)> swizzle(vec<T, N> from) {
+template <int... Lanes, class T, int N> __device__ constexpr vec<T, sizeof...(Lanes)> swizzle(vec<T, N> from) {
   return {{from.lane[Lanes]...}};
-}
-
-/* Writes only the lanes named. T may be volatile. */
-template <int... Lanes, class T, class Vector> __device__ inline Vector store_lanes(T *to, Vector value) {
-  int i = 0;
-  ((to[Lanes] = value.lane[i++]), ...);
-  return value;
 }
 
 /* Where a comparison holds, every bit of the lane is set. */
 template <class T, int N> using mask = vec<signed_like<T>, N>;
 
-#define UNARY_OPERATOR(symbol, Result, expression)                                        \
-  template <class T, int N> __device__ inline Result<T, N> operator symbol(vec<T, N> v) { \
-    Result<T, N> result = {};                                                             \
-    FOR_EACH_LANE(i, N) {                                                                 \
-      T x = v.lane[i];                                                                    \
-      result.lane[i] = expression;                                                        \
-    }                                                                                     \
-    return result;                                                                        \
+#define UNARY_OPERATOR(symbol, Result, expression)                                           \
+  template <class T, int N> __device__ constexpr Result<T, N> operator symbol(vec<T, N> v) { \
+    Result<T, N> result = {};                                                                \
+    FOR_EACH_LANE(i, N) {                                                                    \
+      T x = v.lane[i];                                                                       \
+      result.lane[i] = expression;                                                           \
+    }                                                                                        \
+    return result;                                                                           \
   }
 UNARY_OPERATOR(-, vec, -x)
 UNARY_OPERATOR(~, vec, ~x)
 UNARY_OPERATOR(!, mask, -(x == 0))
 
-#define BINARY_OPERATOR(symbol, Result, expression)                                                    \
-  template <class T, int N> __device__ inline Result<T, N> operator symbol(vec<T, N> a, vec<T, N> b) { \
-    Result<T, N> result = {};                                                                          \
-    FOR_EACH_LANE(i, N) {                                                                              \
-      T x = a.lane[i], y = b.lane[i];                                                                  \
-      result.lane[i] = expression;                                                                     \
-    }                                                                                                  \
-    return result;                                                                                     \
+#define BINARY_OPERATOR(symbol, Result, expression)                                                       \
+  template <class T, int N> __device__ constexpr Result<T, N> operator symbol(vec<T, N> a, vec<T, N> b) { \
+    Result<T, N> result = {};                                                                             \
+    FOR_EACH_LANE(i, N) {                                                                                 \
+      T x = a.lane[i], y = b.lane[i];                                                                     \
+      result.lane[i] = expression;                                                                        \
+    }                                                                                                     \
+    return result;                                                                                        \
   }
 BINARY_OPERATOR(+, vec, x + y)
 BINARY_OPERATOR(-, vec, x - y)
@@ -82,7 +75,7 @@ BINARY_OPERATOR(&&, mask, -(x != 0 && y != 0))
 BINARY_OPERATOR(||, mask, -(x != 0 || y != 0))
 
 /* Each lane as a C cast would convert it. */
-template <class To, class From, int N> __device__ inline vec<To, N> cast_lanes(vec<From, N> from) {
+template <class To, class From, int N> __device__ constexpr vec<To, N> cast_lanes(vec<From, N> from) {
   vec<To, N> result = {};
   FOR_EACH_LANE(i, N) result.lane[i] = To(from.lane[i]);
   return result;
@@ -90,13 +83,13 @@ template <class To, class From, int N> __device__ inline vec<To, N> cast_lanes(v
 
 /* `condition ? yes : no` on vectors goes by each lane's top bit. */
 template <class C, class T, int N>
-__device__ inline vec<T, N> choose(vec<C, N> condition, vec<T, N> yes, vec<T, N> no) {
+__device__ constexpr vec<T, N> choose(vec<C, N> condition, vec<T, N> yes, vec<T, N> no) {
   FOR_EACH_LANE(i, N) no.lane[i] = signed_like<C>(condition.lane[i]) < 0 ? yes.lane[i] : no.lane[i];
   return no;
 }
 
-template <class T, int N> __device__ inline T lane_of(vec<T, N> vector, int i) { return vector.lane[i]; }
-template <class T, int N> __device__ inline T *lane_of(vec<T, N> *vector, int i) { return &vector->lane[i]; }
+template <class T, int N> __device__ constexpr T lane_of(vec<T, N> vector, int i) { return vector.lane[i]; }
+template <class T, int N> __device__ constexpr T *lane_of(vec<T, N> *vector, int i) { return &vector->lane[i]; }
 
 /* Defines name_by_lane<Result>(vectors...) from the scalar function `name`. The translator writes one of these lines
  * for each such function that a program calls on vectors. */

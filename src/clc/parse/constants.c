@@ -1,0 +1,81 @@
+/* Works out constant expressions, for array lengths, enumerators, case labels and attributes. */
+#include "clc/parse/values.h"
+
+static const struct constant unknown;
+
+static struct constant integer(const struct type *type, uint64_t bits) {
+  uint64_t sign = (uint64_t)1 << (8 * size_of(type) - 1), kept = bits & (2 * sign - 1);
+  if (type->kind == TYPE_BOOL) kept = bits != 0;
+  return (struct constant){true, .bits = is_signed(type) ? (kept ^ sign) - sign : kept};
+}
+
+static struct constant real(const struct type *type, double number) {
+  return (struct constant){true, .real = type->kind == TYPE_FLOAT ? (float)number : number};
+}
+
+bool is_true(const struct value *known) {
+  return is_real(known->type) ? known->constant.real != 0 : known->constant.bits != 0;
+}
+
+struct constant fold_conversion(struct constant constant, const struct type *from, const struct type *to) {
+  if (!constant.is_known || !is_scalar(from) || !is_scalar(to)) return unknown;
+  if (!is_real(from)) {
+    if (!is_real(to)) return integer(to, constant.bits);
+    int64_t with_sign = (int64_t)constant.bits;
+    if (to->kind == TYPE_FLOAT) return real(to, is_signed(from) ? (float)with_sign : (float)constant.bits);
+    return real(to, is_signed(from) ? (double)with_sign : (double)constant.bits);
+  }
+  if (is_real(to)) return real(to, constant.real);
+  if (to->kind == TYPE_BOOL) return integer(to, constant.real != 0);
+  if (!(constant.real > -0x1p63 && constant.real < 0x1p63)) return unknown;
+  uint64_t whole = (int64_t)constant.real;
+  return integer(to, whole).bits == whole ? integer(to, whole) : unknown;
+}
+
+static struct constant compare(enum operation operation, bool less, bool equal, bool greater) {
+  bool holds = operation == OP_LESS            ? less
+               : operation == OP_GREATER       ? greater
+               : operation == OP_LESS_EQUAL    ? less || equal
+               : operation == OP_GREATER_EQUAL ? greater || equal
+                                               : equal == (operation == OP_EQUAL);
+  return integer(BASIC(INT), holds);
+}
+
+static struct constant fold_reals(enum operation operation, const struct type *type, double a, double b) {
+  switch (operation) {
+  case OP_MULTIPLY: return real(type, a * b);
+  case OP_DIVIDE: return b != 0 ? real(type, a / b) : unknown;
+  case OP_ADD: return real(type, a + b);
+  case OP_SUBTRACT: return real(type, a - b);
+  default: return compare(operation, a < b, a == b, b < a);
+  }
+}
+
+static struct constant fold_integers(enum operation operation, const struct type *type, uint64_t a, uint64_t b) {
+  bool with_sign = is_signed(type);
+  int64_t signed_a = (int64_t)a, signed_b = (int64_t)b;
+  uint64_t count = b & (8 * size_of(type) - 1);
+  if (operation == OP_DIVIDE || operation == OP_REMAINDER)
+    if (b == 0 || (with_sign && signed_a == INT64_MIN && signed_b == -1)) return unknown;
+  switch (operation) {
+  case OP_MULTIPLY: return integer(type, a * b);
+  case OP_DIVIDE: return integer(type, with_sign ? (uint64_t)(signed_a / signed_b) : a / b);
+  case OP_REMAINDER: return integer(type, with_sign ? (uint64_t)(signed_a % signed_b) : a % b);
+  case OP_ADD: return integer(type, a + b);
+  case OP_SUBTRACT: return integer(type, a - b);
+  case OP_SHIFT_LEFT: return integer(type, a << count);
+  case OP_SHIFT_RIGHT: return integer(type, with_sign ? (uint64_t)(signed_a >> count) : a >> count);
+  case OP_BIT_AND: return integer(type, a & b);
+  case OP_BIT_XOR: return integer(type, a ^ b);
+  case OP_BIT_OR: return integer(type, a | b);
+  default: {
+    bool less = with_sign ? signed_a < signed_b : a < b;
+    return compare(operation, less, a == b, !less && a != b);
+  }
+  }
+}
+
+struct constant fold_binary(enum operation operation, const struct type *type, struct constant a, struct constant b) {
+  if (!a.is_known || !b.is_known) return unknown;
+  return is_real(type) ? fold_reals(operation, type, a.real, b.real) : fold_integers(operation, type, a.bits, b.bits);
+}

@@ -1,0 +1,169 @@
+/* The user's functions. Each takes the launch's extent after its own parameters, for the work-item functions. */
+#include "clc/parse/values.h"
+
+enum { MAX_OVERLOADS = 1024 };
+
+static bool is_exported(const struct parser *p, const struct declaration *declaration) {
+  return p->linkable && !(declaration->storage & IS_STATIC) &&
+         (!(declaration->storage & IS_INLINE) || declaration->storage & IS_EXTERN);
+}
+
+static code function_head(struct parser *p, const struct function *function, const struct type *type, code parameters) {
+  const struct attributes *attributes = &function->declaration.attributes;
+  bool inlined = !function->is_exported && (attributes->always_inline || function->declaration.storage & IS_KERNEL);
+  const char *linkage = !function->is_exported ? "static" : attributes->overloadable ? "" : "extern \"C\"";
+  const char *inlining = attributes->noinline ? "__noinline__ " : inlined ? "__forceinline__ " : "";
+  code_list(p, &parameters, code_printf(p, "launch_extent extent"));
+  return CODE(p, "$$ $($)", code_printf(p, "%s __device__ %s", linkage, inlining), type->target->code, function->code,
+              parameters);
+}
+
+struct function *new_function(struct parser *p, const struct declaration *declaration) {
+  struct function *function = NEW(p, struct function);
+  const char *name = declaration->name->text;
+  function->declaration = *declaration;
+  function->is_exported = is_exported(p, declaration);
+  function->code = function->is_exported ? suffixed_name(p, name, "_function") : unique_name(p, name);
+  *(p->last_function ? &p->last_function->next : &p->functions) = function;
+  return p->last_function = function;
+}
+
+static void merge(struct declaration *into, const struct declaration *later) {
+  into->storage |= later->storage;
+  into->attributes.noinline |= later->attributes.noinline;
+  into->attributes.always_inline |= later->attributes.always_inline;
+  if (later->attributes.required_block[0])
+    memcpy(into->attributes.required_block, later->attributes.required_block, sizeof into->attributes.required_block);
+}
+
+struct function *declare_function(struct parser *p, const struct declaration *declaration) {
+  struct name *name = declaration->name;
+  /* Functions are kept apart from scopes: one that is declared inside a block is the same as that outside. */
+  struct function *overloads = *table_slot(p, &p->functions, name->text, strlen(name->text)), *function = overloads;
+  for (size_t count = 1; function && !same_type(function->declaration.type, declaration->type); count++) {
+    if (!declaration->attributes.overloadable && !function->declaration.attributes.overloadable)
+      fail_at(p, declaration->position, "'%s' was declared with another type", name->text);
+    if (count == MAX_OVERLOADS) fail_limit(p, "'%s' has more than %d overloads", name->text, MAX_OVERLOADS);
+    function = function->next_overload;
+  }
+  if (!function) {
+    function = new_function(p, declaration);
+    function->next_overload = overloads;
+    *table_slot(p, &p->functions, name->text, strlen(name->text)) = overloads = function;
+  }
+  merge(&function->declaration, declaration);
+
+  struct symbol *symbol = in_this_scope(p, name->symbol);
+  if (!symbol || symbol->kind != SYMBOL_FUNCTION) symbol = declare(p, name, (struct symbol){.kind = SYMBOL_FUNCTION});
+  symbol->function = overloads;
+  return function;
+}
+
+static bool body_has_jumps(const struct parser *p) {
+  struct cursor ahead = p->cursor;
+  for (long depth = 0; (depth += bracket_step(&ahead.token)) > 0 && ahead.token.kind != TOKEN_END;
+       cursor_advance(&ahead))
+    if (token_is(&ahead.token, "goto") || token_is(&ahead.token, "switch")) return true;
+  return false;
+}
+
+static code declare_parameters(struct parser *p, const struct type *function) {
+  code list = NULL;
+  for (const struct parameter *parameter = function->parameters;
+       function->length && parameter < function->parameters + function->length; parameter++) {
+    const struct type *type = parameter->type;
+    if (!is_complete(type)) fail(p, "'%s' hasn't been defined", type_name(p, type));
+    code name = unique_name(p, parameter->name ? parameter->name->text : "unnamed");
+    if (parameter->name) declare(p, parameter->name, (struct symbol){.type = type, .code = name});
+    bool is_restrict = is_pointer(type) && type->qualifiers & IS_RESTRICT;
+    code_list(p, &list, CODE(p, is_restrict ? "$ __restrict__ $" : "$ $", type->code, name));
+  }
+  return list;
+}
+
+void parse_function_body(struct parser *p, struct function *function, const struct declaration *declaration) {
+  const struct type *type = declaration->type, *result = type->target;
+  if (function->is_defined) fail_at(p, declaration->position, "'%s' is already defined", declaration->name->text);
+  function->declaration.type = type;
+  function->declaration.position = declaration->position;
+  if (p->signatures_only) {
+    skip_brackets(p);
+    function->is_defined = true;
+    return;
+  }
+  if (result->kind != TYPE_VOID && !is_complete(result)) fail(p, "'%s' hasn't been defined", type_name(p, result));
+  function->is_defined = true;
+  function->jumps = body_has_jumps(p);
+  p->function = function;
+  open_scope(p);
+  code mark = line_mark_apart(p, declaration->position), parameters = declare_parameters(p, type), body = NULL;
+  for (expect(p, "{"); !take(p, "}");) code_append(p, &body, parse_block_item(p));
+  close_scope(p);
+  p->function = NULL;
+
+  /* C lets a function end without a value that nobody uses; C++ takes that path to be unreachable. */
+  const char *format = result->kind == TYPE_VOID ? "$$ {$$ }\n" : "$$ {$$ return {}; }\n";
+  code_append(p, &p->program,
+              CODE(p, format, mark, function_head(p, function, type, parameters), function->temporaries, body));
+}
+
+static struct function *pick_overload(struct parser *p, struct function *overloads, struct values arguments) {
+  size_t count = 0;
+  for (const struct function *each = overloads; each; each = each->next_overload) count++;
+  if (count == 1) return overloads;
+  const struct type **types = allocate(p, count, sizeof *types), **next = types;
+  for (const struct function *each = overloads; each; each = each->next_overload) *next++ = each->declaration.type;
+  for (size_t i = choose_overload(p, overloads->declaration.name->text, types, count, arguments); i; i--)
+    overloads = overloads->next_overload;
+  return overloads;
+}
+
+static void add_prototype(struct parser *p, const struct function *function) {
+  const struct type *type = function->declaration.type;
+  code parameters = NULL;
+  for (uint64_t i = 0; i < type->length; i++) code_list(p, &parameters, type->parameters[i].type->code);
+  code mark = line_mark_apart(p, function->declaration.position);
+  code_append(p, &p->program, CODE(p, "$$;", mark, function_head(p, function, type, parameters)));
+}
+
+struct value call_function(struct parser *p, struct function *overloads, struct values arguments) {
+  struct function *function = pick_overload(p, overloads, arguments);
+  const struct type *type = function->declaration.type;
+  if (arguments.count != type->length)
+    fail(p, "'%s' takes %llu arguments, not %zu", function->declaration.name->text, (unsigned long long)type->length,
+         arguments.count);
+  if (!function->is_defined && !function->first_call.line) {
+    function->first_call = p->previous;
+    add_prototype(p, function);
+  }
+  struct call *call = NEW(p, struct call);
+  *call = (struct call){p->function, function->callers};
+  function->callers = call;
+
+  code list = NULL;
+  for (size_t i = 0; i < arguments.count; i++)
+    code_list(p, &list, convert(p, arguments.items[i], type->parameters[i].type).code);
+  return (struct value){type->target, .code = CODE(p, list ? "$($, extent)" : "$($extent)", function->code, list)};
+}
+
+/* Checks that all that is called exists, and passes uses_work_group on to every caller. */
+void finish_functions(struct parser *p) {
+  struct function *to_visit = NULL;
+  for (struct function *function = p->functions; function; function = function->next) {
+    if (!function->is_defined && function->callers && !function->is_exported)
+      fail_at(p, function->first_call, "'%s' is declared, but never defined", function->declaration.name->text);
+    function->uses_work_group |= !function->is_defined;
+    if (!function->uses_work_group) continue;
+    function->next_to_visit = to_visit;
+    to_visit = function;
+  }
+  while (to_visit) {
+    const struct call *call = to_visit->callers;
+    for (to_visit = to_visit->next_to_visit; call; call = call->next) {
+      if (call->caller->uses_work_group) continue;
+      call->caller->uses_work_group = true;
+      call->caller->next_to_visit = to_visit;
+      to_visit = call->caller;
+    }
+  }
+}

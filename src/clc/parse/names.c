@@ -1,0 +1,124 @@
+/* Names, keywords and scopes. */
+#include <stdio.h>
+
+#include "clc/parse/parser.h"
+
+struct entry {
+  const void *owner;
+  const char *text;
+  size_t length;
+  void *value;
+};
+
+static const struct keyword keywords[] = {
+    {"const __const __const__", WORD_QUALIFIER, IS_CONST},
+    {"volatile __volatile __volatile__", WORD_QUALIFIER, IS_VOLATILE},
+    {"restrict __restrict __restrict__", WORD_QUALIFIER, IS_RESTRICT},
+    {"global __global", WORD_QUALIFIER, IN_GLOBAL},
+    {"local __local", WORD_QUALIFIER, IN_LOCAL},
+    {"constant __constant", WORD_QUALIFIER, IN_CONSTANT},
+    {"private __private", WORD_QUALIFIER, IN_PRIVATE},
+    {"read_only __read_only write_only __write_only read_write __read_write __generic", WORD_QUALIFIER, 0},
+    {"typedef", WORD_STORAGE, IS_TYPEDEF},
+    {"extern", WORD_STORAGE, IS_EXTERN},
+    {"static", WORD_STORAGE, IS_STATIC},
+    {"inline __inline __inline__", WORD_STORAGE, IS_INLINE},
+    {"kernel __kernel", WORD_STORAGE, IS_KERNEL},
+    {"auto register _Noreturn", WORD_STORAGE, 0},
+    {"signed __signed __signed__", WORD_TYPE, SAYS_SIGNED},
+    {"unsigned", WORD_TYPE, SAYS_UNSIGNED},
+    {"short", WORD_TYPE, SAYS_SHORT},
+    {"long", WORD_TYPE, SAYS_LONG},
+    {"void bool _Bool char int half float double", WORD_TYPE, SAYS_BASIC},
+    {"struct union enum", WORD_TAG, 0},
+    {"typeof __typeof __typeof__", WORD_TYPEOF, 0},
+    {"__attribute__ __attribute _Alignas", WORD_ATTRIBUTE, 0},
+    {"break case continue default do else for goto if return switch while sizeof vec_step _Alignof __alignof "
+     "__alignof__ _Static_assert __asm __asm__ __extension__",
+     WORD_OTHER, 0},
+};
+
+static struct entry *find_entry(const struct parser *p, const void *owner, const char *text, size_t length) {
+  uint64_t hash = (uintptr_t)owner;
+  for (size_t i = 0; i < length; i++) hash = (hash ^ (unsigned char)text[i]) * 0x9e3779b97f4a7c15;
+  for (size_t i = hash >> 32;; i++) {
+    struct entry *entry = &p->entries[i & (p->entry_capacity - 1)];
+    if (!entry->text || (entry->owner == owner && entry->length == length && memcmp(entry->text, text, length) == 0))
+      return entry;
+  }
+}
+
+static void grow_table(struct parser *p) {
+  const struct entry *old = p->entries;
+  size_t old_capacity = p->entry_capacity, capacity = max_u64(2 * old_capacity, 512);
+  p->entries = allocate(p, capacity, sizeof *old);
+  p->entry_capacity = capacity;
+  for (size_t i = 0; i < old_capacity; i++)
+    if (old[i].text) *find_entry(p, old[i].owner, old[i].text, old[i].length) = old[i];
+}
+
+void **table_slot(struct parser *p, const void *owner, const char *text, size_t length) {
+  if (2 * p->entry_count >= p->entry_capacity) grow_table(p);
+  struct entry *entry = find_entry(p, owner, text, length);
+  if (!entry->text) {
+    *entry = (struct entry){.owner = owner, .text = text, .length = length};
+    p->entry_count++;
+  }
+  return &entry->value;
+}
+
+struct name *name_of(struct parser *p, const struct token *token) {
+  if (token->kind != TOKEN_NAME) return NULL;
+  void **slot = table_slot(p, NULL, token->text, token->length);
+  if (*slot) return *slot;
+  struct name *name = NEW(p, struct name);
+  name->text = memcpy(allocate(p, token->length + 1, 1), token->text, token->length);
+  return *slot = name;
+}
+
+void define_keywords(struct parser *p) {
+  for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+    struct lexer lexer = lexer_start(keywords[i].spellings);
+    for (struct token word; (word = lexer_next(&lexer)).kind != TOKEN_END;) name_of(p, &word)->keyword = &keywords[i];
+  }
+}
+
+code suffixed_name(struct parser *p, const char *name, const char *suffix) {
+  char *ascii = allocate(p, strlen(name) + 1, 4), *end = ascii; /* PTX has no other names */
+  for (; *name; name++) {
+    if (*name & 0x80 || *name == '$' || *name == '\\') end += snprintf(end, 5, "_x%02x", (unsigned char)*name);
+    else *end++ = *name;
+  }
+  return code_printf(p, "%s%s", ascii, suffix);
+}
+
+code unique_name(struct parser *p, const char *name) {
+  char suffix[16];
+  snprintf(suffix, sizeof suffix, "_%u", ++p->last_id);
+  return suffixed_name(p, name, suffix);
+}
+
+void open_scope(struct parser *p) { p->scope++; }
+
+void close_scope(struct parser *p) {
+  for (struct symbol *symbol; (symbol = in_this_scope(p, p->newest_symbol)); p->newest_symbol = symbol->older)
+    *symbol->binding = symbol->shadowed;
+  p->scope--;
+}
+
+struct symbol *in_this_scope(const struct parser *p, struct symbol *symbol) {
+  return symbol && symbol->scope == p->scope ? symbol : NULL;
+}
+
+struct symbol *bind(struct parser *p, struct symbol **binding, struct symbol symbol) {
+  symbol.scope = p->scope;
+  symbol.binding = binding;
+  symbol.shadowed = *binding;
+  symbol.older = p->newest_symbol;
+  return *binding = p->newest_symbol = memcpy(NEW(p, struct symbol), &symbol, sizeof symbol);
+}
+
+struct symbol *declare(struct parser *p, struct name *name, struct symbol symbol) {
+  if (in_this_scope(p, name->symbol)) fail(p, "'%s' is already declared", name->text);
+  return bind(p, &name->symbol, symbol);
+}

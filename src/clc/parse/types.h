@@ -1,0 +1,118 @@
+/* OpenCL C's types, with their sizes and their spelling in both languages. */
+#ifndef KILN_CLC_PARSE_TYPES_H
+#define KILN_CLC_PARSE_TYPES_H
+
+#include "clc/parse/code.h"
+
+/* The numbers are in order of rank, and each signed integer comes just before its unsigned twin. */
+enum type_kind {
+  TYPE_BOOL,
+  TYPE_CHAR,
+  TYPE_UCHAR,
+  TYPE_SHORT,
+  TYPE_USHORT,
+  TYPE_INT,
+  TYPE_UINT,
+  TYPE_LONG,
+  TYPE_ULONG,
+  TYPE_FLOAT,
+  TYPE_DOUBLE,
+  TYPE_HALF, /* storage only */
+  TYPE_VOID,
+  TYPE_EVENT,
+  TYPE_OPAQUE, /* an image, a sampler, or a type that only the vendor's compiler knows */
+  TYPE_VECTOR,
+  TYPE_POINTER,
+  TYPE_ARRAY,
+  TYPE_RECORD,
+  TYPE_FUNCTION,
+};
+
+enum qualifier {
+  IS_CONST = 1,
+  IS_VOLATILE = 2,
+  IS_RESTRICT = 4,
+  IN_GLOBAL = 8,
+  IN_LOCAL = 16,
+  IN_CONSTANT = 32,
+  IN_PRIVATE = 64,
+  SHARED_SPACES = IN_GLOBAL | IN_LOCAL | IN_CONSTANT,
+};
+
+struct member {
+  const struct name *name; /* NULL for an anonymous struct or union */
+  const struct type *type;
+  const struct member *inside; /* the anonymous member that really holds it */
+  struct member *next;
+  code code;
+  uint64_t offset;
+  uint32_t index, alignment;
+  bool is_packed;
+};
+
+/* A struct or union. */
+struct record {
+  const char *spelling; /* a way to name it at program scope; NULL if there is none */
+  struct member *members, **by_index;
+  uint64_t bytes;
+  uint32_t member_count, alignment, depth;
+  bool is_union, is_started, is_complete, has_pointers;
+};
+
+struct type {
+  enum type_kind kind;
+  uint32_t qualifiers;
+  uint32_t alignment;        /* from an attribute on a typedef; else 0 */
+  uint32_t depth;            /* of pointers and arrays */
+  const struct type *target; /* the element, what is pointed at, or a function's result */
+  const struct type *bare;   /* without qualifiers; NULL if it has none */
+  uint64_t length;           /* lanes, elements (0 if not given) or parameters */
+  const char *name;          /* of a basic or opaque type */
+  struct record *record;
+  const struct parameter *parameters;
+  code code; /* const is left out: the translator checks it, and C++ would ask for more than C does */
+};
+
+extern const struct type basic_types[TYPE_OPAQUE];
+#define BASIC(kind) (&basic_types[TYPE_##kind])
+
+static inline bool is_integer(const struct type *type) { return type->kind <= TYPE_ULONG; }
+static inline bool is_real(const struct type *type) { return type->kind == TYPE_FLOAT || type->kind == TYPE_DOUBLE; }
+static inline bool is_number(const struct type *type) { return type->kind <= TYPE_DOUBLE; }
+static inline bool is_signed(const struct type *type) { return is_integer(type) && type->kind % 2 == TYPE_INT % 2; }
+static inline bool is_vector(const struct type *type) { return type->kind == TYPE_VECTOR; }
+static inline bool is_pointer(const struct type *type) { return type->kind == TYPE_POINTER; }
+static inline bool is_scalar(const struct type *type) { return is_number(type) || is_pointer(type); }
+static inline bool is_lane_count(uint64_t n) { return (n >= 2 && n <= 4) || n == 8 || n == 16; }
+static inline const struct type *unqualified(const struct type *type) { return type->bare ? type->bare : type; }
+
+/* A type that isn't a vector counts as one lane of itself. */
+static inline const struct type *lane_type(const struct type *type) { return is_vector(type) ? type->target : type; }
+static inline uint32_t lane_count(const struct type *type) { return is_vector(type) ? (uint32_t)type->length : 1; }
+const struct type *vector_of(struct parser *p, const struct type *element, uint32_t lanes);
+
+const struct type *pointer_to(struct parser *p, const struct type *target);
+const struct type *array_of(struct parser *p, const struct type *element, uint64_t length);
+const struct type *opaque_type(struct parser *p, const char *name);
+const struct type *qualified(struct parser *p, const struct type *type, uint32_t qualifiers);
+const struct type *aligned_to(struct parser *p, const struct type *type, uint32_t alignment);
+
+/* The type that the first `length` bytes of `name` stand for without being declared, such as uint4; or NULL. */
+const struct type *predefined_type(struct parser *p, const char *name, size_t length);
+
+const struct type *integer_of_size(uint64_t bytes, bool with_sign);
+const struct type *promoted(const struct type *number);
+const struct type *common_type(const struct type *a, const struct type *b); /* of two numbers */
+const struct type *innermost_element(const struct type *type);              /* of arrays */
+
+bool is_complete(const struct type *type);
+bool has_pointers(const struct type *type);
+bool same_type(const struct type *a, const struct type *b); /* qualifiers aside */
+uint64_t size_of(const struct type *type);
+uint32_t alignment_of(const struct type *type);
+
+/* As OpenCL C writes it, with typedefs resolved. */
+const char *type_name(struct parser *p, const struct type *type);
+const char *type_declaring(struct parser *p, const struct type *type, const char *name);
+
+#endif
