@@ -33,6 +33,14 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t length) {
 
 char *arena_strdup(struct arena *arena, const char *string) { return arena_copy(arena, string, strlen(string)); }
 
+const char **arena_words(struct arena *arena, const char *string) {
+  char *copy = arena_strdup(arena, string), *rest;
+  const char **words = arena_alloc(arena, strlen(string) / 2 + 2, sizeof *words);
+  if (!copy || !words) return NULL;
+  for (size_t i = 0; (words[i] = strtok_r(i ? NULL : copy, " \t\r\n", &rest)); i++) continue;
+  return words;
+}
+
 void arena_free(struct arena *arena) {
   while (arena->newest) {
     struct arena_page *page = arena->newest;

@@ -16,7 +16,7 @@ struct failure {
 static _Thread_local struct thread_errors {
   struct failure last;
   struct failure before_call; /* what error_discard puts back, while `replaced` */
-  bool replaced;
+  bool replaced, quiet;
   const char *call;
 } errors;
 
@@ -32,6 +32,7 @@ static void forget_at_thread_exit(void *last) { forget(last); }
 static void create_exit_key(void) { has_exit_key = pthread_key_create(&exit_key, forget_at_thread_exit) == 0; }
 
 void error_set(kiln_status status, int native, const char *format, ...) {
+  if (errors.quiet) return;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_exit_key);
   if (has_exit_key) pthread_setspecific(exit_key, &errors.last);
@@ -58,11 +59,21 @@ const char *error_reason(void) {
 }
 
 void error_discard(void) {
-  if (!errors.replaced) return;
+  if (!errors.replaced || errors.quiet) return;
   forget(&errors.last);
   errors.last = errors.before_call;
   errors.replaced = false;
 }
+
+bool error_pending(void) { return errors.replaced; }
+
+bool error_quiet_begin(void) {
+  bool was_quiet = errors.quiet;
+  errors.quiet = true;
+  return was_quiet;
+}
+
+void error_quiet_end(const bool *was_quiet) { errors.quiet = *was_quiet; }
 
 struct error_scope error_scope_open(const char *call) {
   bool outermost = !errors.call;

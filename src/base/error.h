@@ -20,6 +20,15 @@ const char *error_reason(void);
 /* Success must leave the user's last failure alone: code that recovers from a failure calls this to take it back. */
 void error_discard(void);
 
+/* True if the public call in progress has a failure to report. */
+bool error_pending(void);
+
+/* Until the end of the enclosing block, failures give their status and leave the last error alone: for clean-up, and
+ * for work that has a fallback. */
+#define ERROR_QUIET() CLEANUP(error_quiet_end) bool error_was_quiet_ __attribute__((unused)) = error_quiet_begin()
+bool error_quiet_begin(void);
+void error_quiet_end(const bool *was_quiet);
+
 /* While a scope is open, messages start with the name of its call. Only the outermost of nested scopes counts. */
 struct error_scope {
   bool outermost;

@@ -68,3 +68,12 @@ void text_free(struct text *text) {
   free(text->data);
   *text = (struct text){0};
 }
+
+static int lower(char character) { return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character; }
+
+bool starts_in_any_case(const char *string, const char *prefix) {
+  while (*prefix && lower(*string) == lower(*prefix)) string++, prefix++;
+  return !*prefix;
+}
+
+bool equal_in_any_case(const char *a, const char *b) { return strlen(a) == strlen(b) && starts_in_any_case(a, b); }

@@ -32,4 +32,8 @@ kiln_status text_status(const struct text *text);
 char *text_take(struct text *text);
 void text_free(struct text *text);
 
+/* These ignore the case of ASCII letters, whatever the locale. */
+bool starts_in_any_case(const char *string, const char *prefix);
+bool equal_in_any_case(const char *a, const char *b);
+
 #endif

@@ -20,3 +20,8 @@ void thread_sleep(double seconds) {
   time_t whole = (time_t)seconds;
   nanosleep(&(struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)}, NULL);
 }
+
+void thread_back_off(double *seconds) {
+  *seconds = *seconds < 3e-4 ? *seconds * 1.5 + 1e-5 : 4.5e-4;
+  thread_sleep(*seconds);
+}

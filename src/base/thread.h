@@ -3,6 +3,7 @@
 #define KILN_BASE_THREAD_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "base/common.h"
@@ -37,6 +38,10 @@ typedef pthread_t thread;
 bool thread_start(thread *out, const char *name, void *(*function)(void *), void *argument);
 static inline void thread_join(thread started) { pthread_join(started, NULL); }
 void thread_sleep(double seconds);
+static inline void thread_yield(void) { sched_yield(); }
+
+/* One turn of a polling loop. It sleeps longer as `*seconds`, which starts at 0, grows: up to half a millisecond. */
+void thread_back_off(double *seconds);
 
 /* Tells the CPU that this thread is spinning. */
 static inline void thread_relax(void) {
