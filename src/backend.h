@@ -31,7 +31,9 @@ struct device {
   uint64_t max_pitch;      /* for one pitched copy */
   bool compiles;           /* false if it can only load binaries */
   bool shares_host_memory; /* so staging a transfer would only add a copy */
+  bool reads_pageable;     /* it needs no staging by the driver, whose copies therefore may not wait */
   _Atomic(char *) lost;    /* set by the core: the message that later calls repeat */
+  _Atomic int lost_code;
 };
 
 /* What a back end found. It lives in `arena`, which is never freed. */
@@ -41,6 +43,9 @@ struct discovery {
   ARRAY(struct device *) devices;
   struct arena arena;
 };
+
+/* Turns a failure to find devices into the discovery's `problem`. Only a lack of memory stays a failure. */
+kiln_status discovery_excuse(struct discovery *discovery, kiln_status status);
 
 /* ---- The vendor's objects. The core provides the storage and the fields above `handle`; `open` fills in the rest. If
  * `foreign`, the core sets `handle` as well, and the back end checks and borrows it. ---- */
@@ -102,6 +107,9 @@ struct place {
   uint64_t offset;
 };
 
+static inline char *place_host(struct place place) { return place.memory->host + place.offset; }
+static inline bool is_on_host(struct place place) { return place.memory->kind == KILN_MEMORY_HOST; }
+
 struct argument {
   enum argument_kind { ARGUMENT_VALUE, ARGUMENT_PLACE, ARGUMENT_SHARED } kind;
   uint32_t bytes; /* of the value, or of the shared memory */
@@ -134,6 +142,10 @@ struct copy {
   uint64_t row_bytes, rows;
   uint64_t to_pitch, from_pitch; /* if rows > 1 */
 };
+
+static inline bool copy_is_pageable(const struct copy *copy) {
+  return copy->to.memory->origin == MEMORY_PAGEABLE || copy->from.memory->origin == MEMORY_PAGEABLE;
+}
 
 struct fill {
   struct place to;

@@ -9,7 +9,6 @@ struct buffer {
   struct block *block;
   uint64_t bytes;
   kiln_type type;
-  struct object *owner;       /* kept alive for the memory's sake, or NULL */
   _Atomic bool used_natively; /* on the streams in the block's uses, at times unknown */
   _Atomic bool escaped;       /* used natively on streams unknown */
   char label[];
@@ -29,6 +28,9 @@ struct buffer_name {
 struct buffer_name buffer_name(const struct buffer *buffer);
 
 kiln_status buffer_check_range(const struct buffer *buffer, uint64_t offset, uint64_t bytes);
+kiln_status check_host_range(const void *pointer, uint64_t offset, uint64_t bytes);
+
+kiln_status buffer_read_desc(kiln_buffer_desc *ours, const kiln_buffer_desc *theirs);
 
 /* Makes a buffer of memory from outside the pool: PINNED or FOREIGN. It holds a reference to `owner`, which may be
  * NULL, for as long as queued work uses it. `desc` has been read and checked. */

@@ -18,7 +18,7 @@
 struct call {
   struct error_scope errors;
   struct context *context; /* that of the first object held; the others must share it */
-  struct graph *recording; /* which a failure spoils */
+  struct stream *recorder; /* whose recording a failure spoils */
   bool cleans_up;          /* so it goes ahead on a lost device */
   size_t held_count;
   struct object *held[MAX_ARGUMENTS + 2];

@@ -3,6 +3,7 @@
 #define KILN_CORE_CONTEXT_H
 
 #include "core/call.h"
+#include "core/device.h"
 #include "core/pool.h"
 
 struct context {
@@ -25,6 +26,10 @@ struct context {
 };
 
 DEFINE_HOLD(context, OBJECT_CONTEXT)
+
+/* What kiln_context_create does, on `foreign` unless that is NULL. */
+kiln_status context_create(struct call *call, const kiln_context_desc *desc, const struct foreign_context *foreign,
+                           kiln_context *out);
 
 /* Waits for all its work. */
 kiln_status context_sync(struct context *context);

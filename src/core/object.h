@@ -21,9 +21,13 @@ enum object_kind {
 struct object {
   uint64_t id;
   struct slot *slot;
-  struct context *context;                 /* which outlives it */
+  struct context *context;                 /* to which it holds a reference */
   void (*finalize)(struct object *object); /* frees it; must not fail, wait for the device or set the last error */
+  _Atomic uint64_t recording;              /* the last one that took a reference, so that a graph takes few */
 };
+
+enum { ID_KIND_SHIFT = 60 };
+static inline enum object_kind id_kind(uint64_t id) { return (enum object_kind)(id >> ID_KIND_SHIFT); }
 
 /* Gives the object its handle; the caller has set `context` and `finalize`. Another thread may destroy the context's
  * objects at any time, so the caller must not touch this one afterwards. On failure the object is finalized. */
@@ -33,6 +37,7 @@ kiln_status object_publish(struct object *object, enum object_kind kind, uint64_
 struct object *object_acquire(uint64_t id, enum object_kind kind);
 void object_retain(struct object *object);
 void object_release(struct object *object);
+uint32_t object_references(const struct object *object);
 
 /* False if `id` wasn't an open handle of that kind. */
 bool object_close(uint64_t id, enum object_kind kind);
@@ -42,9 +47,7 @@ kiln_status object_explain(uint64_t id, enum object_kind kind);
 
 const char *object_kind_name(enum object_kind kind);
 
-/* Calls `visit` with the id of each object in the context, and the context's own, whose handle may be closed already.
- * Returns how many there were. */
-size_t objects_visit(const struct context *context, void (*visit)(uint64_t id, enum object_kind kind, void *user),
-                     void *user);
+/* Calls `visit` with each open handle of what the context owns. */
+void objects_visit(const struct context *context, void (*visit)(uint64_t id, void *user), void *user);
 
 #endif

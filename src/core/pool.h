@@ -14,6 +14,7 @@ struct block {
   struct uses earlier; /* by owners before that */
   struct block *newer, *older;
   struct retiree retiree;
+  struct object *owner; /* kept alive for the memory's sake, or NULL */
 };
 
 enum { MEMORY_KINDS = KILN_MEMORY_MANAGED + 1, POOL_BINS = 8 * 40 };
@@ -25,6 +26,7 @@ struct pool {
     size_t count;
   } bins[MEMORY_KINDS][POOL_BINS];
   uint64_t used_bytes, idle_bytes, peak_used_bytes, limit_bytes, driver_allocations;
+  _Atomic uint64_t device_bytes;  /* used or idle */
   _Atomic uint32_t careful_takes; /* how many more takes will avoid blocks with queued work */
 };
 
@@ -33,6 +35,8 @@ void pool_give_back(struct context *context, struct block *block);
 /* Takes a block off the pool's books for good; the caller will close its memory. */
 void pool_disown(struct context *context, struct block *block);
 kiln_status pool_trim(struct context *context, uint64_t keep_bytes);
+/* Releases the idle blocks without waiting for their work, which has finished or never will. */
+void pool_close(struct context *context);
 
 /* Call before queueing work on the block. */
 kiln_status block_prepare(struct block *block, struct timeline *timeline);

@@ -34,8 +34,10 @@ struct timeline {
 
 /* `request` holds the core's fields of the native stream. */
 kiln_status timeline_open(struct context *context, struct native_stream request, struct timeline **out);
-/* Takes no more work; the native stream is closed once its work has finished. */
-void timeline_close(struct timeline *timeline);
+/* From now on the native stream is left alone. Returns the stamp of its last work. */
+uint64_t timeline_close(struct timeline *timeline);
+/* Once that work has finished: closes the native stream, and keeps the timeline for another. */
+void timeline_recycle(struct timeline *timeline);
 void timelines_free(struct context *context);
 
 /* Call after queueing work. Returns the work's stamp. */

@@ -21,6 +21,9 @@ static inline bool uses_any(struct uses *uses) {
 bool uses_include(struct uses *uses, const struct timeline *timeline);
 void uses_add(struct uses *uses, struct timeline *timeline, uint64_t stamp);
 
+/* Not for a resource that another thread may be using. */
+void uses_replace(struct uses *uses, struct uses *with /* left empty */);
+
 /* Extends each use to all the work that its stream has been given so far. */
 void uses_extend(struct context *context, struct uses *uses);
 
@@ -40,7 +43,7 @@ struct retiree {
 void retire(struct context *context, struct retiree *retiree);
 /* Releases those whose work has finished. Calls that wait anyway do this. */
 void retirees_collect(struct context *context);
-/* Releases all, when the context's work has finished or never will. */
-void retirees_release_all(struct context *context);
+/* Waits for all of the context's work, and releases every retiree even if that fails. */
+kiln_status retirees_drain(struct context *context);
 
 #endif

@@ -29,7 +29,8 @@ KILN_API kiln_status kiln_buffer_create_array(kiln_context context, kiln_type ty
                                               uint64_t count, kiln_buffer *out);
 
 /* Makes a host buffer of `desc->bytes` of your own memory, which CUDA pins and OpenCL uses as it is. `desc->memory` is
- * ignored. Keep the memory until the buffer and any graph that uses it are destroyed, and their work is synced. */
+ * ignored. Keep the memory until the buffer and any graph that uses it are destroyed, and the streams that used it are
+ * synced. */
 KILN_API kiln_status kiln_buffer_pin(kiln_context context, void *memory, const kiln_buffer_desc *desc,
                                      kiln_buffer *out);
 

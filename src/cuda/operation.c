@@ -1,0 +1,77 @@
+#include "cuda/operation.h"
+
+#include <string.h>
+
+static CUdeviceptr address_of(struct place place) {
+  return place.memory ? (CUdeviceptr)place.memory->handle + place.offset : 0;
+}
+
+void gather_arguments(const struct launch *launch, struct kernel_arguments *out) {
+  uint32_t count = launch->argument_count;
+  for (uint32_t i = 0; i < count; i++) {
+    const struct argument *argument = &launch->arguments[i];
+    if (argument->kind == ARGUMENT_PLACE) out->pointers[i] = address_of(argument->place);
+    out->addresses[i] = argument->kind == ARGUMENT_PLACE    ? &out->pointers[i]
+                        : argument->kind == ARGUMENT_SHARED ? (void *)&argument->shared_offset
+                                                            : (void *)argument_value(argument);
+  }
+  out->addresses[count] = (void *)&launch->extent; /* only translated kernels have this parameter */
+
+  /* The driver reads as many as the kernel takes, which for such a kernel may be more than were given. */
+  static char zeros[32 * KIB];
+  if (launch->kernel->signature->traits & TRAIT_UNCHECKED)
+    while (count <= MAX_ARGUMENTS) out->addresses[count++] = zeros;
+}
+
+static void describe_copy(const struct copy *copy, CUDA_MEMCPY3D *out) {
+  out->srcMemoryType = is_on_host(copy->from) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  if (is_on_host(copy->from)) out->srcHost = place_host(copy->from);
+  else out->srcDevice = address_of(copy->from);
+  out->dstMemoryType = is_on_host(copy->to) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  if (is_on_host(copy->to)) out->dstHost = place_host(copy->to);
+  else out->dstDevice = address_of(copy->to);
+
+  out->WidthInBytes = copy->row_bytes;
+  out->Height = copy->rows;
+  out->Depth = 1;
+  if (copy->rows == 1) return;
+  out->srcPitch = copy->from_pitch;
+  out->dstPitch = copy->to_pitch;
+  out->srcHeight = out->dstHeight = copy->rows;
+}
+
+/* The driver sets at most four bytes at a time. A longer pattern is sown into the start of the range one word at a
+ * time, which is slow, and copies then double that part until it is the whole. */
+static bool describe_fill(const struct fill *fill, unsigned index, struct memory_operation *out) {
+  enum { WORD = 4, SOWN_BYTES = 256 * KIB };
+  unsigned words = (unsigned)divide_up(fill->pattern_bytes, WORD);
+  uint64_t sown = words == 1 ? fill->bytes : min_u64(fill->bytes, SOWN_BYTES);
+  out->sets = index < words;
+  if (out->sets) {
+    uint64_t count = sown / fill->pattern_bytes;
+    out->set.dst = address_of(fill->to) + index * WORD;
+    out->set.elementSize = fill->pattern_bytes / words;
+    memcpy(&out->set.value, fill->pattern + index * WORD, out->set.elementSize);
+    out->set.width = words == 1 ? count : 1;
+    out->set.height = words == 1 ? 1 : count;
+    out->set.pitch = words == 1 ? 0 : fill->pattern_bytes;
+    return true;
+  }
+
+  uint64_t filled = sown << (index - words);
+  if (filled >= fill->bytes) return false;
+  struct copy copy = {.to = {fill->to.memory, fill->to.offset + filled},
+                      .from = fill->to,
+                      .row_bytes = min_u64(filled, fill->bytes - filled),
+                      .rows = 1};
+  describe_copy(&copy, &out->copy);
+  return true;
+}
+
+bool memory_operation_at(const struct command *command, unsigned index, struct memory_operation *out) {
+  if (command->kind == COMMAND_COPY && index) return false;
+  memset(out, 0, sizeof *out);
+  if (command->kind == COMMAND_FILL) return describe_fill(&command->fill, index, out);
+  describe_copy(&command->copy, &out->copy);
+  return true;
+}

@@ -1,0 +1,30 @@
+/* Commands in the driver's terms, which streams and graphs share. */
+#ifndef KILN_CUDA_OPERATION_H
+#define KILN_CUDA_OPERATION_H
+
+#include "cuda/scope.h"
+
+/* What cuLaunchKernel takes: the address of each argument's value. It points into the launch as well as into itself. */
+struct kernel_arguments {
+  void *addresses[MAX_ARGUMENTS + 1];
+  CUdeviceptr pointers[MAX_ARGUMENTS];
+};
+void gather_arguments(const struct launch *launch, struct kernel_arguments *out);
+
+/* Whether the kernel may be set going while the one before it still runs. */
+static inline bool starts_early(const struct native_context *context, const struct launch *launch) {
+  return launch->kernel->signature->traits & TRAIT_EARLY_LAUNCH && !launch->cooperative &&
+         context->device->record.features & KILN_FEATURE_EARLY_LAUNCH;
+}
+
+/* A copy or fill is one or more of these. They are zeroed first, so memcmp compares them. */
+struct memory_operation {
+  bool sets;
+  CUDA_MEMSET_NODE_PARAMS set;
+  CUDA_MEMCPY3D copy;
+};
+
+/* Gives the command's operation number `index`; false past the last. */
+bool memory_operation_at(const struct command *command, unsigned index, struct memory_operation *out);
+
+#endif

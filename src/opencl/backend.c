@@ -1,0 +1,25 @@
+#include "opencl/functions.h"
+
+const struct backend opencl_backend = {
+    .name = "opencl",
+    .discover = opencl_discover,
+    .attribute = opencl_attribute,
+    .string = opencl_string,
+    .context_has_device = opencl_context_has_device,
+    .context_open = opencl_context_open,
+    .context_close = opencl_context_close,
+    .memory_open = opencl_memory_open,
+    .memory_close = opencl_memory_close,
+    .stream_open = opencl_stream_open,
+    .stream_close = opencl_stream_close,
+    .stream_sync = opencl_stream_sync,
+    .stream_wait = opencl_stream_wait,
+    .submit = opencl_submit,
+    .submit_task = opencl_submit_task,
+    .event_open = opencl_event_open,
+    .event_close = opencl_event_close,
+    .event_record = opencl_event_record,
+    .event_query = opencl_event_query,
+    .event_sync = opencl_event_sync,
+    .event_elapsed = opencl_event_elapsed,
+};
