@@ -19,9 +19,7 @@ static const char *header_text(const char *name, size_t length) {
 /* Pastes a built-in header and those that it includes, each once. That is cheaper than having NVRTC include them. */
 static void paste_header(struct parser *p, const char *name, size_t length, struct text *out) {
   static const char include[] = "#include \"";
-  void **is_pasted = table_slot(p, &p->headers, name, length);
-  if (*is_pasted) return;
-  *is_pasted = p;
+  if (!add_to_set(p, &p->pasted_headers, name, length)) return;
   const char *line = header_text(name, length);
   if (!line) fail(p, "this build of Kiln lacks builtins/%.*s", (int)length, name);
   for (size_t line_length; *line; line += line_length + (line[line_length] != '\0')) {

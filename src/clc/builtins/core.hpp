@@ -27,7 +27,7 @@ template <class Array> __device__ inline void copy_array(Array &to, const Array 
 /* A vector of three is laid out as one of four. */
 template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) vec {
   using element = T;
-  static constexpr int lanes = N;
+  enum : int { lanes = N };
   T lane[N == 3 ? 4 : N];
 };
 

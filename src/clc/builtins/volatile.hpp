@@ -4,7 +4,7 @@
 template <class T> using piece_of = typename integers<(alignof(T) < 8 ? alignof(T) : 8)>::without_sign;
 
 template <class T> struct pieces {
-  static constexpr int count = sizeof(T) / sizeof(piece_of<T>);
+  enum : int { count = sizeof(T) / sizeof(piece_of<T>) };
   piece_of<T> piece[count];
 };
 

@@ -61,9 +61,8 @@ static bool has_form(const struct builtin *row, const char *name, uint32_t lanes
 }
 
 static code by_lane(struct parser *p, const char *name, const struct type *result) {
-  void **is_defined = table_slot(p, &p->by_lane, name, strlen(name));
-  if (!*is_defined) code_append(p, &p->by_lane, code_printf(p, "BY_LANE(%s)\n", name));
-  *is_defined = p;
+  if (add_to_set(p, &p->by_lane_names, name, strlen(name)))
+    code_append(p, &p->by_lane, code_printf(p, "BY_LANE(%s)\n", name));
   return CODE(p, "$_by_lane<$>", code_printf(p, "%s", name), result->code);
 }
 
@@ -141,7 +140,9 @@ static bool call_as(struct parser *p, const char *name, struct values arguments,
   struct value from = only_argument(p, name, arguments);
   if (!holds_numbers(from.type) || size_of(from.type) != size_of(to))
     fail(p, "'%s' needs a value of %u bytes, not '%s'", name, (unsigned)size_of(to), type_name(p, from.type));
-  *out = (struct value){to, .code = CODE(p, "bit_cast<$>($)", to->code, from.code)};
+  struct constant constant = fold_reinterpretation(from.constant, from.type, to);
+  *out = constant.is_known ? known_value(p, to, constant)
+                           : (struct value){to, .code = CODE(p, "bit_cast<$>($)", to->code, from.code)};
   return true;
 }
 

@@ -1,4 +1,6 @@
 /* Works out constant expressions, for array lengths, enumerators, case labels and attributes. */
+#include <math.h>
+
 #include "clc/parse/values.h"
 
 static const struct constant unknown;
@@ -30,6 +32,20 @@ struct constant fold_conversion(struct constant constant, const struct type *fro
   if (!(constant.real > -0x1p63 && constant.real < 0x1p63)) return unknown;
   uint64_t whole = (int64_t)constant.real;
   return integer(to, whole).bits == whole ? integer(to, whole) : unknown;
+}
+
+/* A NaN's bits wouldn't survive being kept as a double and written as text. */
+struct constant fold_reinterpretation(struct constant constant, const struct type *from, const struct type *to) {
+  if (!constant.is_known || !is_number(to) || (is_real(from) && isnan(constant.real))) return unknown;
+  union {
+    uint32_t bits;
+    float real;
+  } narrow = {(uint32_t)constant.bits};
+  if (from->kind == TYPE_FLOAT) narrow.real = (float)constant.real;
+  if (size_of(to) <= 4) constant.bits = narrow.bits;
+  if (is_integer(to)) return integer(to, constant.bits);
+  if (to->kind == TYPE_FLOAT) constant.real = narrow.real;
+  return isnan(constant.real) ? unknown : constant;
 }
 
 static struct constant compare(enum operation operation, bool less, bool equal, bool greater) {

@@ -9,8 +9,7 @@ bool is_volatile_aggregate(const struct type *type) {
 struct value rvalue(struct parser *p, struct value value) {
   const struct type *type = value.type;
   if (type->kind == TYPE_ARRAY) return (struct value){pointer_to(p, type->target), value.code, .string = value.string};
-  if (value.constant.is_known && value.is_lvalue && is_integer(type))
-    return integer_value(p, type, value.constant.bits);
+  if (value.constant.is_known && value.is_lvalue && is_number(type)) return known_value(p, type, value.constant);
   if (lane_type(type)->kind == TYPE_HALF)
     fail(p, "a half can only be read and written with vload_half and vstore_half: CUDA has no cl_khr_fp16");
   if (type->kind != TYPE_VOID && !is_complete(type)) fail(p, "'%s' hasn't been defined", type_name(p, type));
@@ -37,7 +36,7 @@ bool is_null_pointer(const struct value *value) {
 
 static struct value cast_scalar(struct parser *p, struct value value, const struct type *to) {
   struct constant constant = fold_conversion(value.constant, value.type, to);
-  if (constant.is_known && is_integer(to)) return integer_value(p, to, constant.bits);
+  if (constant.is_known && is_number(to)) return known_value(p, to, constant);
   bool narrows_pointer = is_pointer(value.type) && is_integer(to) && to->kind != TYPE_BOOL;
   code result = CODE(p, narrows_pointer ? "(($)(ulong)($))" : "(($)($))", to->code, value.code);
   return (struct value){to, result, constant, .string = is_pointer(to) ? value.string : NULL};

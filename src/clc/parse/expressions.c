@@ -20,8 +20,9 @@ static struct value parse_call(struct parser *p, const struct name *name) {
   struct position position = p->previous;
   struct values arguments = parse_arguments(p);
   p->previous = position; /* a fault in the call is shown at its name */
-  if (!p->function) fail(p, "a program-scope initialiser must be constant, so it can't call '%s'", name->text);
-  return name->symbol ? call_function(p, name->symbol->function, arguments) : call_builtin(p, name->text, arguments);
+  if ((!p->function || p->in_static_initializer) && (name->symbol || strncmp(name->text, "as_", 3) != 0))
+    fail(p, "this must be constant, so it can't call '%s'", name->text);
+  return name->symbol ? call_function(p, name->overloads, arguments) : call_builtin(p, name->text, arguments);
 }
 
 static struct value parse_offsetof(struct parser *p) {

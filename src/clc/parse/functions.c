@@ -38,8 +38,7 @@ static void merge(struct declaration *into, const struct declaration *later) {
 
 struct function *declare_function(struct parser *p, const struct declaration *declaration) {
   struct name *name = declaration->name;
-  /* Functions are kept apart from scopes: one that is declared inside a block is the same as that outside. */
-  struct function *overloads = *table_slot(p, &p->functions, name->text, strlen(name->text)), *function = overloads;
+  struct function *function = name->overloads;
   for (size_t count = 1; function && !same_type(function->declaration.type, declaration->type); count++) {
     if (!declaration->attributes.overloadable && !function->declaration.attributes.overloadable)
       fail_at(p, declaration->position, "'%s' was declared with another type", name->text);
@@ -48,14 +47,13 @@ struct function *declare_function(struct parser *p, const struct declaration *de
   }
   if (!function) {
     function = new_function(p, declaration);
-    function->next_overload = overloads;
-    *table_slot(p, &p->functions, name->text, strlen(name->text)) = overloads = function;
+    function->next_overload = name->overloads;
+    name->overloads = function;
   }
   merge(&function->declaration, declaration);
 
-  struct symbol *symbol = in_this_scope(p, name->symbol);
-  if (!symbol || symbol->kind != SYMBOL_FUNCTION) symbol = declare(p, name, (struct symbol){.kind = SYMBOL_FUNCTION});
-  symbol->function = overloads;
+  const struct symbol *symbol = in_this_scope(p, name->symbol);
+  if (!symbol || symbol->kind != SYMBOL_FUNCTION) declare(p, name, (struct symbol){.kind = SYMBOL_FUNCTION});
   return function;
 }
 

@@ -17,9 +17,23 @@ struct value integer_value(struct parser *p, const struct type *type, uint64_t b
   return value;
 }
 
-static struct value special_real(struct parser *p, const struct type *type, double real) {
-  const char *spelling = isnan(real) ? "__builtin_nanf(\"\")" : isinf(real) ? "__builtin_huge_valf()" : "0";
-  return (struct value){type, code_printf(p, "((%s)%s)", type->name, spelling), .constant = {true, .real = real}};
+/* Written in hexadecimal with no point, which is exact and the same in every locale. */
+static struct value real_value(struct parser *p, const struct type *type, double real) {
+  uint64_t bits = (struct constant){.real = real}.bits, digits = bits & (((uint64_t)1 << 52) - 1);
+  int exponent = (int)(bits >> 52 & 0x7ff);
+  if (exponent) digits |= (uint64_t)1 << 52;
+  exponent = digits ? (exponent ? exponent : 1) - 1075 : 0;
+  for (; digits && !(digits & 1); digits >>= 1) exponent++;
+
+  const char *suffix = type->kind == TYPE_FLOAT ? "f" : "", *sign = signbit(real) ? "-" : "";
+  code text = isnan(real)   ? code_printf(p, "(-(0.0%s / 0))", suffix)
+              : isinf(real) ? code_printf(p, "(%s1.0%s / 0)", sign, suffix)
+                            : code_printf(p, "(%s0x%llxp%d%s)", sign, (unsigned long long)digits, exponent, suffix);
+  return (struct value){&basic_types[type->kind], text, .constant = {true, .real = real}};
+}
+
+struct value known_value(struct parser *p, const struct type *type, struct constant constant) {
+  return is_real(type) ? real_value(p, type, constant.real) : integer_value(p, type, constant.bits);
 }
 
 static unsigned digit_value(char c) {
@@ -69,11 +83,8 @@ static struct value parse_real(struct parser *p, const char *text, bool is_hex) 
   snprintf(plain + length, room - length, "%c%lld", is_hex ? 'p' : 'e', exponent);
 
   bool is_float = *next || p->option_flags & OPTION_SINGLE_PRECISION_CONSTANT;
-  const struct type *type = is_float ? BASIC(FLOAT) : BASIC(DOUBLE);
-  double real = is_float ? strtof(plain, NULL) : strtod(plain, NULL);
-  if (real == 0 || isinf(real)) return special_real(p, type, real); /* NVRTC refuses to round to these */
-  code spelling = code_printf(p, "%.*s%s", (int)(next - text), text, is_float ? "f" : "");
-  return (struct value){type, spelling, .constant = {true, .real = real}};
+  return is_float ? real_value(p, BASIC(FLOAT), strtof(plain, NULL))
+                  : real_value(p, BASIC(DOUBLE), strtod(plain, NULL));
 }
 
 static char *put_utf8(char *out, uint32_t point) {
@@ -168,11 +179,7 @@ bool predefined_value(struct parser *p, const char *name, struct value *out) {
     if (!has_word(constants[i].names, name, length)) continue;
     const struct type *type = &basic_types[constants[i].kind];
     double number = constants[i].number;
-    *out = is_real(type) ? special_real(p, type, number) : integer_value(p, type, (int64_t)number);
-    return true;
-  }
-  if (strcmp(name, "NULL") == 0) {
-    *out = cast(p, integer_value(p, BASIC(INT), 0), pointer_to(p, BASIC(VOID)));
+    *out = is_real(type) ? real_value(p, type, number) : integer_value(p, type, (int64_t)number);
     return true;
   }
   if (!p->function || !has_word("__func__ __FUNCTION__", name, length)) return false;

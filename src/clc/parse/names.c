@@ -3,13 +3,6 @@
 
 #include "clc/parse/parser.h"
 
-struct entry {
-  const void *owner;
-  const char *text;
-  size_t length;
-  void *value;
-};
-
 static const struct keyword keywords[] = {
     {"const __const __const__", WORD_QUALIFIER, IS_CONST},
     {"volatile __volatile __volatile__", WORD_QUALIFIER, IS_VOLATILE},
@@ -38,42 +31,23 @@ static const struct keyword keywords[] = {
      WORD_OTHER, 0},
 };
 
-static struct entry *find_entry(const struct parser *p, const void *owner, const char *text, size_t length) {
-  uint64_t hash = (uintptr_t)owner;
-  for (size_t i = 0; i < length; i++) hash = (hash ^ (unsigned char)text[i]) * 0x9e3779b97f4a7c15;
-  for (size_t i = hash >> 32;; i++) {
-    struct entry *entry = &p->entries[i & (p->entry_capacity - 1)];
-    if (!entry->text || (entry->owner == owner && entry->length == length && memcmp(entry->text, text, length) == 0))
-      return entry;
-  }
+void *enter(struct parser *p, struct dictionary *dictionary, const char *key, size_t length, size_t record_bytes) {
+  void *record = dictionary_enter(dictionary, &p->arena, key, length, record_bytes);
+  if (!record) fail_no_memory(p);
+  return record;
 }
 
-static void grow_table(struct parser *p) {
-  const struct entry *old = p->entries;
-  size_t old_capacity = p->entry_capacity, capacity = max_u64(2 * old_capacity, 512);
-  p->entries = allocate(p, capacity, sizeof *old);
-  p->entry_capacity = capacity;
-  for (size_t i = 0; i < old_capacity; i++)
-    if (old[i].text) *find_entry(p, old[i].owner, old[i].text, old[i].length) = old[i];
-}
-
-void **table_slot(struct parser *p, const void *owner, const char *text, size_t length) {
-  if (2 * p->entry_count >= p->entry_capacity) grow_table(p);
-  struct entry *entry = find_entry(p, owner, text, length);
-  if (!entry->text) {
-    *entry = (struct entry){.owner = owner, .text = text, .length = length};
-    p->entry_count++;
-  }
-  return &entry->value;
+bool add_to_set(struct parser *p, struct dictionary *set, const char *key, size_t length) {
+  bool *was_there = enter(p, set, key, length, sizeof *was_there), is_new = !*was_there;
+  *was_there = true;
+  return is_new;
 }
 
 struct name *name_of(struct parser *p, const struct token *token) {
   if (token->kind != TOKEN_NAME) return NULL;
-  void **slot = table_slot(p, NULL, token->text, token->length);
-  if (*slot) return *slot;
-  struct name *name = NEW(p, struct name);
-  name->text = memcpy(allocate(p, token->length + 1, 1), token->text, token->length);
-  return *slot = name;
+  struct name *name = enter(p, &p->names, token->text, token->length, sizeof *name);
+  if (!name->text) name->text = memcpy(allocate(p, token->length + 1, 1), token->text, token->length);
+  return name;
 }
 
 void define_keywords(struct parser *p) {

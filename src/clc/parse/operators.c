@@ -29,7 +29,7 @@ static code infix(struct parser *p, enum operation operation, struct value a, st
 
 /* What is known is written as a number, so that C++'s stricter rules for constant expressions don't come into it. */
 static struct value result(struct parser *p, const struct type *type, code text, struct constant constant) {
-  if (constant.is_known && is_integer(type)) return integer_value(p, type, constant.bits);
+  if (constant.is_known && is_number(type)) return known_value(p, type, constant);
   return (struct value){type, text, .constant = constant};
 }
 

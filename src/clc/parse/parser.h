@@ -33,6 +33,7 @@ struct name {
   const char *text;
   const struct keyword *keyword;
   struct symbol *symbol, *tag; /* what it means in the current scope */
+  struct function *overloads;  /* whatever the scope: a function declared in a block is the same as that outside */
 };
 
 struct keyword {
@@ -59,7 +60,6 @@ struct symbol {
   const struct type *type;
   code code;
   struct constant constant;
-  struct function *function;
   struct datum *datum;
   struct symbol **binding, *shadowed, *older;
 };
@@ -121,8 +121,7 @@ struct parser {
   struct position failed_at;
   char message[512];
 
-  struct entry *entries;
-  size_t entry_count, entry_capacity;
+  struct dictionary names;
   struct symbol *newest_symbol;
   uint32_t scope, last_id;
   const struct type *vector_types[TYPE_HALF + 1][17];
@@ -131,6 +130,7 @@ struct parser {
   struct datum *data;
   uint64_t constant_bytes, initializer_gaps;
   struct header_use *headers;
+  struct dictionary pasted_headers, by_lane_names;
   code by_lane, program;
   const char *marked_file;
   bool needs_designators;
@@ -195,8 +195,8 @@ uint32_t read_lane_count(const char **text);
 
 /* ---- names.c ---- */
 
-/* The slot for a text within `owner`, NULL at first. It may move at the next call. */
-void **table_slot(struct parser *p, const void *owner, const char *text, size_t length);
+void *enter(struct parser *p, struct dictionary *dictionary, const char *key, size_t length, size_t record_bytes);
+bool add_to_set(struct parser *p, struct dictionary *set, const char *key, size_t length); /* false if it was there */
 struct name *name_of(struct parser *p, const struct token *token);
 void define_keywords(struct parser *p);
 

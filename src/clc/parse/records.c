@@ -3,9 +3,9 @@
 
 const struct member *find_member(struct parser *p, const struct type *record, const struct name *name) {
   if (!is_complete(record)) fail(p, "'%s' hasn't been defined", type_name(p, record));
-  const struct member *member = *table_slot(p, record->record, name->text, strlen(name->text));
+  const struct member **member = dictionary_find(&record->record->by_name, name->text, strlen(name->text));
   if (!member) fail(p, "'%s' has no member '%s'", type_name(p, unqualified(record)), name->text);
-  return member;
+  return *member;
 }
 
 /* Makes `member` known by its name or, if it is anonymous, by those of its own members. */
@@ -19,7 +19,7 @@ static void add_names(struct parser *p, struct record *record, struct member *me
     member = memcpy(NEW(p, struct member), member, sizeof *member);
     member->inside = inside;
   }
-  void **slot = table_slot(p, record, member->name->text, strlen(member->name->text));
+  const struct member **slot = enter(p, &record->by_name, member->name->text, strlen(member->name->text), sizeof *slot);
   if (*slot) fail(p, "there are two members called '%s'", member->name->text);
   *slot = member;
 }

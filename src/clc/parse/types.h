@@ -2,6 +2,7 @@
 #ifndef KILN_CLC_PARSE_TYPES_H
 #define KILN_CLC_PARSE_TYPES_H
 
+#include "clc/dictionary.h"
 #include "clc/parse/code.h"
 
 /* The numbers are in order of rank, and each signed integer comes just before its unsigned twin. */
@@ -54,6 +55,7 @@ struct member {
 struct record {
   const char *spelling; /* a way to name it at program scope; NULL if there is none */
   struct member *members, **by_index;
+  struct dictionary by_name; /* of const struct member * */
   uint64_t bytes;
   uint32_t member_count, alignment, depth;
   bool is_union, is_started, is_complete, has_pointers;

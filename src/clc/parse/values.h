@@ -69,6 +69,7 @@ struct value use_datum(struct parser *p, const struct symbol *symbol);
 /* ---- literals.c ---- */
 
 struct value integer_value(struct parser *p, const struct type *type, uint64_t bits);
+struct value known_value(struct parser *p, const struct type *number, struct constant constant);
 struct value string_value(struct parser *p, const char *bytes, size_t length);
 code quoted_code(struct parser *p, const char *bytes, size_t length);
 struct value parse_literal(struct parser *p);
@@ -80,6 +81,7 @@ size_t decode_quoted(const struct token *token, char *out);
 
 bool is_true(const struct value *known);
 struct constant fold_conversion(struct constant constant, const struct type *from, const struct type *to);
+struct constant fold_reinterpretation(struct constant constant, const struct type *from, const struct type *to);
 /* Both operands are of `type`, but for a shift's count. */
 struct constant fold_binary(enum operation operation, const struct type *type, struct constant a, struct constant b);
 
