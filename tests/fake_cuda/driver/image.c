@@ -139,5 +139,6 @@ static CUresult read_ptx(const char *text, struct image *out) {
 
 CUresult image_read(const void *bytes, struct image *out) {
   REQUIRE(bytes, INVALID_VALUE);
+  REQUIRE(!starts_with(bytes, "\x50\xed\x55\xba"), NOT_SUPPORTED); /* a fatbin */
   return starts_with(bytes, ELFMAG) ? read_cubin(bytes, out) : read_ptx(bytes, out);
 }

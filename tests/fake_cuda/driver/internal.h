@@ -78,7 +78,7 @@ void *grow(void *items, size_t count, size_t item_bytes); /* makes room for one 
 
 /* ---- Objects. A handle is never reused, and its object is never freed. ---- */
 
-enum kind { DESTROYED, CONTEXT, STREAM, EVENT, MODULE, FUNCTION, GRAPH, NODE, EXECUTABLE };
+enum kind { DESTROYED, CONTEXT, STREAM, EVENT, MODULE, LINKER, FUNCTION, GRAPH, NODE, EXECUTABLE };
 
 struct object {
   enum kind kind;
