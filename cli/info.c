@@ -1,5 +1,6 @@
 /* kiln info: what this machine has, and what to do about what it lacks. */
 #include "arguments.h"
+#include "cache.h"
 #include "json.h"
 #include "table.h"
 
@@ -104,18 +105,6 @@ static void print_backend(const kiln_backend *backend) {
   table_print(&table);
 }
 
-static void print_cache(const kiln_cache_info *cache) {
-  puts("\nKernel cache");
-  struct table table = {.align = "ll", .indent = 2};
-  add_fact(&table, "folder", *cache->folder ? cache->folder : NULL);
-  table_cell(&table, *cache->problem ? "not in use" : "entries");
-  if (*cache->problem) table_cell(&table, "%s", cache->problem);
-  else
-    table_cell(&table, "%" PRIu64 ", in %s of at most %s", cache->entries, format_bytes(cache->bytes).text,
-               format_bytes(cache->limit_bytes).text);
-  table_print(&table);
-}
-
 static void print_report(const kiln_cache_info *cache) {
   printf("Kiln %s\n", format_library_version().text);
   const kiln_device *chosen = default_device();
@@ -123,7 +112,8 @@ static void print_report(const kiln_cache_info *cache) {
   else if (!chosen) printf("\nThere is no default device: %s\n", kiln_error_message());
   for (size_t i = 0; i < kiln_device_count(); i++) print_device(kiln_device_at(i), kiln_device_at(i) == chosen);
   for (size_t i = 0; i < kiln_backend_count(); i++) print_backend(kiln_backend_at(i));
-  print_cache(cache);
+  puts("\nKernel cache");
+  print_cache(cache, 2);
 }
 
 /* ---- For programs ---- */
@@ -178,16 +168,6 @@ static void write_backend(struct json *json, const kiln_backend *backend) {
   json_end_object(json);
 }
 
-static void write_cache(struct json *json, const kiln_cache_info *cache) {
-  json_begin_object(json, "cache");
-  json_string(json, "folder", *cache->folder ? cache->folder : NULL);
-  json_string(json, "problem", *cache->problem ? cache->problem : NULL);
-  json_count(json, "entries", cache->entries);
-  json_count(json, "bytes", cache->bytes);
-  json_count(json, "limit_bytes", cache->limit_bytes);
-  json_end_object(json);
-}
-
 static void write_report(const kiln_cache_info *cache) {
   struct json json = {0};
   const kiln_device *chosen = default_device();
@@ -203,7 +183,7 @@ static void write_report(const kiln_cache_info *cache) {
   json_begin_array(&json, "backends");
   for (size_t i = 0; i < kiln_backend_count(); i++) write_backend(&json, kiln_backend_at(i));
   json_end_array(&json);
-  write_cache(&json, cache);
+  write_cache(&json, "cache", cache);
   json_end_object(&json);
 }
 

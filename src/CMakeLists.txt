@@ -1,15 +1,23 @@
 find_package(Threads REQUIRED)
 
 # Headers that kernels include travel inside the library.
-file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/kiln/kernel.h clc/builtins/*.hpp)
+file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/kiln/kernel.h clc/builtins/*.hpp cuda/module/*.hpp)
 add_custom_command(
   OUTPUT embedded_files.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
 
+# The cache is keyed on the code that builds modules, so a patched library never meets an earlier one's entries.
+file(GLOB_RECURSE builders CONFIGURE_DEPENDS clc/* cuda/module/* opencl/module/* core/module/*)
+add_custom_command(
+  OUTPUT fingerprint.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${builders}" -DOUTPUT=fingerprint.c -P ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake
+  DEPENDS ${builders} ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake
+  VERBATIM)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(kiln_objects OBJECT ${sources} embedded_files.c)
+add_library(kiln_objects OBJECT ${sources} embedded_files.c fingerprint.c)
 set_target_properties(kiln_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_options(kiln_objects PRIVATE -fno-lto -fno-semantic-interposition -ffunction-sections -fdata-sections)

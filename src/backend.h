@@ -9,9 +9,10 @@
 
 #include "base/arena.h"
 #include "base/array.h"
-#include "base/signature.h"
+#include "base/image.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "clc/includes.h"
 
 /* ---- Devices ---- */
 
@@ -93,9 +94,39 @@ struct native_module {
 struct native_kernel {
   const struct signature *signature;
   void *handle;
-  uint32_t max_block_threads;
-  uint64_t static_shared_bytes;
+  uint32_t max_block_threads, block_multiple, registers;
+  uint64_t static_shared_bytes, private_bytes;
   mutex lock; /* for a back end whose launch takes several calls */
+};
+
+/* ---- What a module is built from ---- */
+
+/* All that a device and its compiler bring to a build. */
+struct toolchain {
+  struct text identity; /* for the cache's key */
+  struct preprocess_target dialect;
+  struct text extensions; /* storage for the dialect's */
+};
+
+/* One input, read and checked as far as the core can. */
+struct unit {
+  const char *name;
+  kiln_language language;
+  bool vendor_source;
+  struct text text; /* a source, clean and (if OpenCL C, unless `vendor_source`) expanded; or a binary, unchecked */
+  struct options options;
+  ARRAY(struct source_header) headers;
+  struct includes includes;   /* of a source that the vendor preprocesses */
+  const char *const *kernels; /* to instantiate; may be NULL */
+  struct images bundled;      /* in place of `text`: a bundle's images, for the back end to choose from */
+  struct arena arena;
+};
+
+struct build {
+  const struct unit *units;
+  size_t count;
+  bool link;   /* else there is one unit */
+  bool cached; /* so the image's binary is wanted */
 };
 
 /* ---- Work. All of it has been checked, and none of it is empty. ---- */
@@ -214,7 +245,25 @@ struct backend {
   kiln_status (*graph_launch)(struct native_stream *stream, void *graph);
   void (*graph_close)(struct native_context *context, void *graph);
 
-  /* ---- Modules ---- */
+  /* ---- Modules. The core calls module_close and frees the image whether or not a build or a load succeeded. ---- */
+
+  /* Loads no compiler. `device` is NULL when compiling ahead of time. */
+  kiln_status (*toolchain)(const struct device *device, struct toolchain *out);
+  /* Optional: appends the images for a target such as "sm_90", with no device. */
+  kiln_status (*compile)(const struct unit *unit, const char *target, struct images *out);
+
+  kiln_status (*module_build)(struct native_module *module, const struct build *build, struct image *out);
+  kiln_status (*module_load)(struct native_module *module, const struct image *built_earlier);
+  void (*module_close)(struct native_module *module);
+  kiln_status (*module_global)(struct native_module *module, const char *symbol, struct memory *out); /* optional */
+
+  kiln_status (*kernel_open)(struct native_module *module, struct native_kernel *kernel); /* `signature` is set */
+  /* Optional, all three. A `block_threads` of 0 is to be replaced by the best. */
+  void (*kernel_close)(struct native_kernel *kernel);
+  kiln_status (*kernel_occupancy)(struct native_context *context, const struct native_kernel *kernel,
+                                  uint64_t shared_bytes, kiln_occupancy *occupancy);
+  kiln_status (*kernel_prefer)(struct native_context *context, const struct native_kernel *kernel,
+                               kiln_cache_preference preference);
 };
 
 /* In order of preference, ending with NULL. */

@@ -1,4 +1,4 @@
-/* Headers for kernels, built into the library: "kiln/kernel.h" and "builtins/NAME.hpp". */
+/* Headers for kernels, built into the library: "kiln/kernel.h", "builtins/NAME.hpp" and "module/NAME.hpp". */
 #ifndef KILN_BASE_EMBEDDED_H
 #define KILN_BASE_EMBEDDED_H
 
@@ -7,5 +7,10 @@ struct embedded_file {
 };
 
 extern const struct embedded_file embedded_files[]; /* ends with a NULL name */
+
+const char *embedded_text(const char *name); /* NULL if there is no such file */
+
+/* A hash of the library's own code for building modules. */
+extern const char library_fingerprint[];
 
 #endif

@@ -8,13 +8,26 @@ struct module {
   struct object object;
   struct native_module native;
   struct uses uses;
+  struct retiree retiree;
+
+  struct image image; /* sorted, and without its binary */
+  const char *name;
+  const char **kernel_names;
+  kiln_language language;
+  bool from_cache;
+
+  mutex lock;
+  bool destroyed;
+  struct kernel **kernels; /* one for each of the image's; NULL until it is first found */
 };
 
-/* It holds a reference to its module. */
+/* Its memory is the module's, to which it holds a reference for as long as it has any itself. */
 struct kernel {
   struct object object;
   struct module *module;
   struct native_kernel native;
+  kiln_kernel handle;
+  const kiln_parameter *parameters[]; /* ends with NULL */
 };
 
 DEFINE_HOLD(module, OBJECT_MODULE)

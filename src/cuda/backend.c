@@ -29,4 +29,13 @@ const struct backend cuda_backend = {
     .graph_update = cuda_graph_update,
     .graph_launch = cuda_graph_launch,
     .graph_close = cuda_graph_close,
+    .toolchain = cuda_toolchain,
+    .compile = cuda_compile,
+    .module_build = cuda_module_build,
+    .module_load = cuda_module_load,
+    .module_close = cuda_module_close,
+    .module_global = cuda_module_global,
+    .kernel_open = cuda_kernel_open,
+    .kernel_occupancy = cuda_kernel_occupancy,
+    .kernel_prefer = cuda_kernel_prefer,
 };

@@ -158,9 +158,7 @@ CALL(cuGetExportTable, const void **table, const CUuuid *id) {
 /* ---- The controls ---- */
 
 static void unlock(pthread_mutex_t **held) { pthread_mutex_unlock(*held); }
-#define LOCKED()             \
-  pthread_mutex_lock(&lock); \
-  __attribute__((cleanup(unlock), unused)) pthread_mutex_t *held = &lock
+#define LOCKED() __attribute__((cleanup(unlock), unused)) pthread_mutex_t *held = (pthread_mutex_lock(&lock), &lock)
 
 static void arm_failure(const char *symbol, unsigned nth, int code) {
   LOCKED();

@@ -1,0 +1,11 @@
+/* The state of the kernel cache, as kiln cache and kiln info show it. */
+#ifndef CLI_CACHE_H
+#define CLI_CACHE_H
+
+#include "command.h"
+#include "json.h"
+
+void print_cache(const kiln_cache_info *cache, int indent);
+void write_cache(struct json *json, const char *key, const kiln_cache_info *cache);
+
+#endif

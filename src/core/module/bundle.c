@@ -1,0 +1,117 @@
+/* Compiling ahead of time. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "clc/named_headers.h"
+#include "core/call.h"
+#include "core/module/bundle_format.h"
+#include "core/module/unit.h"
+
+#define SOURCE_TARGET "opencl"
+
+struct job {
+  const struct backend *backend;
+  struct unit unit;
+  struct toolchain toolchain;
+  struct bundle bundle;
+  struct text log;
+};
+
+static void job_free(struct job *job) {
+  unit_free(&job->unit);
+  toolchain_free(&job->toolchain);
+  bundle_free(&job->bundle);
+  text_free(&job->log);
+}
+
+static kiln_status add_option(struct bundle *bundle, const char *flag, const char *name, const char *value) {
+  CLEANUP(text_free) struct text option = {0};
+  text_printf(&option, "%s%s%s%s", flag, name, value ? "=" : "", value ? value : "");
+  KILN_TRY(text_status(&option));
+  const char *kept = arena_strdup(&bundle->arena, option.data);
+  return kept ? ARRAY_PUSH(bundle->source.options, kept) : FAIL_NO_MEMORY();
+}
+
+/* Folders are left out, since the headers come along, and so are the options that are meant for one vendor. */
+static kiln_status add_options(struct bundle *bundle, const struct options *options) {
+  for (size_t i = 0; i < options->macros.count; i++) {
+    const struct macro_option *macro = &options->macros.items[i];
+    KILN_TRY(add_option(bundle, macro->value ? "-D" : "-U", macro->name, macro->value));
+  }
+  for (size_t i = 0; i < options->opencl.count; i++) KILN_TRY(add_option(bundle, "", options->opencl.items[i], NULL));
+  return ARRAY_PUSH(bundle->source.options, NULL);
+}
+
+/* It is kept unexpanded, since its conditions may ask about a device that isn't known yet. */
+static kiln_status add_source(struct bundle *bundle, struct unit *unit) {
+  if (unit->language != KILN_LANGUAGE_OPENCL_C)
+    return FAIL(KILN_ERROR_UNSUPPORTED, "the target \"" SOURCE_TARGET "\" takes OpenCL C, but %s is CUDA C++",
+                unit->name);
+  KILN_TRY(unit_find_includes(unit));
+  if (unit->includes.computed || unit->includes.ambiguous)
+    return FAIL(KILN_ERROR_UNSUPPORTED, "the headers of %s can't be bundled, since %s", unit->name,
+                unit->includes.computed ? "an #include names a macro; name the file itself"
+                                        : "one name stands for two files; rename one");
+  struct bundled_source *source = &bundle->source;
+  source->name = unit->name;
+  source->text = arena_copy(&bundle->arena, unit->text.data, unit->text.length);
+  if (!source->text) return FAIL_NO_MEMORY();
+  for (size_t i = 0; i < unit->includes.files.count; i++) {
+    const char *path = unit->includes.files.items[i].path;
+    if (!path || strcmp(path, "kiln/kernel.h") == 0) continue; /* that one goes with the library that loads it */
+    struct source_header header;
+    KILN_TRY(named_header(&unit->includes, i, &bundle->arena, &header));
+    KILN_TRY(ARRAY_PUSH(source->headers, header));
+  }
+  return add_options(bundle, &unit->options);
+}
+
+static bool is_among(const char *const *first, const char *const *end, const char *target) {
+  while (first != end && *first && strcmp(*first, target) != 0) first++;
+  return first != end && *first;
+}
+
+static kiln_status compile(struct job *job, const char *const *targets) {
+  if (job->unit.language == KILN_LANGUAGE_BINARY)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is compiled already; give its source", job->unit.name);
+  if (is_among(targets, NULL, SOURCE_TARGET)) KILN_TRY(add_source(&job->bundle, &job->unit));
+  KILN_TRY(job->backend->toolchain(NULL, &job->toolchain));
+  KILN_TRY(unit_preprocess(&job->unit, &job->toolchain, &job->log));
+  for (const char *const *target = targets; *target; target++)
+    if (strcmp(*target, SOURCE_TARGET) != 0 && !is_among(targets, target, *target))
+      KILN_TRY(job->backend->compile(&job->unit, *target, &job->bundle.images));
+
+  /* Warnings are for whoever compiles, and most targets give the same ones. */
+  for (size_t i = 0; i < job->bundle.images.all.count; i++) {
+    struct text *log = &job->bundle.images.all.items[i].log;
+    if (!strstr(text_string(&job->log), text_string(log))) text_puts(&job->log, log->data);
+    text_free(log);
+  }
+  return text_status(&job->log);
+}
+
+static kiln_status hand_over(const struct job *job, kiln_bundle **out) {
+  CLEANUP(text_free) struct text bytes = {0};
+  KILN_TRY(bundle_encode(&job->bundle, &bytes));
+  kiln_bundle *bundle = malloc(sizeof *bundle + bytes.length + job->log.length + 1);
+  if (!bundle) return FAIL_NO_MEMORY();
+  char *data = memcpy(bundle + 1, bytes.data, bytes.length);
+  char *log = memcpy(data + bytes.length, text_string(&job->log), job->log.length + 1);
+  *bundle = (kiln_bundle){.struct_size = sizeof *bundle, .data = data, .bytes = bytes.length, .log = log};
+  *out = bundle;
+  return KILN_OK;
+}
+
+kiln_status kiln_bundle_create(const kiln_module_desc *desc, const char *const *targets, kiln_bundle **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  if (!targets || !*targets) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "give at least one target, such as \"sm_90\"");
+  const struct backend *const *compiler = backends;
+  while (!(*compiler)->compile) compiler++;
+  CLEANUP(job_free) struct job job = {.backend = *compiler};
+  uint32_t flags;
+  KILN_TRY(unit_read(desc, job.backend, &job.unit, &flags));
+  KILN_TRY(compile(&job, targets));
+  return hand_over(&job, out);
+}
+
+void kiln_bundle_destroy(kiln_bundle *bundle) { free(bundle); }

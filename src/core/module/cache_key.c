@@ -1,0 +1,83 @@
+#include "core/module/cache_key.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/embedded.h"
+
+/* Options with which a vendor's compiler reads files behind Kiln's back. */
+static bool reads_files(const char *option) {
+  static const char *const prefixes[] = {"include",   "pre-include", "isystem",      "imacros", "iquote",
+                                         "idirafter", "optf",        "options-file", "use-pch", "@"};
+  option += strspn(option, "-");
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (strncmp(option, prefixes[i], strlen(prefixes[i])) == 0) return true;
+  return false;
+}
+
+static bool reads_clock(const char *text) { return text && (strstr(text, "__TIME") || strstr(text, "__DATE__")); }
+
+static bool is_repeatable(const struct unit *unit) {
+  if (unit->vendor_source || unit->includes.computed) return false;
+  for (size_t i = 0; i < unit->options.vendor.count; i++)
+    if (reads_files(unit->options.vendor.items[i])) return false;
+  for (size_t i = 0; i < unit->includes.files.count; i++)
+    if (reads_clock(unit->includes.files.items[i].text)) return false;
+  return unit->language != KILN_LANGUAGE_CUDA || !reads_clock(unit->text.data);
+}
+
+bool cache_suits(const struct build *build) {
+  bool compiles = false;
+  for (size_t i = 0; i < build->count; i++) {
+    if (!is_repeatable(&build->units[i])) return false;
+    compiles |= build->units[i].language != KILN_LANGUAGE_BINARY;
+  }
+  return compiles;
+}
+
+/* Every field and list carries its length, so that no two builds give the same bytes. */
+static void add_number(struct hasher *hasher, uint64_t number) { hasher_add(hasher, &number, sizeof number); }
+
+static void add_text(struct hasher *hasher, const struct text *text) {
+  add_number(hasher, text->length);
+  hasher_add(hasher, text->data, text->length);
+}
+
+static void add_string(struct hasher *hasher, const char *string) {
+  add_number(hasher, string ? strlen(string) : UINT64_MAX);
+  if (string) hasher_add(hasher, string, strlen(string));
+}
+
+static kiln_status add_unit(struct hasher *hasher, const struct unit *unit) {
+  add_string(hasher, unit->name);
+  add_number(hasher, unit->language);
+  add_text(hasher, &unit->text);
+  add_number(hasher, unit->includes.files.count);
+  for (size_t i = 0; i < unit->includes.files.count; i++) {
+    const struct include *file = &unit->includes.files.items[i];
+    add_string(hasher, file->name);
+    add_string(hasher, file->path);
+    add_string(hasher, file->text);
+  }
+  for (const char *const *kernel = unit->kernels; kernel && *kernel; kernel++) add_string(hasher, *kernel);
+  add_string(hasher, NULL);
+  add_number(hasher, unit->bundled.all.count);
+  for (size_t i = 0; i < unit->bundled.all.count; i++) add_text(hasher, &unit->bundled.all.items[i].binary);
+
+  CLEANUP(text_free) struct text options = {0};
+  options_describe(&unit->options, &options);
+  add_text(hasher, &options);
+  return text_status(&options);
+}
+
+kiln_status cache_key_make(const struct build *build, const struct toolchain *toolchain, struct cache_key *out) {
+  struct hasher hasher = hasher_start();
+  add_number(&hasher, (uint64_t)KILN_VERSION_MAJOR << 32 | KILN_VERSION_MINOR << 16 | KILN_VERSION_PATCH);
+  add_string(&hasher, library_fingerprint);
+  add_text(&hasher, &toolchain->identity);
+  add_number(&hasher, build->link);
+  for (size_t i = 0; i < build->count; i++) KILN_TRY(add_unit(&hasher, &build->units[i]));
+  struct digest digest = hasher_finish(&hasher);
+  for (size_t i = 0; i < DIGEST_BYTES; i++) snprintf(out->digits + 2 * i, 3, "%02x", digest.bytes[i]);
+  return KILN_OK;
+}

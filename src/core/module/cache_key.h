@@ -1,0 +1,19 @@
+/* Names a build by all that can change its result. */
+#ifndef KILN_CORE_MODULE_CACHE_KEY_H
+#define KILN_CORE_MODULE_CACHE_KEY_H
+
+#include "backend.h"
+#include "base/digest.h"
+
+enum { CACHE_KEY_DIGITS = 2 * DIGEST_BYTES };
+
+struct cache_key {
+  char digits[CACHE_KEY_DIGITS + 1];
+};
+
+/* False if there is nothing to compile, or if the compiler would read something that the key can't cover. */
+bool cache_suits(const struct build *build);
+
+kiln_status cache_key_make(const struct build *build, const struct toolchain *toolchain, struct cache_key *out);
+
+#endif

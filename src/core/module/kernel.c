@@ -1,0 +1,109 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/desc.h"
+#include "core/module.h"
+#include "core/module/names.h"
+
+static void finalize(struct object *object) { object_release(&((struct kernel *)object)->module->object); }
+
+static kiln_status open_kernel(struct module *module, size_t index) {
+  const struct signature *signature = &module->image.kernels.items[index];
+  struct kernel *kernel = calloc(1, sizeof *kernel + (signature->parameter_count + 1) * sizeof *kernel->parameters);
+  if (!kernel) return FAIL_NO_MEMORY();
+  kernel->module = module;
+  kernel->native.signature = signature;
+  mutex_init(&kernel->native.lock);
+  for (uint32_t i = 0; i < signature->parameter_count; i++) kernel->parameters[i] = &signature->parameters[i];
+
+  kiln_status status = module->object.context->backend->kernel_open(&module->native, &kernel->native);
+  if (status == KILN_OK) module->kernels[index] = kernel;
+  else free(kernel);
+  return status;
+}
+
+kiln_status kiln_kernel_find(kiln_module handle, const char *name, kiln_kernel *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct module *module;
+  KILN_TRY(hold_module(&call, handle, &module));
+  if (!name) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`name` is NULL");
+  size_t index = 0;
+  KILN_TRY(names_find_kernel(module, name, &index));
+
+  LOCK_SCOPE(&module->lock);
+  if (module->destroyed) return object_explain(handle.id, OBJECT_MODULE);
+  if (!module->kernels[index]) KILN_TRY(open_kernel(module, index));
+  struct kernel *kernel = module->kernels[index];
+  if (!kernel->handle.id) {
+    kernel->object = (struct object){.context = call.context, .finalize = finalize};
+    object_retain(&module->object);
+    KILN_TRY(object_publish(&kernel->object, OBJECT_KERNEL, &kernel->handle.id));
+  }
+  *out = kernel->handle;
+  return KILN_OK;
+}
+
+static uint64_t max_dynamic_shared_bytes(const struct kernel *kernel) {
+  uint64_t total = kernel->object.context->device->record.max_shared_bytes;
+  return total - min_u64(total, kernel->native.static_shared_bytes);
+}
+
+kiln_status kiln_kernel_describe(kiln_kernel handle, kiln_kernel_info *info) {
+  API_CALL(call);
+  struct kernel *kernel;
+  KILN_TRY(hold_kernel(&call, handle, &kernel));
+  const struct native_kernel *native = &kernel->native;
+  const struct signature *signature = native->signature;
+  kiln_kernel_info facts = {.name = signature->name,
+                            .symbol = signature->symbol,
+                            .parameters = signature->traits & TRAIT_UNCHECKED ? NULL : kernel->parameters,
+                            .parameter_count = signature->parameter_count,
+                            .static_shared_bytes = native->static_shared_bytes,
+                            .max_dynamic_shared_bytes = max_dynamic_shared_bytes(kernel),
+                            .private_bytes = native->private_bytes,
+                            .registers = native->registers,
+                            .max_block_threads = native->max_block_threads,
+                            .block_multiple = native->block_multiple};
+  memcpy(facts.required_block, signature->required_block, sizeof facts.required_block);
+  return INFO_WRITE(info, &facts);
+}
+
+kiln_status kiln_kernel_occupancy(kiln_kernel handle, uint32_t block_threads, uint64_t shared_bytes,
+                                  kiln_occupancy *occupancy) {
+  API_CALL(call);
+  struct kernel *kernel;
+  KILN_TRY(hold_kernel(&call, handle, &kernel));
+  KILN_TRY(context_require(call.context, KILN_FEATURE_OCCUPANCY, "occupancy"));
+  const struct signature *signature = kernel->native.signature;
+  if (block_threads > kernel->native.max_block_threads)
+    return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s can't run blocks of %u threads; its limit is %u", signature->name,
+                block_threads, kernel->native.max_block_threads);
+  if (shared_bytes > max_dynamic_shared_bytes(kernel))
+    return FAIL(KILN_ERROR_OUT_OF_RANGE,
+                "%s can't have %" PRIu64 " bytes of dynamic shared memory; its limit is %" PRIu64, signature->name,
+                shared_bytes, max_dynamic_shared_bytes(kernel));
+
+  const uint32_t *required = signature->required_block;
+  kiln_occupancy facts = {.block_threads = block_threads ? block_threads : required[0] * required[1] * required[2]};
+  KILN_TRY(call.context->backend->kernel_occupancy(&call.context->native, &kernel->native, shared_bytes, &facts));
+  return INFO_WRITE(occupancy, &facts);
+}
+
+kiln_status kiln_kernel_set_cache_preference(kiln_kernel handle, kiln_cache_preference preference) {
+  API_CALL(call);
+  struct kernel *kernel;
+  KILN_TRY(hold_kernel(&call, handle, &kernel));
+  if ((unsigned)preference > KILN_PREFER_EQUAL)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%d isn't a kiln_cache_preference", (int)preference);
+  KILN_TRY(context_require(call.context, KILN_FEATURE_CACHE_PREFERENCE, "a cache preference"));
+  return call.context->backend->kernel_prefer(&call.context->native, &kernel->native, preference);
+}
+
+kiln_status kiln_kernel_native(kiln_kernel handle, void **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct kernel *kernel;
+  KILN_TRY(hold_kernel(&call, handle, &kernel));
+  *out = kernel->native.handle;
+  return KILN_OK;
+}

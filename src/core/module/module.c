@@ -1,0 +1,111 @@
+#include "core/module.h"
+
+#include <stdlib.h>
+
+#include "core/buffer.h"
+#include "core/desc.h"
+#include "core/module/build.h"
+#include "core/module/names.h"
+
+static void unload(struct context *context, struct retiree *retiree) {
+  struct module *module = CONTAINER_OF(retiree, struct module, retiree);
+  for (size_t i = 0; module->kernels && i < module->image.kernels.count; i++) {
+    if (module->kernels[i] && context->backend->kernel_close)
+      context->backend->kernel_close(&module->kernels[i]->native);
+    free(module->kernels[i]);
+  }
+  context->backend->module_close(&module->native);
+  image_free(&module->image);
+  free(module);
+}
+
+static void finalize(struct object *object) { retire(object->context, &((struct module *)object)->retiree); }
+
+static kiln_status list_kernels(struct module *module) {
+  struct image *image = &module->image;
+  module->kernels = arena_alloc(&image->arena, image->kernels.count, sizeof *module->kernels);
+  module->kernel_names = arena_alloc(&image->arena, image->kernels.count + 1, sizeof *module->kernel_names);
+  if (!module->kernels || !module->kernel_names) return FAIL_NO_MEMORY();
+  for (size_t i = 0; i < image->kernels.count; i++) module->kernel_names[i] = image->kernels.items[i].name;
+  return KILN_OK;
+}
+
+static kiln_status create(struct context *context, const kiln_module_desc *const *inputs, size_t count, bool link,
+                          kiln_module *out) {
+  retirees_collect(context); /* or a program that only makes and destroys modules would never unload one */
+  struct module *module = malloc(sizeof *module);
+  if (!module) return FAIL_NO_MEMORY();
+  *module = (struct module){.object = {.context = context, .finalize = finalize},
+                            .native = {.context = &context->native},
+                            .retiree = {.uses = &module->uses, .release = unload}};
+  mutex_init(&module->lock);
+  kiln_status status = module_build(module, inputs, count, link);
+  if (status == KILN_OK) status = list_kernels(module);
+  if (status == KILN_OK) return object_publish(&module->object, OBJECT_MODULE, &out->id);
+  unload(context, &module->retiree);
+  return status;
+}
+
+kiln_status kiln_module_create(kiln_context handle, const kiln_module_desc *desc, kiln_module *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  return create(context, &desc, 1, false, out);
+}
+
+kiln_status kiln_module_link(kiln_context handle, const kiln_module_desc *const *inputs, size_t count,
+                             kiln_module *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  if (!inputs || !count) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "there are no inputs to link");
+  KILN_TRY(context_require(context, KILN_FEATURE_LINKING, "linking"));
+  return create(context, inputs, count, true, out);
+}
+
+kiln_status kiln_module_destroy(kiln_module handle) {
+  API_CALL_DESTROYING(call, handle);
+  struct module *module;
+  KILN_TRY(hold_module(&call, handle, &module));
+  KILN_TRY(call_close(handle.id, OBJECT_MODULE));
+  LOCK_SCOPE(&module->lock);
+  module->destroyed = true;
+  for (size_t i = 0; i < module->image.kernels.count; i++)
+    if (module->kernels[i]) object_close(module->kernels[i]->handle.id, OBJECT_KERNEL);
+  return KILN_OK;
+}
+
+kiln_status kiln_module_describe(kiln_module handle, kiln_module_info *info) {
+  API_CALL(call);
+  struct module *module;
+  KILN_TRY(hold_module(&call, handle, &module));
+  kiln_module_info facts = {.name = module->name,
+                            .log = text_string(&module->image.log),
+                            .kernels = module->kernel_names,
+                            .kernel_count = module->image.kernels.count,
+                            .language = module->language,
+                            .from_cache = module->from_cache};
+  return INFO_WRITE(info, &facts);
+}
+
+kiln_status kiln_module_global(kiln_module handle, const char *name, kiln_buffer *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct module *module;
+  KILN_TRY(hold_module(&call, handle, &module));
+  if (!name) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`name` is NULL");
+  struct context *context = call.context;
+  KILN_TRY(context_require(context, KILN_FEATURE_MODULE_GLOBALS, "a module's global as a buffer"));
+
+  struct memory memory = {.kind = KILN_MEMORY_DEVICE, .origin = MEMORY_FOREIGN};
+  kiln_status status = context->backend->module_global(&module->native, names_global_symbol(module, name), &memory);
+  if (status != KILN_OK) return status == KILN_ERROR_NOT_FOUND ? names_fail_global(module, name) : status;
+  return buffer_adopt(context, memory, KILN_BUFFER_DESC(.bytes = memory.bytes, .label = name), &module->object, out);
+}
+
+kiln_status kiln_module_native(kiln_module handle, void **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct module *module;
+  KILN_TRY(hold_module(&call, handle, &module));
+  *out = module->native.handle;
+  return KILN_OK;
+}
