@@ -80,7 +80,7 @@ const struct command bench_command = {
     .details = "Measures Kiln and the raw driver in turns, checks their results, and prints medians.\n"
                "A ROW is a name such as upload/4MiB, a shell pattern, or one of these groups; by default all run.\n"
                "\n"
-               "  upload, download  ordinary memory, from 4 KiB to 1 GiB, until it has arrived\n"
+               "  upload, download  ordinary memory, from 4 KiB up to 1 GiB, until it has arrived\n"
                "  cost              the memory that large transfers leave resident, and the CPU used while idle\n"
                "  buffer            creating and destroying a buffer of 1 MiB\n"
                "  launch            each of a chain of 200 small dependent kernels, until it has run\n"

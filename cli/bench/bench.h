@@ -86,7 +86,10 @@ int compete(const struct bench *bench, struct contestant *contestants, size_t co
 static inline uint32_t pattern_at(uint64_t index, uint32_t seed) { return ((uint32_t)index + seed) * 2654435761U | 1; }
 void pattern_fill(uint32_t *words, uint64_t count, uint32_t seed);
 
-/* The largest power of two, up to 1 GiB, of which the device and the host can well hold a few. */
+/* Other devices get less work, to keep the run short. */
+bool is_gpu(const kiln_device *device);
+
+/* The largest size to measure: a power of two, of which the device and the host can well hold a few. */
 uint64_t largest_bytes(const kiln_device *device);
 
 /* Whether kernels in that language can be compiled for the device. */

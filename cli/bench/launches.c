@@ -2,8 +2,6 @@
 #include "bench.h"
 #include "timing.h"
 
-#include <string.h>
-
 enum way { RAW_LAUNCHES, RAW_REPLAY, KILN_CUDA, KILN_OPENCL_C, KILN_GRAPH, WAYS };
 enum { MULTIPLIER = 1664525, BLOCK = 256, SEED = 1 };
 static const double WAY_SECONDS = 0.4;
@@ -209,8 +207,8 @@ static int compare(struct bench *bench, const struct comparison *comparisons, si
 
 int bench_launches(struct bench *bench) {
   if (!can_compile(bench->device, KILN_LANGUAGE_OPENCL_C)) return EXIT_SUCCESS;
-  bool is_gpu = !strcmp(bench->device->kind, "gpu");
-  TRY(compare(bench, small_kernel_rows, COUNT_OF(small_kernel_rows), 1 << 10, 200, is_gpu ? 25 : 2));
-  TRY(compare(bench, &medium_kernel_row, 1, 1 << 20, is_gpu ? 200 : 20, 1));
-  return compare(bench, &large_kernel_row, 1, 1 << 24, is_gpu ? 50 : 2, 1);
+  bool is_fast = is_gpu(bench->device);
+  TRY(compare(bench, small_kernel_rows, COUNT_OF(small_kernel_rows), 1 << 10, 200, is_fast ? 25 : 2));
+  TRY(compare(bench, &medium_kernel_row, 1, 1 << 20, is_fast ? 200 : 20, 1));
+  return compare(bench, &large_kernel_row, 1, 1 << 24, is_fast ? 50 : 2, 1);
 }

@@ -16,8 +16,11 @@ void pattern_fill(uint32_t *words, uint64_t count, uint32_t seed) {
   for (uint64_t i = 0; i < count; i++) words[i] = pattern_at(i, seed);
 }
 
+bool is_gpu(const kiln_device *device) { return !strcmp(device->kind, "gpu"); }
+
 uint64_t largest_bytes(const kiln_device *device) {
-  uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), bytes = 1 << 30;
+  uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+  uint64_t bytes = is_gpu(device) ? 1 << 30 : 128 << 20;
   while (bytes > device->max_buffer_bytes || bytes > device->memory_bytes / 6 || bytes > host_bytes / 6) bytes /= 2;
   return bytes;
 }
