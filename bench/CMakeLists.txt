@@ -9,3 +9,4 @@ endfunction()
 
 kiln_benchmark(bench_raw_call raw_call.c)
 target_link_libraries(bench_raw_call PRIVATE ${CMAKE_DL_LIBS})
+kiln_benchmark(bench_scaling scaling.c)

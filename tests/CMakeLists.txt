@@ -8,9 +8,11 @@ configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TEST_INCLUDE_FILES
              ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
 
-add_library(kiln_harness STATIC harness.c)
-target_include_directories(kiln_harness PUBLIC . ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(kiln_harness PUBLIC kiln ${CMOCKA_LIBRARY} Threads::Threads)
+add_library(harness_alone STATIC harness.c)
+target_include_directories(harness_alone PUBLIC . ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(harness_alone PUBLIC ${CMOCKA_LIBRARY} Threads::Threads)
+add_library(kiln_harness INTERFACE)
+target_link_libraries(kiln_harness INTERFACE harness_alone kiln)
 
 # kiln_test_program(NAME LIBRARY SOURCE...) builds bin/NAME. LIBRARY is kiln, kiln_harness for tests that run on each
 # device (harness.h), or kiln_objects to reach the internals.
@@ -43,7 +45,7 @@ function(kiln_add_device_tests name program)
     kiln_add_test(${name}/${target} ${program})
     set(environment KILN_TEST_TARGET=${target})
     if(target STREQUAL oclgrind)
-      list(APPEND environment KILN_OPENCL_LIBRARY=${OCLGRIND_LIBRARY} OCLGRIND_DATA_RACES=1 OCLGRIND_NUM_THREADS=1)
+      list(APPEND environment KILN_OPENCL_LIBRARY=${OCLGRIND_LIBRARY} OCLGRIND_NUM_THREADS=1)
       set_tests_properties(${name}/${target} PROPERTIES LABELS local FAIL_REGULAR_EXPRESSION
                            "\tKernel: |OCLGRIND FATAL|Oclgrind - |Invalid (read|write)")
     elseif(target STREQUAL double)

@@ -1,0 +1,23 @@
+add_library(api_support OBJECT support.c)
+target_include_directories(api_support PUBLIC .)
+target_link_libraries(api_support PUBLIC harness_alone)
+
+foreach(area errors devices handles growth contexts pool streams buffers transfers pitched arguments grids graphs
+             ordering interop processes)
+  kiln_test_program(api_${area} "api_support;kiln" ${area}.c)
+  kiln_add_device_tests(api/${area} api_${area})
+endforeach()
+kiln_test_program(api_huge "api_support;kiln" huge.c)
+kiln_add_device_tests(api/huge api_huge opencl cuda)
+
+enable_language(CXX)
+kiln_test_program(api_cxx kiln cxx.cpp)
+set_target_properties(api_cxx PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_compile_options(api_cxx PRIVATE -Wpedantic -Wold-style-cast)
+kiln_add_test(api/cxx api_cxx)
+
+set(compile ${CMAKE_C_COMPILER} -std=c11 -Iinclude -fsyntax-only tests/api/launch_macro.c)
+kiln_add_test(api/macro_takes_a_buffer ${compile} -DARGUMENT=buffer)
+kiln_add_test(api/macro_refuses_a_host_pointer ${compile} -DARGUMENT=pointer)
+set_tests_properties(api/macro_takes_a_buffer PROPERTIES LABELS local)
+set_tests_properties(api/macro_refuses_a_host_pointer PROPERTIES LABELS local WILL_FAIL ON)

@@ -1,0 +1,217 @@
+/* Grids: exactly which threads run, in which blocks, and the limits. */
+#include "support.h"
+
+#include <stdio.h>
+
+/* Each thread counts itself, and the first notes the grid as it sees it. */
+static const char census_source[] =
+    "#define BODY {\\\n"
+    "  size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);\\\n"
+    "  atomic_inc(&visits[(z * get_global_size(1) + y) * get_global_size(0) + x]);\\\n"
+    "  if (x + y + z == 0)\\\n"
+    "    for (int i = 0; i < 3; i++) seen[i] = get_global_size(i), seen[3 + i] = BLOCK(i);\\\n"
+    "}\n"
+    "#define BLOCK(i) 0\n"
+    "kernel void blind(global uint *visits, global ulong *seen) BODY\n"
+    "#undef BLOCK\n"
+    "#define BLOCK(i) get_local_size(i)\n"
+    "kernel void aware(global uint *visits, global ulong *seen) BODY\n"
+    "__attribute__((reqd_work_group_size(8, 2, 1)))\n"
+    "kernel void fixed(global uint *visits, global ulong *seen) BODY\n";
+
+struct census {
+  uint64_t threads[3], block[3];
+};
+
+/* Checks that exactly x * y * z threads run, once each. */
+static const struct census *take_census(kiln_kernel kernel, kiln_grid grid, uint64_t x, uint64_t y, uint64_t z) {
+  enum { SPARE = 2048 };
+  const uint64_t count = x * y * z;
+  kiln_buffer visits = make_words(count + SPARE, 0), seen = make_buffer(KILN_MEMORY_DEVICE, sizeof(struct census));
+  assert_ok(KILN_LAUNCH(rig.stream, kernel, grid, visits, seen));
+  if (!rig.runs_kernels) return NULL;
+  const uint32_t *words = contents(visits, (count + SPARE) * sizeof *words);
+  for (size_t i = 0; i < count + SPARE; i++)
+    if (words[i] != (i < count)) fail_msg("thread %zu of %zu ran %u times", i, (size_t)count, words[i]);
+  const struct census *census = contents(seen, sizeof *census);
+  if (count) assert_same_bytes(census->threads, ((uint64_t[]){x, y, z}), sizeof census->threads);
+  return census;
+}
+
+static void assert_block(const struct census *census, uint64_t x, uint64_t y, uint64_t z) {
+  if (census) assert_same_bytes(census->block, ((uint64_t[]){x, y, z}), sizeof census->block);
+}
+
+static kiln_grid in_blocks(kiln_grid grid, uint32_t x, uint32_t y, uint32_t z) {
+  memcpy(grid.block, (uint32_t[]){x, y, z}, sizeof grid.block);
+  return grid;
+}
+
+static kiln_status try_grid(kiln_kernel kernel, kiln_grid grid) {
+  return KILN_LAUNCH(rig.stream, kernel, grid, kiln_arg_null(), kiln_arg_null());
+}
+
+TEST(exactly_the_threads_asked_for_run) {
+  for (const char *const *name = KILN_LIST("blind", "aware"); *name; name++) {
+    kiln_kernel kernel = make_kernel(census_source, *name);
+    take_census(kernel, kiln_threads(1), 1, 1, 1);
+    take_census(kernel, kiln_threads(4096), 4096, 1, 1);
+    take_census(kernel, kiln_threads(10007), 10007, 1, 1);
+    take_census(kernel, kiln_threads_2d(37, 101), 37, 101, 1);
+    take_census(kernel, kiln_threads_3d(5, 6, 131), 5, 6, 131);
+    if (!rig.gpu) continue;
+    take_census(kernel, kiln_threads_2d(1, 262144), 1, 262144, 1);
+    take_census(kernel, kiln_threads_3d(2, 1, 262144), 2, 1, 262144);
+  }
+}
+
+TEST(blocks_are_as_given) {
+  kiln_kernel kernel = make_kernel(census_source, "aware");
+  assert_block(take_census(kernel, kiln_blocks(5, 12), 60, 1, 1), 12, 1, 1);
+  assert_block(take_census(kernel, kiln_blocks_2d(2, 3, 4, 5), 8, 15, 1), 4, 5, 1);
+  assert_block(take_census(kernel, kiln_blocks_3d(2, 3, 4, 4, 3, 2), 8, 9, 8), 4, 3, 2);
+  assert_block(take_census(kernel, in_blocks(kiln_threads_3d(24, 2, 3), 12, 0, 0), 24, 2, 3), 12, 1, 1);
+}
+
+TEST(entries_past_the_dimensions_are_ignored) {
+  kiln_grid grid = {.dimensions = 1, .threads = {24, 0, UINT64_MAX}, .block = {12, 7, UINT32_MAX}};
+  assert_block(take_census(make_kernel(census_source, "aware"), grid, 24, 1, 1), 12, 1, 1);
+}
+
+TEST(a_block_must_divide_the_threads_unless_they_are_rounded_up) {
+  for (const char *const *name = KILN_LIST("blind", "aware"); *name; name++) {
+    kiln_kernel kernel = make_kernel(census_source, *name);
+    kiln_grid ragged = in_blocks(kiln_threads_2d(8, 11), 4, 5, 0);
+    assert_invalid(try_grid(kernel, ragged), "KILN_GRID_ROUND_UP");
+    take_census(kernel, kiln_round_up(ragged), 8, 15, 1);
+  }
+}
+
+TEST(rounding_up_lets_the_library_pick_whole_blocks) {
+  require(rig.runs_kernels);
+  kiln_buffer visits = make_words(20000, 0), seen = make_buffer(KILN_MEMORY_DEVICE, sizeof(struct census));
+  assert_ok(
+      KILN_LAUNCH(rig.stream, make_kernel(census_source, "aware"), kiln_round_up(kiln_threads(10007)), visits, seen));
+  const struct census *census = contents(seen, sizeof *census);
+  assert_true(census->block[0] > 1 && census->threads[0] % census->block[0] == 0);
+  assert_in_range(census->threads[0], 10007, 10006 + census->block[0]);
+  assert_words(visits, census->threads[0], 1);
+}
+
+TEST(a_required_block_size_is_obeyed) {
+  kiln_kernel kernel = make_kernel(census_source, "fixed");
+  assert_block(take_census(kernel, kiln_threads_2d(16, 6), 16, 6, 1), 8, 2, 1);
+  assert_block(take_census(kernel, kiln_round_up(kiln_threads_2d(9, 3)), 16, 4, 1), 8, 2, 1);
+  assert_block(take_census(kernel, kiln_blocks_2d(1, 1, 8, 2), 8, 2, 1), 8, 2, 1);
+  assert_invalid(try_grid(kernel, kiln_threads_2d(9, 3)), "KILN_GRID_ROUND_UP");
+  assert_invalid(try_grid(kernel, kiln_blocks_2d(1, 1, 16, 1)), "require");
+}
+
+TEST(zero_threads_launch_nothing) {
+  kiln_kernel kernel = make_kernel(census_source, "aware");
+  take_census(kernel, kiln_threads(0), 0, 1, 1);
+  take_census(kernel, kiln_blocks(0, 32), 0, 1, 1);
+  take_census(kernel, kiln_round_up(kiln_threads_3d(8, 8, 0)), 8, 8, 0);
+}
+
+TEST(malformed_and_overflowing_grids_are_refused) {
+  kiln_kernel kernel = make_kernel(census_source, "aware");
+  assert_invalid(try_grid(kernel, (kiln_grid){.threads = {1, 1, 1}}), "dimensions");
+  assert_invalid(try_grid(kernel, (kiln_grid){.dimensions = 4, .threads = {1, 1, 1}}), "dimensions");
+  assert_out_of_range(try_grid(kernel, kiln_blocks(1ull << 59, 32)), "");
+  assert_out_of_range(try_grid(kernel, kiln_blocks((1ull << 59) + 1, 32)), "");
+  assert_out_of_range(try_grid(kernel, kiln_blocks_3d(1, 1, 1ull << 63, 1, 1, 2)), "");
+  assert_out_of_range(try_grid(kernel, kiln_round_up(in_blocks(kiln_threads(UINT64_MAX), 32, 0, 0))), "");
+  assert_out_of_range(try_grid(kernel, kiln_threads(UINT64_MAX)), "");
+  assert_out_of_range(try_grid(kernel, kiln_threads_3d(1ull << 30, 1ull << 30, 1ull << 30)), "");
+}
+
+TEST(limits_are_named_with_their_axis) {
+  kiln_kernel kernel = make_kernel(census_source, "aware");
+  const uint32_t most = rig.device->max_block_threads;
+  char block[16];
+  snprintf(block, sizeof block, "%u", most + 1);
+  assert_out_of_range(try_grid(kernel, kiln_blocks(1, most + 1)), block);
+  assert_out_of_range(try_grid(kernel, kiln_blocks_2d(1, 1, most, 2)), "");
+  assert_out_of_range(try_grid(kernel, kiln_blocks_3d(1, 1, 1, 1 << 16, 1 << 16, 1)), "");
+
+  require(rig.cuda);
+  assert_out_of_range(try_grid(kernel, kiln_blocks_2d(1, 65536, 1, 1)), "65535");
+  assert_contains(kiln_error_message(), " y");
+  assert_out_of_range(try_grid(kernel, kiln_blocks_3d(1, 1, 1, 1, 1, 65)), "64");
+  assert_contains(kiln_error_message(), " z");
+  assert_out_of_range(try_grid(kernel, kiln_blocks(1ull << 31, 1)), "2147483647");
+  take_census(kernel, kiln_blocks_2d(1, 65535, 1, 1), 1, 65535, 1);
+}
+
+TEST(a_kernels_own_limit_counts) {
+  require(device_has(KILN_FEATURE_CUDA_SOURCE) && rig.runs_kernels);
+  kiln_kernel kernel = make_kernel("extern \"C\" __global__ void __launch_bounds__(96) narrow(unsigned *count) {\n"
+                                   "  atomicAdd(count, 1);\n"
+                                   "}\n",
+                                   "narrow");
+  kiln_buffer count = make_words(1, 0);
+  assert_out_of_range(KILN_LAUNCH(rig.stream, kernel, kiln_blocks(1, 128), count), "96");
+  assert_ok(KILN_LAUNCH(rig.stream, kernel, kiln_threads(4096), count));
+  assert_ok(KILN_LAUNCH(rig.stream, kernel, kiln_threads(1009), count));
+  assert_words(count, 1, 4096 + 1009);
+}
+
+TEST(dynamic_shared_memory_reaches_the_devices_limit_beside_static) {
+  require(device_has(KILN_FEATURE_CUDA_SOURCE));
+  kiln_kernel kernel = make_kernel("extern \"C\" __global__ void ends(unsigned *out, unsigned last) {\n"
+                                   "  extern __shared__ volatile unsigned dynamic[];\n"
+                                   "  __shared__ volatile unsigned fixed[1024];\n"
+                                   "  dynamic[last] = last, fixed[last % 1024] = 1;\n"
+                                   "  *out = dynamic[last] + fixed[last % 1024];\n"
+                                   "}\n",
+                                   "ends");
+  kiln_buffer out = make_words(1, 0);
+  kiln_grid grid = kiln_threads(1);
+  const uint32_t most = (uint32_t)rig.device->max_shared_bytes - 4096, sizes[] = {4, KIB(48), most, KIB(48)};
+  for (size_t i = 0; i < LENGTH(sizes); i++) {
+    grid.shared_bytes = sizes[i];
+    assert_ok(KILN_LAUNCH(rig.stream, kernel, grid, out, sizes[i] / 4 - 1));
+    if (rig.runs_kernels) assert_words(out, 1, sizes[i] / 4);
+  }
+  grid.shared_bytes = rig.runs_kernels ? most + 1 : UINT32_MAX;
+  assert_out_of_range(KILN_LAUNCH(rig.stream, kernel, grid, out, 0), "shared");
+}
+
+TEST(cooperative_launches_run_all_blocks_at_once) {
+  const kiln_launch_desc *cooperative = KILN_LAUNCH_DESC(.flags = KILN_LAUNCH_COOPERATIVE);
+  kiln_kernel kernel = make_kernel("kernel void meet(global volatile uint *arrived, global uint *out) {\n"
+                                   "  atomic_inc(arrived);\n"
+                                   "  while (*arrived % get_num_groups(0)) {}\n"
+                                   "  atomic_inc(out);\n"
+                                   "}\n",
+                                   "meet");
+  const uint32_t blocks = rig.device->compute_units;
+  kiln_buffer arrived = make_words(1, 0), out = make_words(1, 0);
+  kiln_status status = KILN_LAUNCH_WITH(rig.stream, kernel, cooperative, kiln_blocks(blocks, 1), arrived, out);
+  if (!device_has(KILN_FEATURE_COOPERATIVE_LAUNCH)) {
+    assert_unsupported(status);
+    return;
+  }
+  assert_ok(status);
+  kiln_graph graph = make_graph();
+  assert_ok(KILN_LAUNCH_WITH(start_recording(graph), kernel, cooperative, kiln_blocks(blocks, 1), arrived, out));
+  assert_ok(kiln_graph_finish(graph));
+  assert_ok(kiln_graph_launch(rig.stream, graph));
+  require(rig.runs_kernels);
+  assert_words(out, 1, 2 * blocks);
+  assert_out_of_range(KILN_LAUNCH_WITH(rig.stream, kernel, cooperative, kiln_blocks(1000000, 1), arrived, out), "");
+  assert_ok(kiln_stream_sync(rig.stream));
+}
+
+int main(int argc, char **argv) {
+  return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(exactly_the_threads_asked_for_run), DEVICE_TEST(blocks_are_as_given),
+                        DEVICE_TEST(entries_past_the_dimensions_are_ignored),
+                        DEVICE_TEST(a_block_must_divide_the_threads_unless_they_are_rounded_up),
+                        DEVICE_TEST(rounding_up_lets_the_library_pick_whole_blocks),
+                        DEVICE_TEST(a_required_block_size_is_obeyed), DEVICE_TEST(zero_threads_launch_nothing),
+                        DEVICE_TEST(malformed_and_overflowing_grids_are_refused),
+                        DEVICE_TEST(limits_are_named_with_their_axis), DEVICE_TEST(a_kernels_own_limit_counts),
+                        DEVICE_TEST(dynamic_shared_memory_reaches_the_devices_limit_beside_static),
+                        DEVICE_TEST(cooperative_launches_run_all_blocks_at_once));
+}

@@ -1,0 +1,19 @@
+foreach(name model races)
+  kiln_test_program(stress_${name} "api_support;kiln" ${name}.c)
+endforeach()
+kiln_add_device_tests(stress/model stress_model)
+kiln_add_device_tests(stress/races stress_races opencl cuda double)
+
+# These link the static library, so that the linker can route its heap calls through heap.c.
+foreach(name flat_memory sweep)
+  kiln_test_program(stress_${name} "api_support;kiln_static" ${name}.c heap.c)
+  target_compile_definitions(stress_${name} PRIVATE SANITIZED=$<BOOL:${KILN_SANITIZE}>)
+  foreach(call malloc calloc realloc aligned_alloc strdup strndup free)
+    target_link_options(stress_${name} PRIVATE LINKER:--wrap=${call})
+  endforeach()
+endforeach()
+kiln_add_device_tests(stress/flat_memory stress_flat_memory opencl cuda double)
+
+target_sources(stress_sweep PRIVATE scenario.c)
+target_link_libraries(stress_sweep PRIVATE ${CMAKE_DL_LIBS})
+kiln_add_device_tests(stress/sweep stress_sweep opencl double)

@@ -1,0 +1,221 @@
+#include "scenario.h"
+
+#include <stdatomic.h>
+
+enum { WORDS = 64, BYTES = 4 * WORDS, STAGED_BYTES = 3 << 20 };
+
+static struct made {
+  kiln_context context, other;
+  kiln_stream stream, side;
+  kiln_event start, end;
+  kiln_buffer words, host, large;
+  kiln_module module;
+  kiln_kernel step;
+  kiln_graph graph;
+  atomic_uint callbacks_queued, callbacks_run;
+} made;
+
+static uint32_t pinned_words[WORDS], got[WORDS];
+static unsigned char large_data[STAGED_BYTES];
+
+static kiln_status expect_words(kiln_stream stream, kiln_buffer buffer, uint32_t want) {
+  KILN_TRY(KILN_DOWNLOAD(stream, got, buffer, 0, WORDS));
+  for (size_t i = 0; i < WORDS; i++) assert_int_equal(got[i], want);
+  return KILN_OK;
+}
+
+static uint32_t stepped(uint32_t word, uint32_t add) { return rig.runs_kernels ? step_result(word, add) : word; }
+
+static kiln_status open_contexts(void) {
+  const kiln_context_desc *desc = KILN_CONTEXT_DESC(.device = rig.device->id, .transfer_threads = 2);
+  if (!made.context.id) KILN_TRY(kiln_context_create(desc, &made.context));
+  made.stream = kiln_context_stream(made.context);
+  desc = KILN_CONTEXT_DESC(.device = rig.device->id, .cache_folder = "off", .wait = KILN_WAIT_SPIN);
+  return kiln_context_create(desc, &made.other);
+}
+
+static kiln_status make_objects(void) {
+  KILN_TRY(kiln_context_memory(made.context, NULL, NULL));
+  KILN_TRY(kiln_stream_create(made.context, &made.side));
+  KILN_TRY(kiln_event_create(made.context, &made.start));
+  KILN_TRY(kiln_event_create(made.context, &made.end));
+  KILN_TRY(kiln_graph_create(made.context, &made.graph));
+  KILN_TRY(KILN_ALLOC(made.context, uint32_t, WORDS, &made.words));
+  KILN_TRY(kiln_buffer_create(made.context, KILN_BUFFER_DESC(.bytes = STAGED_BYTES, .label = "large"), &made.large));
+  return kiln_buffer_create(made.context, KILN_BUFFER_DESC(.bytes = BYTES, .memory = KILN_MEMORY_HOST), &made.host);
+}
+
+static kiln_status load_module(void) {
+  KILN_TRY(kiln_module_create(made.context, KILN_MODULE_DESC(.source = step_source), &made.module));
+  KILN_TRY(kiln_kernel_find(made.module, "step_words", &made.step));
+  if (!device_has(KILN_FEATURE_OCCUPANCY)) return KILN_OK;
+  KILN_TRY(kiln_kernel_set_cache_preference(made.step, KILN_PREFER_L1));
+  return kiln_kernel_occupancy(made.step, 0, 0, &(kiln_occupancy){.struct_size = sizeof(kiln_occupancy)});
+}
+
+static kiln_status transfer_in_stages(void) {
+  for (size_t i = 0; i < STAGED_BYTES; i += 4099) large_data[i] = (unsigned char)(i | 1);
+  KILN_TRY(kiln_upload(made.stream, made.large, 0, large_data, STAGED_BYTES));
+  memset(large_data, 0, STAGED_BYTES);
+  KILN_TRY(kiln_download(made.stream, large_data, made.large, 0, STAGED_BYTES));
+  for (size_t i = 0; i < STAGED_BYTES; i += 4099) assert_int_equal(large_data[i], (unsigned char)(i | 1));
+  return KILN_OK;
+}
+
+static kiln_status fill_copy_and_launch(void) {
+  const kiln_layout packed = {0}, spaced = {.row_pitch = 32, .slice_pitch = 300};
+  KILN_TRY(kiln_fill(made.stream, made.large, 0, 1024, "0123456789abcdef", 16));
+  KILN_TRY(fill_words(made.stream, made.host, WORDS, 5));
+  KILN_TRY(kiln_copy_3d(made.stream, made.large, spaced, made.host, packed, 16, 8, 2));
+  KILN_TRY(kiln_copy_3d(made.stream, made.words, packed, made.large, spaced, 16, 8, 2));
+  KILN_TRY(KILN_LAUNCH(made.stream, made.step, kiln_threads(WORDS), made.words, 1));
+  return expect_words(made.stream, made.words, stepped(5, 1));
+}
+
+static void count_callback(kiln_status status, void *user) {
+  (void)status, (void)user;
+  made.callbacks_run++;
+}
+
+static kiln_status order_two_streams(void) {
+  KILN_TRY(kiln_context_sync(made.context));
+  KILN_TRY(kiln_event_record(made.side, made.start));
+  KILN_TRY(fill_words(made.side, made.words, WORDS, 6));
+  KILN_TRY(kiln_stream_add_callback(made.side, count_callback, NULL));
+  made.callbacks_queued++;
+  KILN_TRY(kiln_event_record(made.side, made.end));
+  KILN_TRY(kiln_stream_wait(made.stream, made.end));
+  KILN_TRY(kiln_event_query(made.end, &(int){0}));
+  KILN_TRY(kiln_stream_query(made.stream, &(int){0}));
+  KILN_TRY(expect_words(made.stream, made.words, 6));
+  return kiln_event_elapsed(made.start, made.end, &(double){0});
+}
+
+static kiln_status run_graphs(void) {
+  KILN_TRY(kiln_context_sync(made.context));
+  for (uint32_t round = 0; round < 3; round++) {
+    kiln_stream recorder, stream = round == 1 ? made.side : made.stream;
+    KILN_TRY(kiln_graph_record(made.graph, &recorder));
+    KILN_TRY(fill_words(recorder, made.large, WORDS, round));
+    KILN_TRY(kiln_copy(recorder, made.words, 0, made.large, 0, BYTES));
+    KILN_TRY(KILN_LAUNCH(recorder, made.step, kiln_threads(WORDS), made.words, round));
+    if (round == 2) KILN_TRY(kiln_fill(recorder, made.large, 0, 64, "01234567", 8));
+    KILN_TRY(kiln_graph_finish(made.graph));
+    KILN_TRY(kiln_graph_launch(stream, made.graph));
+    KILN_TRY(expect_words(stream, made.words, stepped(round, round)));
+  }
+  return KILN_OK;
+}
+
+static kiln_status reuse_memory_in_flight(void) {
+  kiln_stream stream;
+  kiln_buffer first, second;
+  KILN_TRY(kiln_context_sync(made.context));
+  KILN_TRY(kiln_stream_create(made.context, &stream));
+  KILN_TRY(KILN_ALLOC(made.context, uint32_t, WORDS, &first));
+  KILN_TRY(fill_words(stream, first, WORDS, 7));
+  KILN_TRY(kiln_copy(stream, made.words, 0, first, 0, BYTES));
+  KILN_TRY(kiln_buffer_destroy(first));
+  KILN_TRY(kiln_stream_destroy(stream));
+  KILN_TRY(KILN_ALLOC(made.context, uint32_t, WORDS, &second));
+  KILN_TRY(fill_words(made.stream, second, WORDS, 8));
+  KILN_TRY(expect_words(made.stream, second, 8));
+  KILN_TRY(kiln_buffer_destroy(second));
+  KILN_TRY(kiln_pool_trim(made.context, 0));
+  KILN_TRY(kiln_context_sync(made.context));
+  return expect_words(made.stream, made.words, 7);
+}
+
+static kiln_status cross_contexts(void) {
+  kiln_buffer there;
+  kiln_stream stream = kiln_context_stream(made.other);
+  KILN_TRY(KILN_ALLOC(made.other, uint32_t, WORDS, &there));
+  KILN_TRY(fill_words(made.stream, made.words, WORDS, 9));
+  KILN_TRY(kiln_copy_between(stream, there, 0, made.stream, made.words, 0, BYTES));
+  return expect_words(stream, there, 9);
+}
+
+static kiln_status pin(void) {
+  kiln_buffer pinned;
+  KILN_TRY(kiln_context_reset(made.other));
+  for (size_t i = 0; i < WORDS; i++) pinned_words[i] = 10;
+  KILN_TRY(kiln_buffer_pin(made.other, pinned_words, KILN_BUFFER_DESC(.bytes = BYTES), &pinned));
+  return expect_words(kiln_context_stream(made.other), pinned, 10);
+}
+
+static kiln_status wrap(void) {
+  void *context, *stream, *memory;
+  kiln_stream wrapped_stream;
+  kiln_buffer wrapped_buffer;
+  KILN_TRY(kiln_context_native(made.context, &context));
+  KILN_TRY(kiln_stream_native(made.stream, &stream));
+  KILN_TRY(kiln_buffer_native(made.words, (kiln_stream){0}, &memory));
+  KILN_TRY(kiln_context_destroy(made.other));
+  made.other.id = 0;
+  KILN_TRY(kiln_context_wrap(rig.device->platform->backend, context, NULL, &made.other));
+  KILN_TRY(kiln_stream_wrap(made.other, stream, &wrapped_stream));
+  KILN_TRY(kiln_buffer_wrap(made.other, memory, KILN_BUFFER_DESC(.bytes = BYTES), &wrapped_buffer));
+  KILN_TRY(fill_words(wrapped_stream, wrapped_buffer, WORDS, 11));
+  return expect_words(made.stream, made.words, 11);
+}
+
+/* Describing a mistake takes memory too. */
+static kiln_status make_mistakes(void) {
+  assert_int_not_equal(KILN_LAUNCH(made.stream, made.step, kiln_threads(1), 1, made.words), KILN_OK);
+  assert_int_not_equal(kiln_kernel_find(made.module, "missing", &(kiln_kernel){0}), KILN_OK);
+  assert_int_not_equal(kiln_context_create(KILN_CONTEXT_DESC(.device = "cuda:99"), &(kiln_context){0}), KILN_OK);
+  assert_true(kiln_error_message()[0]);
+  return KILN_OK;
+}
+
+static kiln_status leave_work_queued(void) {
+  KILN_TRY(kiln_upload(made.stream, made.large, 0, large_data, STAGED_BYTES));
+  KILN_TRY(kiln_graph_launch(made.stream, made.graph));
+  KILN_TRY(kiln_copy(made.stream, made.host, 0, made.words, 0, BYTES));
+  KILN_TRY(kiln_stream_add_callback(made.stream, count_callback, NULL));
+  made.callbacks_queued++;
+  return KILN_OK;
+}
+
+static const kiln_module_desc caller = {
+    .struct_size = sizeof caller,
+    .source = "#include \"twice.h\"\nkernel void run(global int *out) { *out = twice(COUNT); }",
+    .options = (const char *const[]){"-D", "COUNT=2", NULL},
+    .headers = (const kiln_header[]){{"twice.h", "int twice(int x);"}, {NULL, NULL}},
+    .flags = KILN_MODULE_NO_CACHE};
+
+static kiln_status compile_and_link(void) {
+  if (!device_has(KILN_FEATURE_LINKING)) return KILN_OK;
+  const kiln_module_desc *callee = KILN_MODULE_DESC(.source = "int twice(int x) { return 2 * x; }",
+                                                    .language = KILN_LANGUAGE_OPENCL_C, .flags = KILN_MODULE_NO_CACHE);
+  KILN_TRY(kiln_module_link(made.context, (const kiln_module_desc *[]){&caller, callee}, 2, &made.module));
+  return kiln_kernel_find(made.module, "run", &made.step);
+}
+
+static kiln_status load_a_bundle(void) {
+  kiln_bundle *bundle;
+  const char *source = rig.cuda ? "__device__ int total; __global__ void add(int n) { total += n; }" : step_source;
+  KILN_TRY(kiln_bundle_create(KILN_MODULE_DESC(.source = source), KILN_LIST(rig.cuda ? "sm_90" : "opencl"), &bundle));
+  const kiln_module_desc *desc =
+      KILN_MODULE_DESC(.source = bundle->data, .source_bytes = bundle->bytes, .flags = KILN_MODULE_NO_CACHE);
+  kiln_status status = kiln_module_create(made.context, desc, &made.module);
+  kiln_bundle_destroy(bundle);
+  KILN_TRY(status);
+  return rig.cuda ? kiln_module_global(made.module, "total", &made.words) : KILN_OK;
+}
+
+/* clang-format off */
+#define STEP(function) {#function, function}
+const struct step everyday_steps[] = {
+  STEP(open_contexts), STEP(make_objects), STEP(load_module), STEP(transfer_in_stages), STEP(fill_copy_and_launch),
+  STEP(order_two_streams), STEP(run_graphs), STEP(reuse_memory_in_flight), STEP(cross_contexts), STEP(pin), STEP(wrap),
+  STEP(make_mistakes), STEP(leave_work_queued), {NULL, NULL}};
+const struct step compiling_steps[] = {STEP(open_contexts), STEP(load_a_bundle), STEP(compile_and_link), {NULL, NULL}};
+/* clang-format on */
+
+void scenario_end(void) {
+  assert_ok(kiln_context_destroy(made.other));
+  assert_ok(kiln_context_destroy(made.context));
+  assert_int_equal(made.callbacks_run, made.callbacks_queued);
+  made = (struct made){0};
+}
