@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-static CUdeviceptr address_of(struct place place) {
-  return place.memory ? (CUdeviceptr)place.memory->handle + place.offset : 0;
-}
-
 void gather_arguments(const struct launch *launch, struct kernel_arguments *out) {
   uint32_t count = launch->argument_count;
   for (uint32_t i = 0; i < count; i++) {

@@ -27,4 +27,8 @@ struct memory_operation {
 /* Gives the command's operation number `index`; false past the last. */
 bool memory_operation_at(const struct command *command, unsigned index, struct memory_operation *out);
 
+static inline CUdeviceptr address_of(struct place place) {
+  return place.memory ? (CUdeviceptr)place.memory->handle + place.offset : 0;
+}
+
 #endif

@@ -1,4 +1,7 @@
 /* Queues commands on a stream. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/error.h"
 #include "cuda/functions.h"
 #include "cuda/operation.h"
@@ -59,16 +62,48 @@ static bool may_be_unfinished(struct native_context *context, const struct copy 
   return context->device->reads_pageable || cuda_is_pinned(context, host);
 }
 
+/* The driver refuses host memory that is pinned only in part, so that passes through memory that isn't pinned at all.
+ */
+static kiln_status copy_through_heap(const struct copy *copy, CUstream stream) {
+  enum { PIECE_BYTES = MIB };
+  char *piece = malloc(PIECE_BYTES);
+  if (!piece) return FAIL_NO_MEMORY();
+  bool upload = is_on_host(copy->from);
+  CUresult result = CUDA_SUCCESS;
+  for (uint64_t row = 0; row < copy->rows && result == CUDA_SUCCESS; row++) {
+    for (uint64_t done = 0; done < copy->row_bytes && result == CUDA_SUCCESS; done += PIECE_BYTES) {
+      struct place to = {copy->to.memory, copy->to.offset + row * copy->to_pitch + done};
+      struct place from = {copy->from.memory, copy->from.offset + row * copy->from_pitch + done};
+      size_t bytes = min_u64(PIECE_BYTES, copy->row_bytes - done);
+      result = upload ? cuMemcpyHtoDAsync(address_of(to), memcpy(piece, place_host(from), bytes), bytes, stream)
+                      : cuMemcpyDtoHAsync(piece, address_of(from), bytes, stream);
+      if (result == CUDA_SUCCESS) result = cuStreamSynchronize(stream);
+      if (result == CUDA_SUCCESS && !upload) memcpy(place_host(to), piece, bytes);
+    }
+  }
+  free(piece);
+  return cuda_check(result, "copying memory");
+}
+
+static kiln_status submit_copy(const struct native_stream *stream, const struct command *command) {
+  struct memory_operation operation;
+  memory_operation_at(command, 0, &operation);
+  CUresult result = queue_copy(&operation.copy, stream->handle);
+  if (result == CUDA_ERROR_INVALID_VALUE && copy_is_pageable(&command->copy))
+    return copy_through_heap(&command->copy, stream->handle);
+  KILN_TRY(cuda_check(result, "copying memory"));
+  if (!may_be_unfinished(stream->context, &command->copy)) return KILN_OK;
+  return cuda_check(cuStreamSynchronize(stream->handle), "waiting for a copy");
+}
+
 kiln_status cuda_submit(struct native_stream *stream, const struct command *command) {
   CUDA_ENTER(stream->context);
   if (command->kind == COMMAND_LAUNCH) return submit_launch(stream, &command->launch);
+  if (command->kind == COMMAND_COPY) return submit_copy(stream, command);
 
-  struct memory_operation operation;
-  for (unsigned i = 0; memory_operation_at(command, i, &operation); i++) {
-    if (operation.sets) KILN_TRY(cuda_check(queue_set(&operation.set, stream->handle), "filling memory"));
-    else KILN_TRY(cuda_check(queue_copy(&operation.copy, stream->handle), "copying memory"));
-  }
-  if (command->kind == COMMAND_COPY && may_be_unfinished(stream->context, &command->copy))
-    return cuda_check(cuStreamSynchronize(stream->handle), "waiting for a copy");
+  struct memory_operation part;
+  for (unsigned i = 0; memory_operation_at(command, i, &part); i++)
+    KILN_TRY(cuda_check(part.sets ? queue_set(&part.set, stream->handle) : queue_copy(&part.copy, stream->handle),
+                        "filling memory"));
   return KILN_OK;
 }
