@@ -158,7 +158,9 @@ CALL(cuGetExportTable, const void **table, const CUuuid *id) {
 /* ---- The controls ---- */
 
 static void unlock(pthread_mutex_t **held) { pthread_mutex_unlock(*held); }
-#define LOCKED() __attribute__((cleanup(unlock), unused)) pthread_mutex_t *held = (pthread_mutex_lock(&lock), &lock)
+#define LOCKED()             \
+  pthread_mutex_lock(&lock); \
+  __attribute__((cleanup(unlock), unused)) pthread_mutex_t *held = &lock
 
 static void arm_failure(const char *symbol, unsigned nth, int code) {
   LOCKED();

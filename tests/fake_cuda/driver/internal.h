@@ -205,7 +205,7 @@ struct function {
   ENTER(NEEDS_CONTEXT);              \
   FIND(function, name, FUNCTION, handle)
 
-CUresult plan_launch(const CUDA_KERNEL_NODE_PARAMS_v1 *parameters, struct fake_launch *out);
+CUresult plan_launch(const CUDA_KERNEL_NODE_PARAMS_v1 *given, struct fake_launch *out);
 void submit_launch(struct stream *stream, const struct fake_launch *launch);
 CUresult launch_now(const CUDA_KERNEL_NODE_PARAMS_v1 *parameters, CUstream handle, bool cooperative, bool early);
 bool recorded_launch(unsigned age, struct fake_launch *out);
@@ -215,6 +215,6 @@ bool recorded_launch(unsigned age, struct fake_launch *out);
 CUresult graph_add_kernel(CUgraphNode *out, CUgraph graph, const CUgraphNode *after, size_t count,
                           const CUDA_KERNEL_NODE_PARAMS_v1 *parameters);
 CUresult graph_set_kernel(CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters);
-CUresult graph_add_edge(CUgraph graph, CUgraphNode from, CUgraphNode to, bool early);
+CUresult graph_add_edge(CUgraph handle, CUgraphNode from_handle, CUgraphNode to_handle, bool early);
 
 #endif
