@@ -4,10 +4,12 @@ endforeach()
 kiln_add_device_tests(stress/model stress_model)
 kiln_add_device_tests(stress/races stress_races opencl cuda double)
 
+string(REPLACE "," "+" sanitizers "${KILN_SANITIZE}") # a comma would end the argument of $<BOOL:>
+
 # These link the static library, so that the linker can route its heap calls through heap.c.
 foreach(name flat_memory sweep)
   kiln_test_program(stress_${name} "api_support;kiln_static" ${name}.c heap.c)
-  target_compile_definitions(stress_${name} PRIVATE SANITIZED=$<BOOL:${KILN_SANITIZE}>)
+  target_compile_definitions(stress_${name} PRIVATE SANITIZED=$<BOOL:${sanitizers}>)
   foreach(call malloc calloc realloc aligned_alloc strdup strndup free)
     target_link_options(stress_${name} PRIVATE LINKER:--wrap=${call})
   endforeach()
