@@ -3,12 +3,13 @@
 
 #include <err.h>
 #include <inttypes.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
-enum { BINS = 256, BINS_PER_BAR = 8, BAR_COLUMNS = 56, RUN_BYTES = 64, MAX_CHUNK_BYTES = 256 << 20 };
+enum { BINS = 256, BINS_PER_BAR = 8, BAR_COLUMNS = 56, MAX_CHUNK_BYTES = 256 << 20 };
 
 static const char source[] = {
 #include "histogram.cl.inc"
@@ -19,7 +20,7 @@ struct counter {
   kiln_kernel kernel;
   kiln_buffer chunk, counts;
   size_t chunk_bytes; /* a file may be larger than any buffer, so it goes through in chunks */
-  uint32_t block;
+  uint32_t block, run_bytes;
   uint64_t bytes, on_device[BINS], on_cpu[BINS];
   double device_seconds;
 };
@@ -29,11 +30,11 @@ static void count_chunk(struct counter *counter, const uint8_t *data, size_t byt
 
   uint32_t counts[BINS];
   kiln_stream stream = kiln_context_stream(counter->gpu);
-  kiln_grid grid = kiln_blocks(bytes / RUN_BYTES / counter->block + 1, counter->block);
+  kiln_grid grid = kiln_blocks(bytes / counter->run_bytes / counter->block + 1, counter->block);
   double start = seconds_now();
   KILN_MUST(kiln_upload(stream, counter->chunk, 0, data, bytes));
   KILN_MUST(kiln_zero(stream, counter->counts));
-  KILN_MUST(KILN_LAUNCH(stream, counter->kernel, grid, counter->counts, counter->chunk, bytes, RUN_BYTES));
+  KILN_MUST(KILN_LAUNCH(stream, counter->kernel, grid, counter->counts, counter->chunk, bytes, counter->run_bytes));
   KILN_MUST(KILN_DOWNLOAD(stream, counts, counter->counts, 0, BINS));
   if (bytes > 0) counter->device_seconds += seconds_now() - start;
 
@@ -90,8 +91,10 @@ int main(int argc, char **argv) {
     return argc == 2 ? EXIT_SUCCESS : 2;
   }
   const kiln_device *device = find_device_or_skip(NULL);
+  bool is_cpu = !strcmp(device->kind, "cpu"); /* atomics are slow there, so each block is one thread with a long run */
   struct counter counter = {.chunk_bytes = MIN(MAX_CHUNK_BYTES, device->max_buffer_bytes / 2),
-                            .block = MIN(BINS, device->max_block_threads)};
+                            .block = is_cpu ? 1 : MIN(BINS, device->max_block_threads),
+                            .run_bytes = is_cpu ? 1 << 16 : 64};
   kiln_module module;
   KILN_MUST(kiln_context_create(KILN_CONTEXT_DESC(.device = device->id), &counter.gpu));
   KILN_MUST(kiln_module_create(counter.gpu, KILN_MODULE_DESC(.path = "histogram.cl", .source = source), &module));
