@@ -23,7 +23,7 @@ void uses_add(struct uses *uses, struct timeline *timeline, uint64_t stamp) {
 
 void uses_replace(struct uses *uses, struct uses *with) {
   *uses = *with;
-  *with = (struct uses){0};
+  *with = (struct uses){.everywhere = 0};
 }
 
 /* Walks the streams that a resource was used on; one may come twice. */
