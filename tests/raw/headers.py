@@ -71,7 +71,7 @@ def run_user_program(options: argparse.Namespace, flags: list[str]) -> None:
     """It links no vendor's library, so it builds only if every call goes to Kiln."""
     program = options.scratch / "user_program"
     link = [f"-L{options.libraries}", f"-Wl,-rpath,{options.libraries}", "-lkiln", "-lstdc++"]
-    sanitize = [f"-fsanitize={options.sanitize}"] if options.sanitize else []
+    sanitize = [f"-fsanitize={options.sanitize}", "-fno-sanitize=vptr"] if options.sanitize else []
     output_of(options.cc, *STRICT, *sanitize, KILN, *flags, ROOT / "tests/raw/user_program.c", "-o", program, *link)
     output_of("env", *(f"KILN_{name}_LIBRARY=/missing" for name in ("CUDA", "NVRTC", "OPENCL")), program)
 
