@@ -21,6 +21,11 @@ struct binding {
   uint64_t shared_bytes; /* taken by the arguments so far */
 };
 
+/* C++ kernels may take one, and kiln_type has only the byte that holds it. */
+static bool is_bool(const kiln_parameter *parameter) {
+  return parameter->type == KILN_U8 && strncmp(parameter->declaration, "bool", 4) == 0;
+}
+
 /* ---- Messages ---- */
 
 static void append_signature(struct text *out, const struct signature *signature) {
@@ -50,7 +55,7 @@ __attribute__((cold)) static kiln_status refuse_mismatch(const struct binding *b
   else if (parameter->kind == KILN_PARAMETER_SHARED) text_puts(&why, "; a local pointer takes kiln_arg_shared(bytes)");
   else if (parameter->kind == KILN_PARAMETER_NUMBER && binding->arg->kind != ARG_BYTES)
     text_printf(&why, arg_is_number(binding->arg) ? ", which %s can't hold" : ", where a number (%s) belongs",
-                kiln_type_name((kiln_type)parameter->type));
+                is_bool(parameter) ? "bool" : kiln_type_name((kiln_type)parameter->type));
   else {
     text_puts(&why,
               parameter->kind == KILN_PARAMETER_UNKNOWN ? "; the parameter's type isn't known, so pass" : "; pass");
@@ -136,6 +141,7 @@ static kiln_status bind(struct binding *binding) {
   default:
     if (!arg_is_number(arg) || parameter->kind != KILN_PARAMETER_NUMBER) break;
     if (!arg_convert(arg, (kiln_type)parameter->type, out->value)) break;
+    if (is_bool(parameter) && out->value[0] > 1) break;
     out->kind = ARGUMENT_VALUE;
     out->bytes = (uint32_t)kiln_type_bytes((kiln_type)parameter->type);
     return KILN_OK;

@@ -33,12 +33,13 @@ static inline void cuda_leave(struct cuda_scope *scope) {
   if (scope->pushed) cuCtxPopCurrent(&popped);
 }
 
-/* For functions that release, and so go ahead whatever happens. */
-#define CUDA_ENTER_TO_RELEASE(context) \
-  CLEANUP(cuda_leave) struct cuda_scope cuda_scope_ __attribute__((unused)) = cuda_enter(context)
+/* For functions that release. They go ahead whatever happens, and have no caller to try again, so they do that too. */
+#define CUDA_ENTER_TO_RELEASE(context)                                     \
+  CLEANUP(cuda_leave) struct cuda_scope cuda_scope_ = cuda_enter(context); \
+  if (cuda_scope_.result != CUDA_SUCCESS) cuda_scope_ = cuda_enter(context)
 
-#define CUDA_ENTER(context)       \
-  CUDA_ENTER_TO_RELEASE(context); \
+#define CUDA_ENTER(context)                                                \
+  CLEANUP(cuda_leave) struct cuda_scope cuda_scope_ = cuda_enter(context); \
   KILN_TRY(cuda_check(cuda_scope_.result, "entering the CUDA context"))
 
 #endif

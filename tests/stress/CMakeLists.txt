@@ -10,7 +10,7 @@ string(REPLACE "," "+" sanitizers "${KILN_SANITIZE}") # a comma would end the ar
 foreach(name flat_memory sweep)
   kiln_test_program(stress_${name} "api_support;kiln_static" ${name}.c heap.c)
   target_compile_definitions(stress_${name} PRIVATE SANITIZED=$<BOOL:${sanitizers}>)
-  foreach(call malloc calloc realloc aligned_alloc strdup strndup free)
+  foreach(call malloc calloc realloc reallocarray aligned_alloc strdup strndup free)
     target_link_options(stress_${name} PRIVATE LINKER:--wrap=${call})
   endforeach()
 endforeach()

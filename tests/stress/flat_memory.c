@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* PoCL takes too long over a million launches. */
@@ -28,7 +29,7 @@ static void assert_flat(void (*round)(uint32_t index), uint32_t rounds) {
   }
   heap = heap_bytes() - heap, resident = resident_bytes() - resident;
   print_message("over %u rounds Kiln's heap grew by %ld bytes, and the process by %ld\n", rounds, heap, resident);
-  assert_true(heap < (int64_t)KIB(128));
+  assert_true(labs(heap) < (int64_t)KIB(128)); /* a fall would mean that heap.c misses a way to allocate */
   assert_true(SANITIZED || resident < (int64_t)MIB(16));
 }
 
@@ -39,8 +40,8 @@ static void launch(uint32_t index) { assert_ok(KILN_LAUNCH(rig.stream, step, kil
 
 TEST(a_launch_allocates_nothing) {
   kiln_kernel kernel = make_kernel("typedef struct { int values[100]; } table;\n"
-                                   "kernel void all(global int *p, float f, local int *shared, table t) {}\n",
-                                   "all");
+                                   "kernel void mixed(global int *p, float f, local int *shared, table t) {}\n",
+                                   "mixed");
   const int table[100] = {0};
   const uint64_t offset = rig.device->offset_alignment;
   kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, 2 * offset);

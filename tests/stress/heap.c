@@ -53,6 +53,11 @@ WRAP(void *, realloc, void *memory, size_t bytes) {
   return moved;
 }
 
+WRAP(void *, reallocarray, void *memory, size_t count, size_t size) {
+  size_t bytes;
+  return __builtin_mul_overflow(count, size, &bytes) ? NULL : __wrap_realloc(memory, bytes);
+}
+
 WRAP(void, free, void *memory) {
   bytes_held -= (int64_t)malloc_usable_size(memory);
   __real_free(memory);

@@ -105,7 +105,7 @@ static int fault_before_step(size_t index) {
     if (i == index) driver->fault(CUDA_ERROR_ILLEGAL_ADDRESS);
     kiln_status status = everyday_steps[i].run();
     noticed = status != KILN_OK;
-    assert_fails(status, noticed && i >= index ? KILN_ERROR_DEVICE_LOST : KILN_OK, noticed ? "is lost" : "");
+    assert_fails(status, noticed && i >= index ? KILN_ERROR_DEVICE_LOST : KILN_OK, noticed ? "ILLEGAL_ADDRESS" : "");
     if (noticed) break;
   }
   assert_true(noticed);

@@ -1,5 +1,5 @@
-/* A linker that resolves nothing. It takes PTX, and its result is the inputs one after another, which the double loads.
- */
+/* A linker that resolves nothing. Its result, which the double loads, is PTX inputs one after another, or the first
+ * input if that is a cubin. */
 #include "internal.h"
 
 struct linker {
@@ -21,12 +21,13 @@ CALL(cuLinkAddData_v2, CUlinkState handle, CUjitInputType type, void *data, size
   (void)name;
   ENTER(NEEDS_CONTEXT);
   FIND(linker, linker, LINKER, handle);
-  REQUIRE(type == CU_JIT_INPUT_PTX, NOT_SUPPORTED);
+  REQUIRE(type == CU_JIT_INPUT_PTX || type == CU_JIT_INPUT_CUBIN, NOT_SUPPORTED);
   REQUIRE(data && memchr(data, 0, bytes) && (!count || (options && values)), INVALID_VALUE);
-  size_t length = strlen(data);
+  size_t length = type == CU_JIT_INPUT_PTX ? strlen(data) : bytes;
   char *joined = realloc(linker->text, linker->length + length + 1);
   if (!joined) abort();
-  memcpy(joined + linker->length, data, length + 1);
+  memcpy(joined + linker->length, data, length);
+  joined[linker->length + length] = '\0';
   linker->text = joined;
   linker->length += length;
   return CUDA_SUCCESS;
