@@ -71,6 +71,12 @@ static bool parenthesis_follows(struct preprocessor *pp) {
   return token_is(&token, "(");
 }
 
+/* A part names only parameters that its macro has, and by then the call is known to have as many arguments. */
+static struct argument *argument_at(const struct call *call, size_t index) {
+  if (!call->arguments.items) __builtin_unreachable();
+  return &call->arguments.items[index];
+}
+
 static void start_argument(struct preprocessor *pp, struct call *call) {
   pp_check(pp, ARRAY_PUSH(call->arguments, (struct argument){.written.start = call->written.count}));
 }
@@ -132,7 +138,7 @@ static void expand_arguments(struct preprocessor *pp, struct call *call) {
     const struct part *part = &macro->parts[i];
     bool is_option = part->role == PART_OPTION_START;
     if (!is_option && (part->role != PART_ARGUMENT || is_paste_operand(macro, i))) continue;
-    struct argument *argument = &call->arguments.items[is_option ? macro->parameter_count - 1 : part->parameter];
+    struct argument *argument = argument_at(call, is_option ? macro->parameter_count - 1 : part->parameter);
     if (argument->is_expanded || !argument->written.count) continue;
     size_t start = call->expanded.count;
     pp_expand_all(pp, call->written.items + argument->written.start, argument->written.count, &call->expanded);
@@ -180,13 +186,13 @@ static const struct pp_token *part_tokens(struct preprocessor *pp, const struct 
                                           struct pp_token *own, size_t *count) {
   const struct part *part = &call->macro->parts[index];
   if (part->role == PART_ARGUMENT) {
-    const struct argument *argument = &call->arguments.items[part->parameter];
+    const struct argument *argument = argument_at(call, part->parameter);
     bool as_written = is_paste_operand(call->macro, index);
     struct span span = as_written ? argument->written : argument->expanded;
     *count = span.count;
     return span.count ? (as_written ? call->written.items : call->expanded.items) + span.start : NULL;
   }
-  *own = part->role == PART_TOKEN ? part->token : quote(pp, call, call->arguments.items[part->parameter].written);
+  *own = part->role == PART_TOKEN ? part->token : quote(pp, call, argument_at(call, part->parameter)->written);
   own->line = spells(own, "__LINE__") ? call->last_line : call->name.line;
   own->column = call->name.column;
   *count = 1;
@@ -214,7 +220,7 @@ static bool substitute(struct preprocessor *pp, const struct call *call) {
       space |= i && part->token.after_space;
     }
     if (part->role == PART_OPTION_START) {
-      if (!call->arguments.items[macro->parameter_count - 1].expanded.count)
+      if (!argument_at(call, macro->parameter_count - 1)->expanded.count)
         while (macro->parts[i].role != PART_OPTION_END) i++;
       continue;
     }
