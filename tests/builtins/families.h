@@ -1,0 +1,14 @@
+/* The tests, one file for each group of families. */
+#ifndef KILN_TESTS_BUILTINS_FAMILIES_H
+#define KILN_TESTS_BUILTINS_FAMILIES_H
+
+/* These take the operands' type as their state. */
+void math_is_within_bounds(void **state);
+void integers_are_exact(void **state);
+void conversions_round_and_saturate(void **state);
+void halves_round(void **state);
+void vector_functions_agree(void **state);
+
+void fast_math_is_near(void **state);
+
+#endif

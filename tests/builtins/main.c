@@ -1,0 +1,35 @@
+/* Checks the built-in families that translated kernels use: `builtins host|DEVICE [PATTERN]`. */
+#include <float.h>
+#include <stdio.h>
+
+#include "families.h"
+#include "runner.h"
+#include "sweep.h"
+
+#define ON(test, type) \
+  { #test "/" #type, test, NULL, NULL, (void *)&types[type] }
+#define ON_REALS(test) ON(test, FLOAT), ON(test, DOUBLE)
+#define ON_INTEGERS(test)                                                                                            \
+  ON(test, CHAR), ON(test, UCHAR), ON(test, SHORT), ON(test, USHORT), ON(test, INT), ON(test, UINT), ON(test, LONG), \
+      ON(test, ULONG)
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      ON_REALS(math_is_within_bounds),          ON(fast_math_is_near, FLOAT),
+      ON_INTEGERS(integers_are_exact),          ON_INTEGERS(conversions_round_and_saturate),
+      ON_REALS(conversions_round_and_saturate), ON_REALS(halves_round),
+      ON_REALS(vector_functions_agree),
+  };
+  if (LDBL_MANT_DIG < 64) {
+    puts("skipped: long double is too narrow here for exact results");
+    return EXIT_SKIPPED;
+  }
+  if (!runner_open(argc > 1 ? argv[1] : "host")) {
+    printf("skipped: %s\n", kiln_error_message());
+    return EXIT_SKIPPED;
+  }
+  if (argc > 2) cmocka_set_test_filter(argv[2]);
+  int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  runner_close();
+  return failures != 0;
+}
