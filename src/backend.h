@@ -75,13 +75,14 @@ enum memory_origin {
   MEMORY_ALLOCATED,
   MEMORY_PINNED,   /* the user's, at `host`, for the back end to pin */
   MEMORY_FOREIGN,  /* the user's, at `handle` */
+  MEMORY_PART,     /* from `offset` on in the memory at `handle`, which opening replaces with its own */
   MEMORY_PAGEABLE, /* the user's, at `host`, for the length of one copy; never opened */
 };
 
 struct memory {
   kiln_memory kind;
   enum memory_origin origin;
-  uint64_t bytes;
+  uint64_t offset, bytes;
   void *handle;
   char *host; /* unless `kind` is DEVICE */
 };
@@ -244,6 +245,10 @@ struct backend {
                               size_t count);
   kiln_status (*graph_launch)(struct native_stream *stream, void *graph);
   void (*graph_close)(struct native_context *context, void *graph);
+
+  /* Optional: for the vendor's profiler. A NULL name closes the calling thread's innermost range. */
+  kiln_status (*switch_profiler)(struct native_context *context, bool on);
+  void (*mark_range)(const char *name);
 
   /* ---- Modules. The core calls module_close and frees the image whether or not a build or a load succeeded. ---- */
 

@@ -14,6 +14,7 @@
 #include <kiln/api/kernel.h>
 #include <kiln/api/launch.h>
 #include <kiln/api/module.h>
+#include <kiln/api/profile.h>
 #include <kiln/api/signature.h>
 #include <kiln/api/status.h>
 #include <kiln/api/stream.h>

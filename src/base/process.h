@@ -7,6 +7,11 @@
 /* NULL if the variable is unset or empty, and always in a setuid program. */
 const char *process_variable(const char *name);
 
+long process_id(void);
+
+/* Has `function` run when the program ends, after all its atexit handlers. By then the drivers are gone. */
+void process_at_very_end(void (*function)(void));
+
 /* Seconds on a clock that never steps back. */
 double process_clock(void);
 

@@ -69,6 +69,13 @@ void text_free(struct text *text) {
   *text = (struct text){0};
 }
 
+void text_printable(struct text *text, const char *string) {
+  for (; *string; string++) {
+    if ((unsigned char)*string < ' ' || *string == 0x7f) text_printf(text, "\\x%02x", *string);
+    else text_putc(text, *string);
+  }
+}
+
 static int lower(char character) { return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character; }
 
 bool starts_in_any_case(const char *string, const char *prefix) {

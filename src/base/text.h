@@ -20,6 +20,7 @@ void text_puts(struct text *text, const char *string);
 void text_putc(struct text *text, char character);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vprintf(struct text *text, const char *format, va_list arguments);
+void text_printable(struct text *text, const char *string); /* for a terminal: control characters become \xNN */
 
 /* Lengthens the text by `length` bytes for the caller to fill. NULL when out of memory. */
 char *text_extend(struct text *text, size_t length);

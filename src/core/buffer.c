@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/check/guards.h"
 #include "core/desc.h"
 #include "core/type.h"
 
@@ -34,6 +35,7 @@ static void finalize(struct object *object) {
   bool escaped = atomic_load(&buffer->escaped), pooled = block->memory.origin == MEMORY_ALLOCATED;
   if (escaped) atomic_store(&block->uses.everywhere, atomic_load(&context->clock));
   if (escaped || atomic_load(&buffer->used_natively)) uses_extend(context, &block->uses);
+  if (buffer->guards) guards_free(buffer);
   free(buffer);
   if (pooled && !escaped) {
     pool_give_back(context, block);
@@ -62,9 +64,16 @@ static struct buffer *new_buffer(struct context *context, const kiln_buffer_desc
 static kiln_status create_pooled(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out) {
   struct buffer *buffer = new_buffer(context, desc);
   if (!buffer) return FAIL_NO_MEMORY();
-  kiln_status status = pool_take(context, (kiln_memory)desc->memory, desc->bytes, &buffer->block);
+  if (context->check_timeline) buffer->start = guard_bytes(context, desc->bytes);
+  kiln_status status = pool_take(context, (kiln_memory)desc->memory, desc->bytes + 2 * buffer->start, &buffer->block);
+  if (status != KILN_OK) {
+    free(buffer);
+    return status;
+  }
+  buffer->block->buffer = buffer;
+  if (context->check_timeline) status = guards_set_up(buffer);
   if (status == KILN_OK) return object_publish(&buffer->object, OBJECT_BUFFER, &out->id);
-  free(buffer);
+  finalize(&buffer->object);
   return status;
 }
 
@@ -82,6 +91,7 @@ kiln_status buffer_adopt(struct context *context, struct memory memory, const ki
   if (owner) object_retain(owner);
   block->memory = memory;
   block->owner = owner;
+  block->buffer = buffer;
   buffer->block = block;
   return object_publish(&buffer->object, OBJECT_BUFFER, &out->id);
 }
@@ -152,7 +162,7 @@ kiln_status kiln_buffer_host(kiln_buffer handle, void **pointer) {
     return FAIL(KILN_ERROR_INVALID_ARGUMENT,
                 "%s is device memory, which has no host address; download it, or create it with KILN_MEMORY_HOST",
                 buffer_name(buffer).text);
-  *pointer = buffer->block->memory.host;
+  *pointer = place_host(buffer_place(buffer, 0));
   return KILN_OK;
 }
 

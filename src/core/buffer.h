@@ -11,6 +11,8 @@ struct buffer {
   kiln_type type;
   _Atomic bool used_natively; /* on the streams in the block's uses, at times unknown */
   _Atomic bool escaped;       /* used natively on streams unknown */
+  uint64_t start;             /* within the block: past the guard band, if there is one */
+  struct guards *guards;      /* see check/guards.h */
   char label[];
 };
 
@@ -18,7 +20,13 @@ DEFINE_HOLD(buffer, OBJECT_BUFFER)
 
 static inline kiln_memory buffer_kind(const struct buffer *buffer) { return buffer->block->memory.kind; }
 static inline struct place buffer_place(const struct buffer *buffer, uint64_t offset) {
-  return (struct place){&buffer->block->memory, offset};
+  return (struct place){&buffer->block->memory, buffer->start + offset};
+}
+
+/* The reverse, for a place in a command. NULL for a null pointer and for pageable memory. */
+static inline const struct buffer *buffer_at(struct place place) {
+  if (!place.memory || place.memory->origin == MEMORY_PAGEABLE) return NULL;
+  return CONTAINER_OF(place.memory, struct block, memory)->buffer;
 }
 
 /* For messages: `buffer "weights"`, or `the buffer`. */

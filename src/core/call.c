@@ -2,11 +2,15 @@
 
 #include "core/fault.h"
 #include "core/graph.h"
+#include "core/trace/spans.h"
+#include "core/trace/trace.h"
 
 static _Thread_local bool in_callback;
 
 kiln_status call_begin(struct call *call, const char *name) {
   call->errors = error_scope_open(name);
+  call->name = name;
+  call->began = trace_is_on() ? process_clock() : 0;
   call->context = NULL;
   call->recorder = NULL;
   call->cleans_up = false;
@@ -22,6 +26,10 @@ void call_end(struct call *call) {
   if (error_pending()) {
     if (call->context && kiln_error_status() == KILN_ERROR_DEVICE_LOST) fault_note(call->context);
     if (call->recorder) graph_spoil(call->recorder);
+  }
+  if (call->began != 0 && !process_forked() && !in_callback) {
+    trace_call(call->name, call->began);
+    if (call->context) spans_collect_now_and_then(call->context);
   }
   while (call->held_count) object_release(call->held[--call->held_count]);
   error_scope_close(&call->errors);

@@ -17,6 +17,8 @@
 
 struct call {
   struct error_scope errors;
+  const char *name;
+  double began;            /* 0 unless it is traced */
   struct context *context; /* that of the first object held; the others must share it */
   struct stream *recorder; /* whose recording a failure spoils */
   bool cleans_up;          /* so it goes ahead on a lost device */

@@ -4,10 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/check/check.h"
+#include "core/check/leaks.h"
 #include "core/desc.h"
 #include "core/fault.h"
 #include "core/staging.h"
 #include "core/stream.h"
+#include "core/trace/spans.h"
+#include "core/trace/trace.h"
 
 kiln_status context_sync(struct context *context) {
   kiln_status status = KILN_OK;
@@ -33,6 +37,8 @@ kiln_status context_require(const struct context *context, uint64_t feature, con
 /* Runs once nothing else of the context is left, and its work has been waited for. */
 static void finalize(struct object *object) {
   struct context *context = (struct context *)object;
+  check_close(context);
+  spans_close(context);
   staging_free(context);
   pool_close(context);
   timelines_free(context);
@@ -64,6 +70,7 @@ kiln_status kiln_context_destroy(kiln_context handle) {
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
   KILN_TRY(call_close(handle.id, OBJECT_CONTEXT));
+  if (context->check_timeline) leaks_report_labelled(context);
   destroy_contents_for_good(context);
   return KILN_OK;
 }
@@ -111,11 +118,14 @@ static kiln_status open_context(struct native_context native, const kiln_context
 static kiln_status equip(struct context *context, const kiln_context_desc *desc) {
   if (desc->cache_folder && !(context->cache_folder = strdup(desc->cache_folder))) return FAIL_NO_MEMORY();
   KILN_TRY(staging_create(context, desc->transfer_threads));
-  return stream_create(context, (struct native_stream){0}, &context->stream);
+  KILN_TRY(check_open(context));
+  KILN_TRY(stream_create(context, (struct native_stream){0}, &context->stream));
+  return spans_open(context);
 }
 
 kiln_status context_create(struct call *call, const kiln_context_desc *desc, const struct foreign_context *foreign,
                            kiln_context *out) {
+  trace_start();
   kiln_context_desc ours;
   KILN_TRY(read_desc(&ours, desc));
   struct native_context native = {.foreign = foreign, .handle = foreign ? foreign->handle : NULL};

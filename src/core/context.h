@@ -23,7 +23,15 @@ struct context {
 
   struct pool pool;
   struct staging *staging; /* NULL if transfers go straight to the driver */
+
+  struct spans *spans;             /* NULL without KILN_TRACE */
+  struct timeline *check_timeline; /* NULL without KILN_CHECK */
 };
+
+/* Whether each command has to pass by the trace or the checks. */
+static inline bool context_is_observed(const struct context *context) {
+  return context->spans || context->check_timeline;
+}
 
 DEFINE_HOLD(context, OBJECT_CONTEXT)
 

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/staging.h"
-
 static kiln_status check_side(struct side *side, const char *name, struct shape shape) {
   uint64_t span;
   KILN_TRY(box_measure(shape, &side->layout, name, &span));
@@ -11,23 +9,14 @@ static kiln_status check_side(struct side *side, const char *name, struct shape 
   return check_host_range(side->host, side->layout.offset, span);
 }
 
-static kiln_status transfer_pageable(struct timeline *timeline, const struct command *command) {
-  struct context *context = timeline->context;
-  bool download = command->copy.to.memory->origin == MEMORY_PAGEABLE, staged;
-  if (download && context->wait == KILN_WAIT_SLEEP) KILN_TRY(timeline_sync(timeline)); /* the driver would spin */
-  KILN_TRY(staging_copy(timeline, &command->copy, &staged));
-  return staged ? KILN_OK : work_queue(timeline, command);
-}
-
 static kiln_status submit(struct stream *stream, const struct command *command, struct resources resources) {
-  if (!copy_is_pageable(&command->copy)) return work_submit(stream, command, resources);
+  if (command->copy.to.memory->origin != MEMORY_PAGEABLE) return work_submit(stream, command, resources);
+
+  /* A download is many programs' only wait, so it does all that a sync does. */
   struct timeline *timeline = stream->timeline;
-  KILN_TRY(work_begin(timeline, resources));
-  uint64_t earlier_work = command->copy.to.memory->origin == MEMORY_PAGEABLE ? timeline_tick(timeline) : 0;
-  kiln_status status = transfer_pageable(timeline, command);
-  work_end(timeline, resources);
-  if (status != KILN_OK || !earlier_work) return status;
-  /* A download is many programs' only wait. */
+  if (timeline->context->wait == KILN_WAIT_SLEEP) KILN_TRY(timeline_sync(timeline)); /* the driver would spin */
+  uint64_t earlier_work = timeline_tick(timeline);
+  KILN_TRY(work_submit(stream, command, resources));
   timeline_note_passed(timeline, earlier_work);
   retirees_collect(timeline->context);
   return KILN_OK;

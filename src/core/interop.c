@@ -1,5 +1,6 @@
 /* Native handles, in both directions. */
 #include "core/buffer.h"
+#include "core/check/guards.h"
 #include "core/event.h"
 #include "core/work.h"
 
@@ -55,7 +56,7 @@ kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **ou
     KILN_TRY(uses_await(call.context, &buffer->block->earlier));
   }
   atomic_store(timeline ? &buffer->used_natively : &buffer->escaped, true);
-  *out = buffer->block->memory.handle;
+  *out = buffer->guards ? buffer->guards->inside.handle : buffer->block->memory.handle;
   return KILN_OK;
 }
 

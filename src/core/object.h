@@ -47,7 +47,7 @@ kiln_status object_explain(uint64_t id, enum object_kind kind);
 
 const char *object_kind_name(enum object_kind kind);
 
-/* Calls `visit` with each open handle of what the context owns. */
+/* Calls `visit` with each open handle of what the context owns, or with each context's if it is NULL. */
 void objects_visit(const struct context *context, void (*visit)(uint64_t id, void *user), void *user);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "core/desc.h"
+#include "core/trace/trace.h"
 
 enum {
   SMALLEST_BLOCK = 256,
@@ -24,9 +25,16 @@ static struct bin *bin_for(struct pool *pool, kiln_memory kind, uint64_t bytes, 
 
 /* ---- Under the pool's lock ---- */
 
-static void count_used(struct pool *pool, uint64_t bytes) {
+static void trace_size(const struct context *context) {
+  const struct pool *pool = &context->pool;
+  if (context->spans) trace_pool(context->device->record.id, pool->number, pool->used_bytes, pool->idle_bytes);
+}
+
+static void count_used(struct context *context, uint64_t bytes) {
+  struct pool *pool = &context->pool;
   pool->used_bytes += bytes;
   pool->peak_used_bytes = max_u64(pool->peak_used_bytes, pool->used_bytes);
+  trace_size(context);
 }
 
 static void shelve(struct pool *pool, struct block *block, bool as_newest) {
@@ -62,7 +70,7 @@ static struct block *take_newest(struct context *context, struct bin *bin, uint6
   bool may_be_busy = block->memory.kind == KILN_MEMORY_DEVICE && !careful;
   if (!may_be_busy && !uses_passed(context, &block->earlier)) return NULL;
   unshelve(pool, bin, block);
-  count_used(pool, block->memory.bytes);
+  count_used(context, block->memory.bytes);
   return block;
 }
 
@@ -79,7 +87,7 @@ static struct block *take_oldest(struct context *context, struct bin *bin, uint6
 
   bool usable = uses_poll(context, &block->earlier) || (enough_kept && block->memory.kind == KILN_MEMORY_DEVICE);
   LOCK_SCOPE(&pool->lock);
-  if (usable) count_used(pool, block->memory.bytes);
+  if (usable) count_used(context, block->memory.bytes);
   else shelve(pool, block, false);
   return usable ? block : NULL;
 }
@@ -91,6 +99,7 @@ void pool_give_back(struct context *context, struct block *block) {
   LOCK_SCOPE(&pool->lock);
   pool->used_bytes -= block->memory.bytes;
   shelve(pool, block, true);
+  trace_size(context);
 }
 
 kiln_status block_prepare(struct block *block, struct timeline *timeline) {
@@ -112,6 +121,7 @@ void pool_disown(struct context *context, struct block *block) {
   atomic_fetch_sub(&pool->device_bytes, bytes_on_device(&block->memory));
   LOCK_SCOPE(&pool->lock);
   pool->used_bytes -= block->memory.bytes;
+  trace_size(context);
 }
 
 /* The largest go first, which takes the fewest calls. */
@@ -132,6 +142,8 @@ static void release(struct context *context, struct block *block) {
   atomic_fetch_sub(&context->pool.device_bytes, bytes_on_device(&block->memory));
   context->backend->memory_close(&context->native, &block->memory);
   free(block);
+  LOCK_SCOPE(&context->pool.lock);
+  trace_size(context);
 }
 
 kiln_status pool_trim(struct context *context, uint64_t keep_bytes) {
@@ -200,7 +212,7 @@ static kiln_status allocate(struct context *context, kiln_memory kind, uint64_t 
   LOCK_SCOPE(&pool->lock);
   pool->used_bytes -= memory.bytes;
   if (status == KILN_OK) {
-    count_used(pool, memory.bytes);
+    count_used(context, memory.bytes);
     pool->driver_allocations++;
     atomic_fetch_add(&pool->device_bytes, bytes_on_device(&memory));
     block->memory = memory;

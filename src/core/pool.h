@@ -13,6 +13,7 @@ struct block {
   struct uses uses;    /* by its present owner */
   struct uses earlier; /* by owners before that */
   struct block *newer, *older;
+  const struct buffer *buffer; /* its present owner */
   struct retiree retiree;
   struct object *owner; /* kept alive for the memory's sake, or NULL */
 };
@@ -26,6 +27,7 @@ struct pool {
     size_t count;
   } bins[MEMORY_KINDS][POOL_BINS];
   uint64_t used_bytes, idle_bytes, peak_used_bytes, limit_bytes, driver_allocations;
+  uint32_t number;               /* in a trace */
   _Atomic uint64_t device_bytes;  /* used or idle */
   _Atomic uint32_t careful_takes; /* how many more takes will avoid blocks with queued work */
 };

@@ -230,7 +230,6 @@ kiln_status staging_copy(struct timeline *timeline, const struct copy *copy, boo
                               .host = place_host(upload ? copy->from : copy->to),
                               .device = upload ? copy->to : copy->from,
                               .bytes = copy->row_bytes};
-  if (is_on_host(transfer.device)) return KILN_OK;
   if (context->backend->is_pinned && context->backend->is_pinned(&context->native, transfer.host)) return KILN_OK;
 
   /* Even a short transfer takes a few steps, so that its two halves overlap. */

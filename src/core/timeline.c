@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/context.h"
+#include "core/trace/spans.h"
 
 static void keep_spare(struct timeline *timeline) {
   struct context *context = timeline->context;
@@ -94,6 +95,7 @@ void timeline_recycle(struct timeline *timeline) {
   timeline->context->backend->stream_close(&timeline->native);
   timeline_note_passed(timeline, timeline_tick(timeline));
   atomic_store(&timeline->launch_count, 0);
+  spans_end_track(timeline);
   keep_spare(timeline);
 }
 

@@ -30,6 +30,8 @@ struct timeline {
   /* Kernel handles, for the message after a fault. Threads may race on them, which only blurs that message. */
   _Atomic uint64_t recent_launches[RECENT_LAUNCHES];
   _Atomic uint32_t launch_count;
+
+  struct track *track; /* see trace/spans.h */
 };
 
 /* `request` holds the core's fields of the native stream. */

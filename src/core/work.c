@@ -1,9 +1,12 @@
 #include "core/work.h"
 
 #include "core/buffer.h"
+#include "core/check/check.h"
 #include "core/graph.h"
 #include "core/host_work.h"
 #include "core/module.h"
+#include "core/staging.h"
+#include "core/trace/spans.h"
 
 kiln_status work_begin(struct timeline *timeline, struct resources resources) {
   for (size_t i = 0; i < resources.count; i++)
@@ -12,9 +15,28 @@ kiln_status work_begin(struct timeline *timeline, struct resources resources) {
   return KILN_OK;
 }
 
-kiln_status work_queue(struct timeline *timeline, const struct command *command) {
+kiln_status work_queue_unobserved(struct timeline *timeline, const struct command *command) {
   if (is_host_work(command)) return host_work_queue(timeline, command);
+  if (command->kind == COMMAND_COPY && copy_is_pageable(&command->copy)) {
+    bool staged;
+    KILN_TRY(staging_copy(timeline, &command->copy, &staged));
+    if (staged) return KILN_OK;
+  }
   return timeline->context->backend->submit(&timeline->native, command);
+}
+
+static kiln_status queue_traced(struct timeline *timeline, const struct command *command) {
+  struct span *span = span_begin(timeline, command);
+  kiln_status status = work_queue_unobserved(timeline, command);
+  span_end(span, status == KILN_OK);
+  return status;
+}
+
+kiln_status work_queue(struct timeline *timeline, const struct command *command) {
+  const struct context *context = timeline->context;
+  if (!context_is_observed(context)) return work_queue_unobserved(timeline, command);
+  if (context->check_timeline && command->kind == COMMAND_LAUNCH) return check_launch(timeline, command, queue_traced);
+  return queue_traced(timeline, command);
 }
 
 static void note_launch(struct timeline *timeline, const struct kernel *kernel) {

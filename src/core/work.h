@@ -22,4 +22,7 @@ kiln_status work_begin(struct timeline *timeline, struct resources resources);
 kiln_status work_queue(struct timeline *timeline, const struct command *command);
 void work_end(struct timeline *timeline, struct resources resources);
 
+/* For Kiln's own commands, which are neither traced nor checked. */
+kiln_status work_queue_unobserved(struct timeline *timeline, const struct command *command);
+
 #endif

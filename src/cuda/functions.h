@@ -40,6 +40,10 @@ kiln_status cuda_event_elapsed(struct native_event *start, struct native_event *
 /* submit.c */
 kiln_status cuda_submit(struct native_stream *stream, const struct command *command);
 
+/* profile.c */
+kiln_status cuda_switch_profiler(struct native_context *context, bool on);
+void cuda_mark_range(const char *name);
+
 /* graph.c */
 kiln_status cuda_graph_update(struct native_context *context, void **graph, const struct command *commands,
                               size_t count);

@@ -57,6 +57,10 @@ static kiln_status check_foreign(struct memory *memory) {
 }
 
 kiln_status cuda_memory_open(struct native_context *context, struct memory *memory) {
+  if (memory->origin == MEMORY_PART) {
+    memory->handle = (char *)memory->handle + memory->offset;
+    return KILN_OK;
+  }
   CUDA_ENTER(context);
   if (memory->origin == MEMORY_FOREIGN) return check_foreign(memory);
   if (memory->kind == KILN_MEMORY_HOST) return open_host(memory);
@@ -72,7 +76,7 @@ kiln_status cuda_memory_open(struct native_context *context, struct memory *memo
 }
 
 void cuda_memory_close(struct native_context *context, struct memory *memory) {
-  if (memory->origin == MEMORY_FOREIGN) return;
+  if (memory->origin == MEMORY_FOREIGN || memory->origin == MEMORY_PART) return;
   CUDA_ENTER_TO_RELEASE(context);
   close_owned(memory);
 }

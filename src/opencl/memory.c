@@ -35,6 +35,13 @@ static cl_int open_managed(struct native_context *context, struct memory *memory
   return code;
 }
 
+static kiln_status open_part(struct memory *memory) {
+  cl_int code;
+  cl_buffer_region region = {memory->offset, memory->bytes};
+  memory->handle = clCreateSubBuffer(memory->handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  return opencl_check(code, "making a sub-buffer");
+}
+
 static kiln_status check_foreign(struct native_context *context, const struct memory *memory) {
   if (memory->kind != KILN_MEMORY_DEVICE)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "a cl_mem is wrapped as KILN_MEMORY_DEVICE");
@@ -51,6 +58,7 @@ static kiln_status check_foreign(struct native_context *context, const struct me
 
 kiln_status opencl_memory_open(struct native_context *context, struct memory *memory) {
   if (memory->origin == MEMORY_FOREIGN) return check_foreign(context, memory);
+  if (memory->origin == MEMORY_PART) return open_part(memory);
   if (memory->origin == MEMORY_PINNED) return KILN_OK;
   cl_int code = memory->kind == KILN_MEMORY_DEVICE ? open_device(context, memory)
                 : memory->kind == KILN_MEMORY_HOST ? open_host(context, memory)
@@ -62,7 +70,7 @@ kiln_status opencl_memory_open(struct native_context *context, struct memory *me
 }
 
 void opencl_memory_close(struct native_context *context, struct memory *memory) {
-  if (memory->origin != MEMORY_ALLOCATED) return;
+  if (memory->origin == MEMORY_FOREIGN || memory->origin == MEMORY_PINNED) return;
   if (memory->kind == KILN_MEMORY_HOST && memory->host) {
     clEnqueueUnmapMemObject(service_queue(context), memory->handle, memory->host, 0, NULL, NULL);
     clFinish(service_queue(context));

@@ -1,0 +1,61 @@
+#include "core/check/check.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/crash.h"
+#include "core/check/guards.h"
+#include "core/check/leaks.h"
+
+#define PREFIX "kiln: KILN_CHECK: "
+
+kiln_status check_open(struct context *context) {
+  const char *setting = process_variable("KILN_CHECK");
+  if (!setting || strcmp(setting, "0") == 0) return KILN_OK;
+  leaks_report_at_end();
+  return timeline_open(context, (struct native_stream){0}, &context->check_timeline);
+}
+
+void check_close(struct context *context) {
+  if (context->check_timeline) timeline_recycle(context->check_timeline);
+}
+
+void check_print(const char *line) {
+  CLEANUP(text_free) struct text printable = {0};
+  text_printable(&printable, line);
+  fprintf(stderr, PREFIX "%s\n", text_string(&printable));
+}
+
+static kiln_status run_alone(struct timeline *timeline, const struct command *command,
+                             kiln_status (*queue)(struct timeline *, const struct command *)) {
+  const char *name = command->launch.kernel->signature->name;
+  bool in_this_process = timeline->context->device->shares_host_memory;
+  char last_words[256];
+  snprintf(last_words, sizeof last_words, PREFIX "the launch of %.160s faulted\n", name);
+
+  if (in_this_process) crash_watch(last_words);
+  kiln_status status = queue(timeline, command);
+  if (status == KILN_OK) status = timeline_sync(timeline);
+  if (in_this_process) crash_unwatch();
+  if (status != KILN_ERROR_DEVICE_LOST) return status;
+
+  error_set(status, kiln_error_native(), "the launch of %s faulted (%s)", name, error_reason());
+  check_print(error_reason());
+  return status;
+}
+
+kiln_status check_launch(struct timeline *timeline, const struct command *command,
+                         kiln_status (*queue)(struct timeline *timeline, const struct command *command)) {
+  KILN_TRY(timeline_sync(timeline));
+  KILN_TRY(run_alone(timeline, command, queue));
+
+  const struct launch *launch = &command->launch;
+  kiln_status status = KILN_OK;
+  for (uint32_t i = 0; i < launch->argument_count; i++) {
+    if (launch->arguments[i].kind != ARGUMENT_PLACE) continue;
+    const struct buffer *buffer = buffer_at(launch->arguments[i].place);
+    kiln_status finding = buffer && buffer->guards ? guards_inspect(buffer, launch->kernel->signature, i) : KILN_OK;
+    if (finding != KILN_OK) status = finding;
+  }
+  return status;
+}

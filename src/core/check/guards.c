@@ -1,0 +1,113 @@
+#include "core/check/guards.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/check/check.h"
+#include "core/work.h"
+
+enum {
+  BAND_BYTES = 4 * KIB, /* a multiple of any device's offset_alignment */
+  POISON = 0xff,        /* NaN in every floating type */
+};
+
+enum band { BEFORE, AFTER };
+
+uint64_t guard_bytes(const struct context *context, uint64_t buffer_bytes) {
+  return buffer_bytes <= context->device->record.max_buffer_bytes - 2 * (uint64_t)BAND_BYTES ? BAND_BYTES : 0;
+}
+
+/* Each buffer has its own, or a kernel that copies past the end of two would go unseen. As a float or a double it is
+ * near 1, so that adding to it or scaling it changes it. */
+static void pick_pattern(unsigned char pattern[4]) {
+  static _Atomic uint32_t count;
+  uint32_t number = atomic_fetch_add(&count, 1);
+  memcpy(pattern, (unsigned char[]){0x81 + number % 113, 0x83 + number % 109, 0xe1 + number % 29, 0x3f}, 4);
+}
+
+static uint64_t band_offset(const struct buffer *buffer, enum band band) {
+  return band == BEFORE ? 0 : buffer->start + buffer->bytes;
+}
+
+static unsigned char expected(const struct buffer *buffer, enum band band, size_t index) {
+  return buffer->guards->pattern[(band_offset(buffer, band) + index) % sizeof buffer->guards->pattern];
+}
+
+static kiln_status run(const struct buffer *buffer, const struct command *command) {
+  struct timeline *timeline = buffer->object.context->check_timeline;
+  KILN_TRY(work_queue_unobserved(timeline, command));
+  return timeline_sync(timeline);
+}
+
+static kiln_status move_band(const struct buffer *buffer, enum band band, unsigned char *bytes, bool to_device) {
+  struct memory pageable = {.kind = KILN_MEMORY_HOST, .origin = MEMORY_PAGEABLE, .host = (char *)bytes};
+  struct place host = {&pageable, 0}, device = {&buffer->block->memory, band_offset(buffer, band)};
+  struct copy copy = {to_device ? device : host, to_device ? host : device, .row_bytes = BAND_BYTES, .rows = 1};
+  return run(buffer, &(struct command){COMMAND_COPY, .copy = copy});
+}
+
+static kiln_status paint_band(const struct buffer *buffer, enum band band) {
+  unsigned char bytes[BAND_BYTES];
+  for (size_t i = 0; i < BAND_BYTES; i++) bytes[i] = expected(buffer, band, i);
+  return move_band(buffer, band, bytes, true);
+}
+
+kiln_status guards_set_up(struct buffer *buffer) {
+  struct context *context = buffer->object.context;
+  KILN_TRY(uses_await(context, &buffer->block->earlier));
+  struct fill poison = {buffer_place(buffer, 0), buffer->bytes, 1, {POISON}};
+  if (buffer->bytes) KILN_TRY(run(buffer, &(struct command){COMMAND_FILL, .fill = poison}));
+  if (!buffer->start) return KILN_OK;
+
+  struct guards *guards = calloc(1, sizeof *guards);
+  if (!guards) return FAIL_NO_MEMORY();
+  pick_pattern(guards->pattern);
+  guards->inside = (struct memory){.origin = MEMORY_PART,
+                                   .offset = buffer->start,
+                                   .bytes = max_u64(buffer->bytes, 1),
+                                   .handle = buffer->block->memory.handle};
+  kiln_status status = context->backend->memory_open(&context->native, &guards->inside);
+  if (status != KILN_OK) {
+    free(guards);
+    return status;
+  }
+  buffer->guards = guards;
+  KILN_TRY(paint_band(buffer, BEFORE));
+  return paint_band(buffer, AFTER);
+}
+
+void guards_free(struct buffer *buffer) {
+  struct context *context = buffer->object.context;
+  context->backend->memory_close(&context->native, &buffer->guards->inside);
+  free(buffer->guards);
+}
+
+static kiln_status inspect_band(const struct buffer *buffer, enum band band, const struct signature *kernel,
+                                uint32_t argument) {
+  unsigned char bytes[BAND_BYTES];
+  KILN_TRY(move_band(buffer, band, bytes, false));
+  int64_t first = 0, end = BAND_BYTES;
+  while (first < end && bytes[first] == expected(buffer, band, (size_t)first)) first++;
+  while (first < end && bytes[end - 1] == expected(buffer, band, (size_t)end - 1)) end--;
+  if (first == end) return KILN_OK;
+  KILN_TRY(paint_band(buffer, band));
+
+  int64_t origin = band == BEFORE ? -BAND_BYTES : (int64_t)buffer->bytes;
+  int64_t distance = band == BEFORE ? BAND_BYTES - first : end;
+  const char *parameter = argument < kernel->parameter_count ? kernel->parameters[argument].name : "";
+  error_set(KILN_ERROR_OUT_OF_RANGE, 0,
+            "%s wrote %s %" PRId64 " bytes %s of %s (%" PRIu64 " bytes; argument %" PRIu32 "%s%s), at offsets %" PRId64
+            " to %" PRId64,
+            kernel->name, distance == BAND_BYTES ? "at least" : "up to", distance,
+            band == BEFORE ? "before the start" : "past the end", buffer_name(buffer).text, buffer->bytes, argument + 1,
+            *parameter ? ", " : "", parameter, origin + first, origin + end - 1);
+  check_print(error_reason());
+  return KILN_ERROR_OUT_OF_RANGE;
+}
+
+kiln_status guards_inspect(const struct buffer *buffer, const struct signature *kernel, uint32_t argument) {
+  kiln_status before = inspect_band(buffer, BEFORE, kernel, argument);
+  kiln_status after = inspect_band(buffer, AFTER, kernel, argument);
+  return after != KILN_OK ? after : before;
+}

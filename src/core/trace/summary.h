@@ -1,0 +1,22 @@
+/* Time by kernel, kind of transfer and module. */
+#ifndef KILN_CORE_TRACE_SUMMARY_H
+#define KILN_CORE_TRACE_SUMMARY_H
+
+#include <stdio.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "core/trace/trace.h"
+
+/* {0} is empty. */
+struct summary {
+  ARRAY(struct summary_row) rows;
+  struct arena names;
+};
+
+void summary_add(struct summary *summary, const struct slice *slice);
+
+/* The longest first. */
+void summary_print(struct summary *summary, FILE *out);
+
+#endif
