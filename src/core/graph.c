@@ -187,7 +187,8 @@ kiln_status kiln_graph_finish(kiln_graph handle) {
 
   const struct backend *backend = call.context->backend;
   kiln_status status = graph->failure.status == KILN_OK ? KILN_OK : report_failure(graph, graph->failure.status);
-  bool native = status == KILN_OK && backend->graph_update && graph->commands.count && !graph->has_host_work && !context_is_observed(call.context);
+  bool native = status == KILN_OK && backend->graph_update && graph->commands.count && !graph->has_host_work &&
+                !context_is_observed(call.context);
   if (native)
     status = backend->graph_update(&call.context->native, &graph->native, graph->commands.items, graph->commands.count);
   if (status != KILN_OK) keep_failure(graph);

@@ -27,7 +27,7 @@ struct pool {
     size_t count;
   } bins[MEMORY_KINDS][POOL_BINS];
   uint64_t used_bytes, idle_bytes, peak_used_bytes, limit_bytes, driver_allocations;
-  uint32_t number;               /* in a trace */
+  uint32_t number;                /* in a trace */
   _Atomic uint64_t device_bytes;  /* used or idle */
   _Atomic uint32_t careful_takes; /* how many more takes will avoid blocks with queued work */
 };

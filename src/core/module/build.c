@@ -5,6 +5,7 @@
 
 #include "core/module/cache.h"
 #include "core/module/unit.h"
+#include "core/trace/trace.h"
 
 struct job {
   struct module *module;
@@ -75,6 +76,7 @@ static kiln_status load_or_build(struct job *job) {
 
 kiln_status module_build(struct module *module, const kiln_module_desc *const *inputs, size_t count, bool link) {
   struct context *context = module->object.context;
+  double began = process_clock();
   CLEANUP(job_free) struct job job = {.module = module, .backend = context->backend};
   job.units = calloc(count, sizeof *job.units);
   if (!job.units) return FAIL_NO_MEMORY();
@@ -83,6 +85,7 @@ kiln_status module_build(struct module *module, const kiln_module_desc *const *i
   for (size_t i = 0; i < count; i++) KILN_TRY(prepare(&job, inputs[i], &job.units[i]));
 
   kiln_status status = load_or_build(&job);
+  if (trace_is_on()) trace_build(job.units[0].name, module->from_cache, began);
   if (status == KILN_ERROR_COMPILE && job.log.length)
     return FAIL_NATIVE(status, kiln_error_native(), "%s\n%s", error_reason(), job.log.data);
   KILN_TRY(status);

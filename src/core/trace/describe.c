@@ -15,10 +15,10 @@ static void describe_launch(const struct launch *launch, struct description *out
   const uint64_t *threads = launch->extent.threads;
   out->category = "kernel";
   text_puts(&out->name, launch->kernel->signature->name);
-  text_printf(&out->details,
-              "\"threads\":[%" PRIu64 ",%" PRIu64 ",%" PRIu64 "],\"block\":[%u,%u,%u],\"shared bytes\":%u,\"buffers\":[",
-              threads[0], threads[1], threads[2], launch->block[0], launch->block[1], launch->block[2],
-              launch->shared_bytes);
+  text_printf(
+      &out->details,
+      "\"threads\":[%" PRIu64 ",%" PRIu64 ",%" PRIu64 "],\"block\":[%u,%u,%u],\"shared bytes\":%u,\"buffers\":[",
+      threads[0], threads[1], threads[2], launch->block[0], launch->block[1], launch->block[2], launch->shared_bytes);
   for (uint32_t i = 0, listed = 0; i < launch->argument_count; i++) {
     if (launch->arguments[i].kind != ARGUMENT_PLACE) continue;
     if (listed++) text_putc(&out->details, ',');

@@ -47,8 +47,8 @@ static int longer_first(const void *a, const void *b) {
 void summary_print(struct summary *summary, FILE *out) {
   if (summary->rows.count) qsort(summary->rows.items, summary->rows.count, sizeof *summary->rows.items, longer_first);
   /* Names come last, where their length can't upset the columns. */
-  fprintf(out, "kiln: time by kernel\n%12s %9s %12s %12s %12s %8s  %-8s %s\n", "total ms", "count", "mean us", "least us",
-          "most us", "GB/s", "kind", "name");
+  fprintf(out, "kiln: time by kernel\n%12s %9s %12s %12s %12s %8s  %-8s %s\n", "total ms", "count", "mean us",
+          "least us", "most us", "GB/s", "kind", "name");
   for (size_t i = 0; i < summary->rows.count; i++) {
     const struct summary_row *row = &summary->rows.items[i];
     char rate[32] = "";

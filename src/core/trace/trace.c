@@ -146,7 +146,8 @@ static void finish(void) {
   flush(true);
   if (trace.file) fclose(trace.file);
   trace.file = NULL;
-  if (trace.missed) fprintf(stderr, "kiln: KILN_TRACE: %zu commands couldn't be timed, and are left out\n", trace.missed);
+  if (trace.missed)
+    fprintf(stderr, "kiln: KILN_TRACE: %zu commands couldn't be timed, and are left out\n", trace.missed);
 }
 
 static void open_file(const char *pattern) {

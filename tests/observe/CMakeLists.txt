@@ -1,0 +1,17 @@
+find_package(Python3 3.10 REQUIRED)
+add_executable(observe_subject subject.c)
+target_link_libraries(observe_subject PRIVATE kiln Threads::Threads)
+set(programs $<TARGET_FILE:observe_subject>)
+
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(NVTX_INCLUDE_DIR)
+  add_library(nvtx_tool MODULE nvtx_tool.c)
+  target_include_directories(nvtx_tool SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+  target_link_libraries(nvtx_tool PRIVATE ${CMAKE_DL_LIBS})
+  list(APPEND programs $<TARGET_FILE:nvtx_tool>)
+endif()
+
+foreach(device opencl cuda)
+  kiln_add_test(observe/${device} Python3::Interpreter -B tests/observe/test_observe.py ${programs})
+  set_tests_properties(observe/${device} PROPERTIES ENVIRONMENT KILN_DEVICE=${device})
+endforeach()
