@@ -121,7 +121,7 @@ class Check(Case):
     def test_catches_a_write_outside_a_buffer(self):
         findings = {
             "overrun": '12 bytes past the end of buffer "result" (4096 bytes; argument 1, y), at offsets 4096 to 4107',
-            "underrun": '8 bytes before the start of buffer "result" (4096 bytes; argument 1, y), at offsets -8 to -',
+            "underrun": '8 bytes before the start of buffer "result" (4096 bytes; argument 1, y), at offsets -8 to -1',
         }
         for scenario, finding in findings.items():
             result = run(scenario, KILN_CHECK="1")

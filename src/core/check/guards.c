@@ -93,9 +93,16 @@ static kiln_status inspect_band(const struct buffer *buffer, enum band band, con
   if (first == end) return KILN_OK;
   KILN_TRY(paint_band(buffer, band));
 
+  /* Some bytes of a stray element may equal the pattern's, so whole elements are reported. */
+  const kiln_parameter *known = argument < kernel->parameter_count ? &kernel->parameters[argument] : NULL;
+  int64_t element_bytes = (int64_t)max_u64(known ? kiln_type_bytes((kiln_type)known->type) : 0, 1);
+  if (band == BEFORE || buffer->bytes % element_bytes == 0) {
+    first -= first % element_bytes;
+    end = (int64_t)round_up(end, element_bytes);
+  }
   int64_t origin = band == BEFORE ? -BAND_BYTES : (int64_t)buffer->bytes;
   int64_t distance = band == BEFORE ? BAND_BYTES - first : end;
-  const char *parameter = argument < kernel->parameter_count ? kernel->parameters[argument].name : "";
+  const char *parameter = known ? known->name : "";
   error_set(KILN_ERROR_OUT_OF_RANGE, 0,
             "%s wrote %s %" PRId64 " bytes %s of %s (%" PRIu64 " bytes; argument %" PRIu32 "%s%s), at offsets %" PRId64
             " to %" PRId64,
