@@ -23,7 +23,7 @@ static bool is_repeatable(const struct unit *unit) {
     if (reads_files(unit->options.vendor.items[i])) return false;
   for (size_t i = 0; i < unit->includes.files.count; i++)
     if (reads_clock(unit->includes.files.items[i].text)) return false;
-  return unit->language != KILN_LANGUAGE_CUDA || !reads_clock(unit->text.data);
+  return unit->language == KILN_LANGUAGE_BINARY || !reads_clock(unit->text.data);
 }
 
 bool cache_suits(const struct build *build) {

@@ -50,7 +50,8 @@ bool symbols_leave_doubt(const struct signature *kernel) {
   bool mangled = strcmp(kernel->name, kernel->symbol) != 0;
   for (uint32_t i = 0; i < kernel->parameter_count; i++) {
     const kiln_parameter *parameter = &kernel->parameters[i];
-    if (!mangled || parameter->kind == KILN_PARAMETER_UNKNOWN || strstr(parameter->declaration, UNRESOLVED))
+    if (!mangled || parameter->kind == KILN_PARAMETER_UNKNOWN || *parameter->declaration == '<' ||
+        strstr(parameter->declaration, UNRESOLVED))
       return true;
   }
   return false;
