@@ -2,7 +2,7 @@
  *
  * It enforces the driver's rules: a current context, live handles, ranges, launch limits, no calls from a callback or
  * after fork. It runs no kernel, and proves nothing about a GPU. Device pointers can't be read by the host.
- * It reads kernels and globals from cubins and PTX, but not from fatbins.
+ * It reads kernels and globals from cubins, PTX and fatbins that aren't compressed.
  *
  * Queued work is put off until something waits for it, so a missing wait gives wrong data. Polling counts as waiting on
  * every fourth query, and a callback after a few milliseconds. Each stream runs its callbacks on a thread of its own.

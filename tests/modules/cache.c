@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -96,7 +97,7 @@ TEST(an_option_that_changes_rebuilds) {
 }
 
 TEST(what_the_key_cannot_cover_is_not_cached) {
-  assert_false(CACHED(1, .source = "#define NOW __TIME__\n" ANSWER_CL("sizeof NOW == 9")));
+  assert_false(CACHED(9, .source = rig.cuda ? ANSWER_CU("sizeof __TIME__") : ANSWER_CL("sizeof __TIME__")));
   if (rig.cuda) {
     write_text("value.h", "#define VALUE 1\n");
     assert_false(CACHED(1, .source = "#define NAME \"value.h\"\n#include NAME\n" ANSWER_CU("VALUE")));

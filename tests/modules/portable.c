@@ -230,7 +230,7 @@ TEST(the_vendor_may_get_the_source_untouched) {
     assert_string_equal(declarations(find(module, "answer")), "global int *out, int added");
     assert_answers(42, module);
   }
-  const char *source = "#include \"memory.h\"\n#include <kiln/kernel.h>\n" ANSWER_CL("MEMORY + local_id()");
+  const char *source = "#include \"memory.h\"\n#include \"kiln/kernel.h\"\n" ANSWER_CL("MEMORY + local_id()");
   assert_answers(8, CREATE(.source = source, .headers = KILN_HEADERS({"memory.h", "#define MEMORY 8"}),
                            .flags = KILN_MODULE_VENDOR_SOURCE));
   assert_fails(TRY_CREATE(.path = "mine.cl", .source = "\nwrong;", .flags = KILN_MODULE_VENDOR_SOURCE),

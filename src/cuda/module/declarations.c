@@ -66,18 +66,19 @@ static bool same_names(const struct declaration *known, const struct scanner *sc
   return true;
 }
 
-static kiln_status record(struct scanner *scanner, const struct token *name) {
+static kiln_status record(struct scanner *scanner, const struct token *name, bool has_body) {
   struct arena *arena = &scanner->out->arena;
   struct declaration *known = dictionary_enter(&scanner->out->by_name, arena, name->text, name->length, sizeof *known);
-  if (!known) return FAIL_NO_MEMORY();
-  if (known->scope) {
+  if (!known || !(known->scope = arena_strdup(arena, text_string(&scanner->scope)))) return FAIL_NO_MEMORY();
+  if (!has_body) return KILN_OK;
+  if (known->defined) {
     if (!same_names(known, scanner)) known->names = NULL;
     return KILN_OK;
   }
-  known->scope = arena_strdup(arena, text_string(&scanner->scope));
+  known->defined = true;
   known->names = arena_copy(arena, scanner->names.items, scanner->names.count * sizeof *known->names);
   known->count = scanner->names.count;
-  return known->scope && known->names ? KILN_OK : FAIL_NO_MEMORY();
+  return known->names ? KILN_OK : FAIL_NO_MEMORY();
 }
 
 /* From __global__. The first parenthesis that a body follows holds the parameters; those before it are attributes. */
@@ -93,7 +94,7 @@ static kiln_status scan_kernel(struct scanner *scanner) {
     } while (at(scanner, ","));
     if (!at(scanner, ")")) break;
     advance(scanner);
-    if (at(scanner, "{")) return record(scanner, &name);
+    KILN_TRY(record(scanner, &name, at(scanner, "{")));
   }
   return KILN_OK;
 }

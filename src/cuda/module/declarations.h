@@ -9,8 +9,9 @@
 
 struct declaration {
   const char *scope;  /* "" or "outer::inner::" */
-  const char **names; /* "" for a parameter that has none; NULL if definitions of this name disagree */
+  const char **names; /* "" for a parameter that has none; NULL if there is no definition, or several that disagree */
   size_t count;
+  bool defined;
 };
 
 /* {0} is empty. */

@@ -37,6 +37,7 @@ kiln_status opencl_toolchain(const struct device *device, struct toolchain *out)
 
 /* One unit, as the vendor gets it. */
 struct part {
+  const char *name;
   struct text source, options;
   struct signatures signatures;
   char probe[sizeof SIZE_PROBE_KERNEL + 24]; /* the name of its kernel that measures structs, or "" */
@@ -113,6 +114,7 @@ static kiln_status write_untouched(const struct unit *unit, struct part *part) {
 static kiln_status write_part(struct job *job, size_t index) {
   const struct unit *unit = &job->build->units[index];
   struct part *part = &job->parts[index];
+  part->name = unit->name;
   if (unit->language != KILN_LANGUAGE_OPENCL_C)
     return FAIL(KILN_ERROR_UNSUPPORTED, "%s is %s, which needs a CUDA device, but %s takes OpenCL C", unit->name,
                 unit->language == KILN_LANGUAGE_CUDA ? "CUDA C++" : "a binary",
@@ -134,31 +136,14 @@ static kiln_status create_program(const struct job *job, const char *source, cl_
   return opencl_check(code, "creating a program");
 }
 
-/* Blank lines, and a remark that NVIDIA's compiler makes of every kernel. */
-static bool is_noise(const char *line) {
-  return !line[strspn(line, " \t\r")] || strstr(line, "overriding noinline attribute");
-}
-
-static kiln_status append_log(const struct job *job, cl_program program) {
-  size_t bytes = 0;
-  if (!program || clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes) != CL_SUCCESS)
-    return KILN_OK;
-  CLEANUP(text_free) struct text log = {0};
-  if (!text_extend(&log, bytes)) return FAIL_NO_MEMORY();
-  if (clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, bytes, log.data, NULL) != CL_SUCCESS)
-    return KILN_OK;
-  for (char *rest, *line = strtok_r(log.data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-    if (!is_noise(line)) text_printf(&job->out->log, "%s\n", line);
-  return text_status(&job->out->log);
-}
-
-/* `name` is NULL for a link. */
-static kiln_status finish_step(const struct job *job, cl_program program, cl_int code, const char *name) {
-  KILN_TRY(append_log(job, program));
-  kiln_status status = opencl_check(code, name ? name : "linking");
-  if (status != KILN_ERROR_COMPILE || !job->out->log.length) return status;
-  if (!name) return FAIL_NATIVE(status, code, "the inputs don't link:\n%s", job->out->log.data);
-  return FAIL_NATIVE(status, code, "%s doesn't compile:\n%s", name, job->out->log.data);
+/* `part` is NULL for a link. */
+static kiln_status finish_step(const struct job *job, cl_program program, cl_int code, const struct part *part) {
+  struct text *log = &job->out->log;
+  if (program) KILN_TRY(append_build_log(program, job->device, part ? part->source.data : "", log));
+  kiln_status status = opencl_check(code, part ? part->name : "linking");
+  if (status != KILN_ERROR_COMPILE || !log->length) return status;
+  if (!part) return FAIL_NATIVE(status, code, "the inputs don't link:\n%s", log->data);
+  return FAIL_NATIVE(status, code, "%s doesn't compile:\n%s", part->name, log->data);
 }
 
 static kiln_status build_whole(struct job *job) {
@@ -166,7 +151,7 @@ static kiln_status build_whole(struct job *job) {
   KILN_TRY(create_program(job, job->parts->source.data, &program));
   job->module->handle = program;
   cl_int code = clBuildProgram(program, 1, &job->device, text_string(&job->parts->options), NULL, NULL);
-  return finish_step(job, program, code, job->build->units->name);
+  return finish_step(job, program, code, job->parts);
 }
 
 static kiln_status add_header(struct job *job, const char *name, const char *text) {
@@ -205,14 +190,26 @@ static kiln_status compile_part(struct job *job, const struct unit *unit, const 
   cl_int code = clCompileProgram(object, 1, &job->device, text_string(&part->options), count,
                                  count ? job->headers.items + first : NULL,
                                  count ? job->header_names.items + first : NULL, NULL, NULL);
-  return finish_step(job, object, code, unit->name);
+  return finish_step(job, object, code, part);
+}
+
+static cl_int link_objects(struct job *job, const char *options) {
+  cl_int code;
+  opencl_module_close(job->module);
+  job->module->handle = clLinkProgram(job->module->context->handle, 1, &job->device, options, job->objects.count,
+                                      job->objects.items, NULL, NULL, &code);
+  return code;
 }
 
 static kiln_status build_in_parts(struct job *job) {
-  for (size_t i = 0; i < job->build->count; i++) KILN_TRY(compile_part(job, &job->build->units[i], &job->parts[i]));
-  cl_int code;
-  job->module->handle = clLinkProgram(job->module->context->handle, 1, &job->device, "", job->objects.count,
-                                      job->objects.items, NULL, NULL, &code);
+  bool vendor_source = false;
+  for (size_t i = 0; i < job->build->count; i++) {
+    KILN_TRY(compile_part(job, &job->build->units[i], &job->parts[i]));
+    vendor_source |= job->build->units[i].vendor_source;
+  }
+  /* PoCL forgets the parameters unless the linker gets this option too, which others may refuse. */
+  cl_int code = vendor_source ? link_objects(job, "-cl-kernel-arg-info") : CL_INVALID_LINKER_OPTIONS;
+  if (code == CL_INVALID_LINKER_OPTIONS) code = link_objects(job, "");
   return finish_step(job, job->module->handle, code, NULL);
 }
 

@@ -4,6 +4,9 @@
 
 #include "opencl/check.h"
 
+/* `source` is what the program was made of, with its #line directives. */
+kiln_status append_build_log(cl_program program, cl_device_id device, const char *source, struct text *out);
+
 /* Runs a kernel that writes `count` numbers. */
 kiln_status run_size_probe(const struct native_module *module, const char *name, uint32_t *sizes, size_t count);
 

@@ -137,8 +137,26 @@ static CUresult read_ptx(const char *text, struct image *out) {
   return CUDA_SUCCESS;
 }
 
+/* Takes the first entry that loads. */
+static CUresult read_fatbin(const char *file, struct image *out) {
+  enum { COMPRESSED = 0xf000 };
+  const char *entry = file + READ(uint16_t, file + 6), *end = entry + READ(uint64_t, file + 8);
+  for (; entry < end; entry += READ(uint32_t, entry + 4) + READ(uint64_t, entry + 8)) {
+    REQUIRE(!(READ(uint64_t, entry + 40) & COMPRESSED), NOT_SUPPORTED);
+    if (image_read(entry + READ(uint32_t, entry + 4), out) == CUDA_SUCCESS) return CUDA_SUCCESS;
+  }
+  return CUDA_ERROR_NO_BINARY_FOR_GPU;
+}
+
+static CUresult read_linked(const char *at, struct image *out) {
+  for (; *at; at += sizeof(struct linked_input) + READ(struct linked_input, at).bytes)
+    TRY(image_read(at + sizeof(struct linked_input), out));
+  return CUDA_SUCCESS;
+}
+
 CUresult image_read(const void *bytes, struct image *out) {
   REQUIRE(bytes, INVALID_VALUE);
-  REQUIRE(!starts_with(bytes, "\x50\xed\x55\xba"), NOT_SUPPORTED); /* a fatbin */
+  if (starts_with(bytes, "\x50\xed\x55\xba")) return read_fatbin(bytes, out);
+  if (starts_with(bytes, LINKED_MARK)) return read_linked(bytes, out);
   return starts_with(bytes, ELFMAG) ? read_cubin(bytes, out) : read_ptx(bytes, out);
 }

@@ -192,7 +192,14 @@ struct image {
   size_t count;
 };
 
-CUresult image_read(const void *bytes, struct image *out); /* a cubin or PTX */
+/* In what the linker gives, this comes before each input. */
+#define LINKED_MARK "linked:"
+struct linked_input {
+  char mark[sizeof LINKED_MARK];
+  size_t bytes;
+};
+
+CUresult image_read(const void *bytes, struct image *out);
 
 struct function {
   struct object object;

@@ -1,5 +1,4 @@
-/* A linker that resolves nothing. Its result, which the double loads, is PTX inputs one after another, or the first
- * input if that is a cubin. */
+/* A linker that resolves nothing. Its result is the inputs one after another, which the double loads. */
 #include "internal.h"
 
 struct linker {
@@ -21,15 +20,16 @@ CALL(cuLinkAddData_v2, CUlinkState handle, CUjitInputType type, void *data, size
   (void)name;
   ENTER(NEEDS_CONTEXT);
   FIND(linker, linker, LINKER, handle);
-  REQUIRE(type == CU_JIT_INPUT_PTX || type == CU_JIT_INPUT_CUBIN, NOT_SUPPORTED);
-  REQUIRE(data && memchr(data, 0, bytes) && (!count || (options && values)), INVALID_VALUE);
-  size_t length = type == CU_JIT_INPUT_PTX ? strlen(data) : bytes;
-  char *joined = realloc(linker->text, linker->length + length + 1);
+  REQUIRE(data && (!count || (options && values)), INVALID_VALUE);
+  REQUIRE(type != CU_JIT_INPUT_PTX || memchr(data, 0, bytes), INVALID_VALUE);
+  struct linked_input input = {LINKED_MARK, bytes};
+  char *joined = realloc(linker->text, linker->length + sizeof input + bytes + 1);
   if (!joined) abort();
-  memcpy(joined + linker->length, data, length);
-  joined[linker->length + length] = '\0';
+  memcpy(joined + linker->length, &input, sizeof input);
+  memcpy(joined + linker->length + sizeof input, data, bytes);
   linker->text = joined;
-  linker->length += length;
+  linker->length += sizeof input + bytes;
+  joined[linker->length] = '\0';
   return CUDA_SUCCESS;
 }
 
