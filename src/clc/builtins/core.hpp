@@ -8,6 +8,12 @@ using ushort = unsigned short;
 using uint = unsigned int;
 using ulong = unsigned long;
 
+/* NVRTC has no <math.h>, and folds these. */
+#ifndef INFINITY
+#define INFINITY (1.0f / 0)
+#define NAN (-(0.0f / 0))
+#endif
+
 /* Storage only. */
 struct half {
   ushort bits;

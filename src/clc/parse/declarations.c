@@ -83,29 +83,31 @@ static void parse_datum(struct parser *p, const struct declaration *declaration)
   struct value value = parse_symbol_value(p, symbol, declaration);
   p->in_static_initializer = false;
 
-  /* One that was used before its definition has been declared to be in global memory. */
+  /* One that was used before its definition has been declared to be in global memory. One that holds pointers goes
+   * there too, and isn't const: NVVM would take them all to point at global memory. */
   const struct type *type = symbol->type;
   uint64_t bytes = round_up(size_of(type), 16) + alignment_of(type) + declaration->attributes.alignment;
-  bool in_bank = !p->linkable && !datum->first_use.line && p->constant_bytes + bytes <= CONSTANT_BANK_BYTES;
+  bool in_bank =
+      !p->linkable && !has_pointers(type) && !datum->first_use.line && p->constant_bytes + bytes <= CONSTANT_BANK_BYTES;
   if (in_bank) p->constant_bytes += bytes;
   datum->is_defined = true;
 
-  /* constexpr lets later initialisers read it, but rules out the casts that pointers need. */
-  bool is_constexpr = !has_pointers(type) && !(type->qualifiers & IS_VOLATILE);
+  /* constexpr lets later initialisers read it. */
+  const char *fixed = has_pointers(type) ? "" : type->qualifiers & IS_VOLATILE ? "const" : "constexpr";
   const char *format = is_shared ? "$extern \"C\" { $extern $ $ $ $ = $; }" : "$$static $ $ $ $ = $;";
   code_append(p, &p->program,
               CODE(p, format, line_mark_apart(p, declaration->position), alignment_code(p, declaration, type),
-                   code_printf(p, in_bank ? "__constant__" : "__device__"), type->code,
-                   code_printf(p, is_constexpr ? "constexpr" : "const"), symbol->code, value.code));
+                   code_printf(p, in_bank ? "__constant__" : "__device__"), type->code, code_printf(p, "%s", fixed),
+                   symbol->code, value.code));
 }
 
 struct value use_datum(struct parser *p, const struct symbol *symbol) {
   struct datum *datum = symbol->datum;
   if (!datum->is_defined && !datum->first_use.line) {
     datum->first_use = p->previous;
-    code_append(p, &p->program,
-                CODE(p, "$extern \"C\" __device__ $ const $;", line_mark_apart(p, p->previous), symbol->type->code,
-                     symbol->code));
+    const char *format =
+        has_pointers(symbol->type) ? "$extern \"C\" __device__ $ $;" : "$extern \"C\" __device__ $ const $;";
+    code_append(p, &p->program, CODE(p, format, line_mark_apart(p, p->previous), symbol->type->code, symbol->code));
   }
   code text = CODE(p, "const_cast<$ &>($)", symbol->type->code, symbol->code);
   return (struct value){symbol->type, text, symbol->constant, .is_lvalue = true};

@@ -56,6 +56,10 @@ void add_entry_point(struct parser *p, const struct function *kernel) {
   } else if (takes_any_block(kernel)) {
     check = code_printf(p, "if (is_within(extent)) ");
   }
+  if (p->may_load_read_only || p->linkable) {
+    use_header(p, "read_only.hpp");
+    check = CODE(p, "$if (hold_loads_back(extent)) ", check);
+  }
   code_append(
       p, &p->program,
       CODE(p, "$extern \"C\" __global__ void $$($launch_extent extent) { follow_previous_kernel(); $$($extent); }\n",

@@ -26,9 +26,8 @@ static struct value real_value(struct parser *p, const struct type *type, double
   for (; digits && !(digits & 1); digits >>= 1) exponent++;
 
   const char *suffix = type->kind == TYPE_FLOAT ? "f" : "", *sign = signbit(real) ? "-" : "";
-  code text = isnan(real)   ? code_printf(p, "(-(0.0%s / 0))", suffix)
-              : isinf(real) ? code_printf(p, "(%s1.0%s / 0)", sign, suffix)
-                            : code_printf(p, "(%s0x%llxp%d%s)", sign, (unsigned long long)digits, exponent, suffix);
+  code text = isfinite(real) ? code_printf(p, "(%s0x%llxp%d%s)", sign, (unsigned long long)digits, exponent, suffix)
+                             : code_printf(p, "((%s)%s%s)", type->name, sign, isnan(real) ? "NAN" : "INFINITY");
   return (struct value){&basic_types[type->kind], text, .constant = {true, .real = real}};
 }
 

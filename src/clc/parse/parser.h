@@ -133,7 +133,8 @@ struct parser {
   struct dictionary pasted_headers, by_lane_names;
   code by_lane, program;
   const char *marked_file;
-  bool needs_designators;
+  bool needs_designators;  /* for a union, which takes C++20 */
+  bool may_load_read_only; /* the program has restrict or asm */
 };
 
 struct header_use {
