@@ -1,0 +1,169 @@
+/* OpenCL C through the public API, on every device. */
+#include <stdio.h>
+
+#include "cases.h"
+#include "harness.h"
+#include "printing.h"
+
+static bool runs_right(const char *path) {
+  static struct notes notes;
+  return run_case(rig.context, path, &notes) && notes_are_right(path, &notes);
+}
+
+TEST(every_case) { for_each_case(runs_right); }
+
+static kiln_kernel build(const kiln_module_desc *desc, const char *name) {
+  kiln_module module;
+  kiln_kernel kernel;
+  assert_ok(kiln_module_create(rig.context, desc, &module));
+  assert_ok(kiln_kernel_find(module, name, &kernel));
+  return kernel;
+}
+
+static kiln_buffer zeros(uint64_t bytes) { return make_buffer_of(scratch(bytes), bytes); }
+
+TEST(a_prime_number_of_threads) {
+  enum { COUNT = 10007 };
+  kiln_kernel mark =
+      make_kernel("kernel void mark(global int *x) { x[get_global_id(0)] += get_global_size(0); }", "mark");
+  kiln_buffer cells = zeros(2 * sizeof(int[COUNT]));
+  assert_ok(KILN_LAUNCH(rig.stream, mark, kiln_threads(COUNT), cells));
+  const int *got = contents(cells, 2 * sizeof(int[COUNT]));
+  for (int i = 0; i < 2 * COUNT; i++) assert_int_equal(got[i], i < COUNT ? COUNT : 0);
+}
+
+TEST(local_parameters_beyond_48_kib) {
+  require(rig.device->max_shared_bytes >= KIB(96));
+  kiln_kernel kernel = make_kernel("kernel void ends(global int *out, local int *a, local int *b) {"
+                                   "  local int fixed[64]; int i = get_local_id(0);"
+                                   "  fixed[i] = i; a[10239 - i] = 100 * i; b[10239 - i] = 10000 * i;"
+                                   "  barrier(CLK_LOCAL_MEM_FENCE);"
+                                   "  out[i] = fixed[63 - i] + a[10176 + i] + b[10176 + i];"
+                                   "}",
+                                   "ends");
+  kiln_buffer out = zeros(sizeof(int[64]));
+  assert_ok(
+      KILN_LAUNCH(rig.stream, kernel, kiln_blocks(1, 64), out, kiln_arg_shared(KIB(40)), kiln_arg_shared(KIB(40))));
+  const int *got = contents(out, sizeof(int[64]));
+  for (int i = 0; i < 64; i++) assert_int_equal(got[i], (63 - i) * 10101);
+}
+
+TEST(structs_and_vectors_as_arguments) {
+  struct {
+    char tag;
+    _Alignas(16) float weights[4];
+  } settings = {3, {1, 2, 4, 8}};
+  int64_t wide[16] = {[15] = 100};
+  kiln_kernel kernel = make_kernel("typedef struct { char tag; float4 weights; } settings;"
+                                   "kernel void and(global int *out, char c, settings s, short3 v, long16 wide) {"
+                                   "  *out = c + s.tag * s.weights.w + v.z + wide.sf;"
+                                   "}",
+                                   "and");
+  kiln_buffer out = zeros(sizeof(int));
+  assert_ok(KILN_LAUNCH(rig.stream, kernel, kiln_threads(1), out, -1, kiln_arg_bytes(&settings, sizeof settings),
+                        kiln_arg_bytes((short[4]){0, 0, 1000}, 8), kiln_arg_bytes(wide, sizeof wide)));
+  assert_holds(out, &(int){1123}, sizeof(int));
+}
+
+/* A kernel that starts early must not read before the one ahead of it has written. */
+TEST(each_kernel_sees_the_one_before) {
+  enum { THREADS = 64, STEPS = 200 };
+  kiln_kernel next =
+      make_kernel("kernel void next(global int *restrict to, global const int *restrict from, int delay) {"
+                  "  int i = get_local_id(0), value = from[0] + from[i];"
+                  "  for (volatile int k = 0; k < delay; k++) {}"
+                  "  to[i] = value / 2 + 1;"
+                  "}",
+                  "next");
+  kiln_buffer sides[] = {zeros(sizeof(int[THREADS])), zeros(sizeof(int[THREADS]))};
+  for (int step = 0; step < STEPS; step++)
+    assert_ok(KILN_LAUNCH(rig.stream, next, kiln_blocks(1, THREADS), sides[~step & 1], sides[step & 1], 2000));
+  const int *got = contents(sides[0], sizeof(int[THREADS]));
+  for (int i = 0; i < THREADS; i++) assert_int_equal(got[i], STEPS);
+}
+
+static float evaluate(const char *source, const char *option, float x, float y) {
+  kiln_kernel kernel = build(KILN_MODULE_DESC(.path = "k.cl", .source = source, .options = KILN_LIST(option)), "run");
+  kiln_buffer out = zeros(sizeof(float));
+  assert_ok(KILN_LAUNCH(rig.stream, kernel, kiln_threads(1), out, x, y));
+  return *(float *)contents(out, sizeof(float));
+}
+#define GIVING(expression) "kernel void run(global float *out, float x, float y) { *out = " expression "; }"
+
+TEST(floating_point_options) {
+  assert_true(evaluate(GIVING("sizeof(1.0)"), "-cl-single-precision-constant", 0, 0) == 4);
+  assert_true(evaluate(GIVING("x / y"), "-cl-fp32-correctly-rounded-divide-sqrt", 5, 3) == 5.0f / 3);
+  assert_true(evaluate(GIVING("x * y"), "-w", 0x1p-100f, 0x1p-40f) == 0x1p-140f);
+  if (rig.cuda) assert_true(evaluate(GIVING("x * y"), "-cl-denorms-are-zero", 0x1p-100f, 0x1p-40f) == 0);
+  assert_float_equal(evaluate(GIVING("exp(x) + pow(y, 3.0f)"), "-cl-fast-relaxed-math", 0, -2), -7, 1e-4);
+  const char *unfused = "#pragma OPENCL FP_CONTRACT OFF\n" GIVING("x * x - y");
+  assert_true(evaluate(unfused, "-w", 1 + 0x1p-13f, 1 + 0x1p-12f) == 0);
+}
+
+TEST(printing) {
+  require(rig.cuda); /* other devices have their vendor's printf */
+  const outcome *child = run_role("print", NULL);
+  assert_string_equal(child->output, printing_output);
+  assert_int_equal(child->status, 0);
+}
+
+/* <kiln/kernel.h> */
+
+static const char helpers_source[] =
+    "#include <kiln/kernel.h>\n"
+    "#ifdef __OPENCL_VERSION__\n"
+    "#define KERNEL kernel\n#define GLOBAL global\n#define SHARED local\n#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)\n"
+    "#else\n"
+    "#define KERNEL extern \"C\" __global__\n#define GLOBAL\n#define SHARED __shared__\n#define SYNC() "
+    "__syncthreads()\n"
+    "#endif\n"
+    "KERNEL void indices(GLOBAL int *out) {\n"
+    "  if (global_id_x() != 9 || global_id_y() != 14 || global_id_z() != 7) return;\n"
+    "  int thread_id = thread_id();\n"
+    "  unsigned long all[] = {grid_dim_x(), grid_dim_y(), grid_dim_z(), block_dim_x(), block_dim_y(), block_dim_z(),\n"
+    "    block_id_x(), block_id_y(), block_id_z(), thread_id_x(), thread_id_y(), thread_id_z(), block_id(),\n"
+    "    local_id(), block_size(), grid_size(), sizeof thread_id(), sizeof global_id_z()};\n"
+    "  for (int i = 0; i < 18; i++) out[i] = all[i];\n"
+    "  out[18] = thread_id;\n"
+    "}\n"
+    "KERNEL void sums(GLOBAL float *out, int n) {\n"
+    "  SHARED float block_sum;\n"
+    "  if (local_id() == 0) block_sum = 0;\n"
+    "  SYNC();\n"
+    "  grid_stride_loop(i, n) atomic_add_float_shared(&block_sum, i);\n"
+    "  SYNC();\n"
+    "  if (local_id() == 0) atomic_add_float(out, block_sum);\n"
+    "  atomic_add_float(out + 2, atomic_add_float(out + 1, 1));\n"
+    "}\n";
+
+static void check_helpers(const char *path) {
+  const kiln_module_desc *desc = KILN_MODULE_DESC(.path = path, .source = helpers_source);
+  const int indices[] = {3, 5, 6, 4, 3, 2, 2, 4, 3, 1, 2, 1, 2, 1, 4, 3, 8, 8, 9};
+  kiln_buffer out = zeros(sizeof indices);
+  assert_ok(KILN_LAUNCH(rig.stream, build(desc, "indices"), kiln_blocks_3d(3, 5, 6, 4, 3, 2), out));
+  assert_holds(out, indices, sizeof indices);
+
+  const float sums[] = {999 * 500, 96, 95 * 48}; /* the last adds up the old values, 0 to 95 */
+  out = zeros(sizeof sums);
+  assert_ok(KILN_LAUNCH(rig.stream, build(desc, "sums"), kiln_blocks(3, 32), out, 1000));
+  assert_holds(out, sums, sizeof sums);
+}
+
+TEST(helpers_in_opencl_c) { check_helpers("helpers.cl"); }
+
+TEST(helpers_in_cuda) {
+  require(device_has(KILN_FEATURE_CUDA_SOURCE));
+  check_helpers("helpers.cu");
+}
+
+int main(int argc, char **argv) {
+  if (is_role(argc, argv, "print")) {
+    assert_ok(KILN_LAUNCH(rig.stream, make_kernel(printing_source, "run"), kiln_threads(1), 7));
+    assert_ok(kiln_stream_sync(rig.stream));
+    return 0;
+  }
+  return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(every_case), DEVICE_TEST(a_prime_number_of_threads),
+                        DEVICE_TEST(local_parameters_beyond_48_kib), DEVICE_TEST(structs_and_vectors_as_arguments),
+                        DEVICE_TEST(each_kernel_sees_the_one_before), DEVICE_TEST(floating_point_options),
+                        DEVICE_TEST(printing), DEVICE_TEST(helpers_in_opencl_c), DEVICE_TEST(helpers_in_cuda));
+}

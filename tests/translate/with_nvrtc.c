@@ -1,0 +1,136 @@
+/* What NVRTC makes of translations. This needs no GPU. */
+#include <stdio.h>
+
+#include <kiln/nvrtc.h>
+
+#include "base/embedded.h"
+#include "cases.h"
+#include "printing.h"
+#include "test.h"
+#include "translated.h"
+
+static char output[4 << 20];
+
+/* Leaves the PTX in `output`, or the log if it gives false. */
+static bool compile_cuda(const char *source, const char *const *options) {
+  const char *all[16] = {"--gpu-architecture=sm_90"}, *name = "kiln/kernel.h", *header = embedded_text(name);
+  int count = 1;
+  while (options && *options) all[count++] = *options++;
+  nvrtcProgram program;
+  assert_ok(KILN_NVRTC(nvrtcCreateProgram(&program, source, "translated.cu", 1, &header, &name)));
+  bool compiled = nvrtcCompileProgram(program, count, all) == NVRTC_SUCCESS;
+  size_t bytes;
+  assert_ok(KILN_NVRTC(compiled ? nvrtcGetPTXSize(program, &bytes) : nvrtcGetProgramLogSize(program, &bytes)));
+  assert_true(bytes <= sizeof output);
+  assert_ok(KILN_NVRTC(compiled ? nvrtcGetPTX(program, output) : nvrtcGetProgramLog(program, output)));
+  assert_ok(KILN_NVRTC(nvrtcDestroyProgram(&program)));
+  return compiled;
+}
+
+static bool compile(const char *path, const char *source) {
+  struct translation translation;
+  assert_ok(translate_source(path, source, NULL, &translation));
+  return compile_cuda(translation.source, translation.nvrtc_options);
+}
+
+static const char *ptx_of(const char *source) {
+  if (!compile("k.cl", source)) fail_msg("%s", output);
+  return output;
+}
+
+static bool compiles(const char *path) {
+  bool compiled = compile(path, NULL);
+  if (!compiled) print_error("%s\n", output);
+  return compiled;
+}
+
+TEST(every_case) {
+  for_each_case(compiles);
+  assert_contains(ptx_of(printing_source), "vprintf");
+}
+
+TEST(vectors_move_whole) {
+  const char *ptx = ptx_of("kernel void k(global float4 *a, global const float4 *b, local float4 *tile, float s) {"
+                           "  size_t i = get_global_id(0); tile[i] = b[i]; barrier(CLK_LOCAL_MEM_FENCE);"
+                           "  a[i] += s * tile[i ^ 1].wzyx;"
+                           "}");
+  const char *moves[] = {"ld.global.", "st.global.", "ld.shared.", "st.shared."};
+  for (size_t i = 0; i < COUNT_OF(moves); i++) {
+    assert_contains(ptx, moves[i]);
+    for (const char *move = ptx; (move = strstr(move, moves[i])); move++)
+      assert_memory_equal(move + strlen(moves[i]), "v4.", 3);
+  }
+}
+
+TEST(read_only_loads_stay_behind_the_wait) {
+  const char *next = ptx_of("kernel void k(global int *restrict a, global const int *restrict b) {"
+                            "  a[get_local_id(0)] = b[get_local_id(0)];"
+                            "}");
+  const char *steps[] = {"griddepcontrol.launch_dependents", "griddepcontrol.wait", "%clock", "bra", "ld.global.nc"};
+  for (size_t i = 0; i < COUNT_OF(steps); i++) {
+    assert_contains(next, steps[i]);
+    next = strstr(next, steps[i]);
+  }
+  assert_ptr_equal(strstr(output, "ld.global"), next);
+
+  /* Without restrict there is no such branch, so there must be no such load. */
+  assert_null(
+      strstr(ptx_of("kernel void k(global const int *a, constant int *b) { printf(\"%d\", a[1] + *b); }"), ".nc"));
+}
+
+TEST(inline_ptx) {
+  assert_contains(ptx_of("kernel void k(global uint *a) {"
+                         "  __asm__ volatile(\"prmt.b32 %0, %1, 0, 0x123;\" : \"=r\"(a[0]) : \"r\"(a[1] < 2));"
+                         "}"),
+                  "prmt.b32");
+}
+
+TEST(errors_give_the_users_file_and_line) {
+  assert_false(compile("my kernel.cl", "kernel void k(int n) {\n"
+                                       "  struct { int a; } s;\n"
+                                       "  switch (n) {\n"
+                                       "  case 1:\n"
+                                       "  case 1: break;\n"
+                                       "  }\n"
+                                       "#line 40 \"other.h\"\n"
+                                       "  continue;\n"
+                                       "}\n"));
+  assert_contains(output, "my kernel.cl(5): error");
+  assert_contains(output, "other.h(40): error");
+}
+
+TEST(the_longest_chains_compile) {
+  const char *links[] = {" + a[1]", "; else if (a[1] == 2) a[0] = 3"};
+  for (size_t i = 0; i < COUNT_OF(links); i++) {
+    CLEANUP(text_free) struct text source = {0};
+    text_puts(&source, "static void unused(int *a) { if (a[2]) a[0] = 1");
+    for (int link = 0; link < TRANSLATE_MAX_CHAIN - 16; link++) text_puts(&source, links[i]);
+    text_puts(&source, "; } kernel void k() {}");
+    assert_contains(ptx_of(source.data), ".entry k" TRANSLATE_SUFFIX);
+  }
+}
+
+TEST(helpers_compile_in_both_languages) {
+#define HELPERS_BODY "{ grid_stride_loop(i, 9) atomic_add_float(x + block_id(), thread_id_y()); }"
+  assert_contains(ptx_of("#include <kiln/kernel.h>\nkernel void k(global float *x)" HELPERS_BODY), "global.add.f32");
+  assert_true(compile_cuda("#include <kiln/kernel.h>\n__global__ void k(float *x)" HELPERS_BODY, NULL));
+  assert_contains(output, "global.add.f32");
+}
+
+int main(void) {
+  int major, minor;
+  if (KILN_NVRTC(nvrtcVersion(&major, &minor)) != KILN_OK || major < 12) {
+    printf("skipped: this needs NVRTC 12 or later. %s\n", kiln_error_message());
+    return EXIT_SKIPPED;
+  }
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_case),
+      cmocka_unit_test(vectors_move_whole),
+      cmocka_unit_test(read_only_loads_stay_behind_the_wait),
+      cmocka_unit_test(inline_ptx),
+      cmocka_unit_test(errors_give_the_users_file_and_line),
+      cmocka_unit_test(the_longest_chains_compile),
+      cmocka_unit_test(helpers_compile_in_both_languages),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
