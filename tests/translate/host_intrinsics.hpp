@@ -16,6 +16,10 @@
 #define __log10f log10f
 #define __powf powf
 
+/* glibc's is less accurate than CUDA's. */
+inline double accurate_cbrt(double x) { return cbrtl(x); }
+#define cbrt accurate_cbrt
+
 inline float __fsub_rn(float x, float y) { return x - y; }
 inline double __dsub_rn(double x, double y) { return x - y; }
 inline float __fdiv_rn(float x, float y) { return x / y; }
