@@ -212,7 +212,7 @@ struct backend {
   /* Optional: the version of a compiler that is separate from the driver. */
   kiln_status (*compiler_version)(kiln_version *out);
 
-  bool (*context_has_device)(void *foreign_context, const struct device *device);
+  kiln_status (*context_has_device)(void *foreign_context, const struct device *device, bool *has);
   kiln_status (*context_open)(struct native_context *context);
   void (*context_close)(struct native_context *context);
   /* Optional. Lets each context's streams use the other's memory and events. */

@@ -71,7 +71,9 @@ kiln_status device_select(const char *selector, const struct foreign_context *wi
     for (size_t j = 0; j < found->devices.count; j++) {
       struct device *device = found->devices.items[j];
       if (rank_of(device) >= best || !matches(selector, &device->record)) continue;
-      if (within && !device->backend->context_has_device(within->handle, device)) continue;
+      bool reachable = !within;
+      if (within) KILN_TRY(device->backend->context_has_device(within->handle, device, &reachable));
+      if (!reachable) continue;
       best = rank_of(device);
       *out = device;
     }

@@ -1,9 +1,11 @@
 #include "cuda/functions.h"
 
-bool cuda_context_has_device(void *foreign_context, const struct device *device) {
-  CLEANUP(cuda_leave) struct cuda_scope scope = cuda_enter(&(struct native_context){.handle = foreign_context});
+kiln_status cuda_context_has_device(void *foreign_context, const struct device *device, bool *has) {
+  CUDA_ENTER(&(struct native_context){.handle = foreign_context});
   CUdevice its;
-  return scope.result == CUDA_SUCCESS && cuCtxGetDevice(&its) == CUDA_SUCCESS && its == cuda_device(device);
+  KILN_TRY(cuda_check(cuCtxGetDevice(&its), "examining a context"));
+  *has = its == cuda_device(device);
+  return KILN_OK;
 }
 
 kiln_status cuda_context_open(struct native_context *context) {

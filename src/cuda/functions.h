@@ -12,7 +12,7 @@ kiln_status cuda_attribute(const struct device *device, uint32_t number, size_t 
 kiln_status cuda_compiler_version(kiln_version *out);
 
 /* context.c */
-bool cuda_context_has_device(void *foreign_context, const struct device *device);
+kiln_status cuda_context_has_device(void *foreign_context, const struct device *device, bool *has);
 kiln_status cuda_context_open(struct native_context *context);
 void cuda_context_close(struct native_context *context);
 kiln_status cuda_context_connect(struct native_context *a, struct native_context *b);

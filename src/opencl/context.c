@@ -2,14 +2,14 @@
 
 #include "opencl/functions.h"
 
-bool opencl_context_has_device(void *foreign_context, const struct device *device) {
+kiln_status opencl_context_has_device(void *foreign_context, const struct device *device, bool *has) {
   cl_device_id devices[256];
   size_t bytes = 0;
-  if (clGetContextInfo(foreign_context, CL_CONTEXT_DEVICES, sizeof devices, devices, &bytes) != CL_SUCCESS)
-    return false;
-  for (size_t i = 0; i < bytes / sizeof *devices; i++)
-    if (devices[i] == device->handle) return true;
-  return false;
+  KILN_TRY(opencl_check(clGetContextInfo(foreign_context, CL_CONTEXT_DEVICES, sizeof devices, devices, &bytes),
+                        "examining a context"));
+  *has = false;
+  for (size_t i = 0; i < bytes / sizeof *devices; i++) *has |= devices[i] == device->handle;
+  return KILN_OK;
 }
 
 kiln_status opencl_context_open(struct native_context *context) {

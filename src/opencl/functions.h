@@ -18,7 +18,7 @@ kiln_status opencl_string(const struct platform *platform, const struct device *
                           struct text *out);
 
 /* context.c */
-bool opencl_context_has_device(void *foreign_context, const struct device *device);
+kiln_status opencl_context_has_device(void *foreign_context, const struct device *device, bool *has);
 kiln_status opencl_context_open(struct native_context *context);
 void opencl_context_close(struct native_context *context);
 
