@@ -19,3 +19,15 @@ kiln_add_device_tests(stress/flat_memory stress_flat_memory opencl cuda double)
 target_sources(stress_sweep PRIVATE scenario.c)
 target_link_libraries(stress_sweep PRIVATE ${CMAKE_DL_LIBS})
 kiln_add_device_tests(stress/sweep stress_sweep opencl double)
+
+find_library(OPENCL_LOADER libOpenCL.so.1)
+if(OPENCL_LOADER)
+  add_library(flaky_opencl SHARED flaky_opencl.c)
+  target_link_libraries(flaky_opencl PRIVATE -Wl,--no-as-needed ${OPENCL_LOADER} ${CMAKE_DL_LIBS})
+  add_dependencies(stress_sweep flaky_opencl)
+  set_property(TEST stress/sweep/opencl APPEND PROPERTY ENVIRONMENT KILN_OPENCL_LIBRARY=$<TARGET_FILE:flaky_opencl>)
+endif()
+
+# Static, since the loader of a privileged program ignores $ORIGIN.
+kiln_test_program(stress_privileges kiln_static privileges.c)
+kiln_add_test(stress/privileges stress_privileges)

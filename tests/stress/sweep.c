@@ -1,5 +1,7 @@
-/* Runs the scenario once for each heap allocation and each CUDA call in it, and makes that one fail. The failure must
- * be absorbed or reported, the step must then succeed when tried again, and nothing may leak. */
+/* Runs the scenario once for each heap allocation and each driver call in it, and makes that one fail. The failure must
+ * be absorbed or reported, the step must then succeed when tried again, and nothing may leak.
+ *
+ * Where each run takes a compiler's or PoCL's time only a sample is made, unless $KILN_TEST_THOROUGH is set. */
 #include "heap.h"
 #include "scenario.h"
 
@@ -10,6 +12,7 @@
 #include <kiln/cuda.h>
 
 #include "fake_cuda/fake_cuda.h"
+#include "flaky_opencl.h"
 
 struct saboteur {
   void (*arm)(unsigned nth);
@@ -17,7 +20,11 @@ struct saboteur {
   kiln_status status;          /* that a call may give because of it */
 };
 
-static const struct fake_cuda *driver; /* NULL unless it is the double */
+/* At most one of these is loaded. */
+static const struct fake_cuda *driver;
+static const struct flaky_opencl *loader;
+
+static size_t live_objects(void) { return driver ? driver->live_objects() : loader ? loader->live_objects() : 0; }
 
 static void arm_heap(unsigned nth) { heap_fail_at(nth); }
 static const char *disarm_heap(void) { return heap_stop_failing() ? "allocation" : NULL; }
@@ -30,6 +37,15 @@ static const char *disarm_driver(void) {
   return failed;
 }
 
+static void arm_loader(unsigned nth) { loader->fail_call(nth); }
+
+static const char *disarm_loader(void) {
+  const char *failed = loader->failed();
+  loader->fail_call(0);
+  return failed;
+}
+
+static const struct saboteur full_loader = {arm_loader, disarm_loader, KILN_ERROR_OUT_OF_MEMORY};
 static const struct saboteur no_heap = {arm_heap, disarm_heap, KILN_ERROR_OUT_OF_MEMORY},
                              broken_driver = {arm_driver, disarm_driver, KILN_ERROR_DRIVER},
                              full_driver = {arm_driver_memory, disarm_driver, KILN_ERROR_OUT_OF_MEMORY};
@@ -65,36 +81,35 @@ static void sweep(const struct step *steps, const struct saboteur *saboteur) {
   problems = 0;
   assert_null(run_sabotaged(steps, saboteur, 1000000)); /* fills the cache and the tables that last */
   assert_int_equal(problems, 0);
+  const unsigned stride = getenv("KILN_TEST_THOROUGH") ? 1 : steps == compiling_steps ? 13 : driver ? 1 : 3;
   unsigned nth = 1;
-  for (;; nth++) {
+  for (;; nth += stride) {
     const int64_t bytes = heap_bytes();
-    const size_t objects = driver ? driver->live_objects() : 0, refusals = driver ? driver->refusals() : 0;
+    const size_t objects = live_objects(), refusals = driver ? driver->refusals() : 0;
     const char *failed = run_sabotaged(steps, saboteur, nth);
     if (!failed) break;
     if (heap_bytes() > bytes) note_problem("a leak", failed, nth, "heap memory");
-    if (driver && driver->live_objects() != objects) note_problem("a leak", failed, nth, "the driver's objects");
+    if (live_objects() != objects) note_problem("a leak", failed, nth, "the driver's objects");
     if (driver && driver->refusals() != refusals) note_problem("a broken rule", failed, nth, "see FAKE_CUDA_VERBOSE");
   }
-  print_message("failed each of %u\n", nth - 1);
+  print_message("made %u fail, of about %u\n", nth / stride, nth);
   assert_true(nth > 10);
   assert_int_equal(problems, 0);
 }
 
-static void require_double(void) { require(driver != NULL); }
-
 TEST(each_allocation) { sweep(everyday_steps, &no_heap); }
 
 TEST(each_driver_call) {
-  require_double();
-  sweep(everyday_steps, &broken_driver);
-  sweep(everyday_steps, &full_driver);
+  require(driver || loader);
+  if (driver) sweep(everyday_steps, &broken_driver);
+  sweep(everyday_steps, driver ? &full_driver : &full_loader);
 }
 
 TEST(each_allocation_while_compiling) { sweep(compiling_steps, &no_heap); }
 
 TEST(each_driver_call_while_compiling) {
-  require_double();
-  sweep(compiling_steps, &broken_driver);
+  require(driver || loader);
+  sweep(compiling_steps, driver ? &broken_driver : &full_loader);
 }
 
 /* A device stays lost, so each of these needs a process. */
@@ -117,7 +132,7 @@ static int fault_before_step(size_t index) {
 }
 
 TEST(a_fault_before_each_step) {
-  require_double();
+  require(driver != NULL);
   for (size_t i = 0; everyday_steps[i].name; i++) {
     char setting[32];
     snprintf(setting, sizeof setting, "STEP=%zu", i);
@@ -151,14 +166,17 @@ static int sweep_start_up(const struct saboteur *saboteur) {
 
 TEST(each_failure_at_start_up) {
   assert_role_passes("start without memory", KILN_LIST("CMOCKA_TEST_ABORT=1"));
-  if (driver) assert_role_passes("start with a broken driver", KILN_LIST("CMOCKA_TEST_ABORT=1"));
+  if (driver || loader) assert_role_passes("start with a broken driver", KILN_LIST("CMOCKA_TEST_ABORT=1"));
 }
 
 int main(int argc, char **argv) {
   const char *target = getenv("KILN_TEST_TARGET"), *step = getenv("STEP"), *role = argc == 3 ? argv[2] : "";
   if (target && !strcmp(target, "double")) driver = fake_cuda();
+  const char *opencl = getenv("KILN_OPENCL_LIBRARY");
+  void *library = opencl && !driver ? dlopen(opencl, RTLD_LAZY) : NULL;
+  if (library) loader = dlsym(library, "flaky_opencl_controls");
   if (!strcmp(role, "start without memory")) return sweep_start_up(&no_heap);
-  if (!strcmp(role, "start with a broken driver")) return sweep_start_up(&broken_driver);
+  if (!strcmp(role, "start with a broken driver")) return sweep_start_up(driver ? &broken_driver : &full_loader);
   if (step && driver && is_role(argc, argv, "fault")) return fault_before_step(strtoul(step, NULL, 10));
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(each_allocation), DEVICE_TEST(each_driver_call),
                         DEVICE_TEST(each_allocation_while_compiling), DEVICE_TEST(each_driver_call_while_compiling),
