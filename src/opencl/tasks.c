@@ -39,10 +39,14 @@ static struct waiting_task *next_task(struct task_runner *runner) {
 /* It polls because clWaitForEvents spins on some drivers, and runs the queue on the calling thread in others. */
 static kiln_status await_marker(cl_event marker) {
   ERROR_QUIET();
+  /* Giving up drops the task unseen, so a failure must repeat before it counts as that of the work. */
+  enum { TRIES = 3 };
+  unsigned failures = 0;
   for (double pause = 0;; thread_back_off(&pause)) {
-    bool done;
-    KILN_TRY(opencl_poll(marker, &done));
-    if (done) return KILN_OK;
+    bool done = false;
+    kiln_status status = opencl_poll(marker, &done);
+    failures = status == KILN_OK ? 0 : failures + 1;
+    if (done || failures == TRIES) return status;
   }
 }
 
