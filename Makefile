@@ -4,6 +4,7 @@
 #   make test    installs what is missing, builds, and runs the tests (TESTS=regex picks some)
 #   make pack    puts the tests and benchmarks in a folder that runs on another machine
 #   make lint    clang-format, clang-tidy, ruff and mypy
+# BUILD names the build folder, OPTIONS goes to CMake, and TARGETS builds only some.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 FILE ?= $(shell command -v cmake)
@@ -11,7 +12,7 @@ TESTS ?= .
 PACK ?= $(BUILD)/pack
 GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja))
 CONFIGURE = cmake -B $(BUILD) $(GENERATOR) --log-level=WARNING $(OPTIONS)
-COMPILE = cmake --build $(BUILD) -j $(JOBS)
+COMPILE = cmake --build $(BUILD) -j $(JOBS) $(if $(TARGETS),--target $(TARGETS))
 
 # scripts/setup.sh puts the Python tools that it had to install here.
 export PATH := $(CURDIR)/build-tools/bin:$(PATH)

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${1:?usage: $0 BUILD_FOLDER}
 
-sources() { git ls-files --cached --others --exclude-standard -- "$@" ':!*/generated/*'; }
+sources() { git ls-files --cached --others --exclude-standard -- "$@" ':!*/generated/*' ':!tests/*/cases/*'; }
 
 # clang-tidy needs a file's flags, so it sees those that this machine can build.
 built() { while read -r file; do if grep -qF "/$file\"" "$build/compile_commands.json"; then echo "$file"; fi; done; }

@@ -8,7 +8,7 @@ foreach(area errors devices handles growth contexts pool streams buffers transfe
   kiln_add_device_tests(api/${area} api_${area})
 endforeach()
 kiln_test_program(api_huge "api_support;kiln" huge.c)
-kiln_add_device_tests(api/huge api_huge opencl cuda)
+kiln_add_test(api/huge/gpu api_huge)
 
 enable_language(CXX)
 kiln_test_program(api_cxx kiln cxx.cpp)

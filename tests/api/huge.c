@@ -1,6 +1,7 @@
 /* Sizes past 32 bits, on a real GPU. */
 #include "support.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 
 static void require_room(uint64_t bytes) { require(rig.gpu && rig.device->max_buffer_bytes >= 2 * bytes); }
@@ -97,6 +98,10 @@ TEST(more_than_two_to_the_32_threads_each_run_once) {
 }
 
 int main(int argc, char **argv) {
+  if (kiln_device_find("gpu", &(const kiln_device *){NULL}) != KILN_OK) {
+    printf("skipped: %s\n", kiln_error_message());
+    return EXIT_SKIPPED;
+  }
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(the_last_byte_is_usable_around_4_gib),
                         DEVICE_TEST(fills_and_copies_of_more_than_4_gib), DEVICE_TEST(an_upload_of_more_than_4_gib),
                         DEVICE_TEST(a_pitch_of_more_than_4_gib),
