@@ -9,7 +9,7 @@
 #include <kiln/nvrtc.h>
 #include <kiln/opencl.h>
 
-enum { CALLS = 100000, ROUNDS = 200 };
+enum { CALLS = 1000, ROUNDS = 500 };
 
 static double nanoseconds(void) {
   struct timespec now;
@@ -56,6 +56,7 @@ int main(void) {
   if (succeeds(KILN_CU(cuInit(0)))) {
     CUcontext context;
     COMPARE("libcuda.so.1", cuCtxGetCurrent, &context);
+    COMPARE("libcuda.so.1", cuDriverGetVersion, &major);
     COMPARE("libcuda.so.1", cuLaunchKernel, NULL, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
   }
   if (succeeds(KILN_NVRTC(nvrtcVersion(&major, &minor)))) {
