@@ -22,7 +22,11 @@ function(kiln_fuzzer name)
 endfunction()
 
 kiln_fuzzer(preprocess preprocess/cases)
-target_link_options(fuzz_preprocess PRIVATE LINKER:--wrap=file_identify)
+kiln_fuzzer(translate translate/cases)
+foreach(fuzzer fuzz_preprocess fuzz_translate)
+  target_sources(${fuzzer} PRIVATE no_files.c)
+  target_link_options(${fuzzer} PRIVATE LINKER:--wrap=file_identify)
+endforeach()
 
 kiln_fuzzer(npy fuzz/npy_seeds)
 target_sources(fuzz_npy PRIVATE ${PROJECT_SOURCE_DIR}/cli/run/npy.c)

@@ -1,14 +1,6 @@
 /* Any bytes as a source, which may also include itself. */
-#include "base/file.h"
 #include "clc/includes.h"
 #include "fuzz.h"
-
-/* Linked in place of file_identify, so that no generated #include opens a real file. */
-bool __wrap_file_identify(const char *path, struct file_identity *out);
-bool __wrap_file_identify(const char *path, struct file_identity *out) {
-  (void)path, (void)out;
-  return false;
-}
 
 /* What preprocess.h promises the next compiler. */
 static void check_output(const char *output) {

@@ -1,3 +1,6 @@
+kiln_test_program(translate_front_end kiln_objects front_end.c translated.c)
+kiln_add_test(translate/front_end translate_front_end)
+
 kiln_test_program(translate_with_nvrtc kiln_objects with_nvrtc.c cases.c translated.c)
 kiln_add_test(translate/with_nvrtc translate_with_nvrtc)
 

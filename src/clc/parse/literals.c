@@ -128,9 +128,13 @@ code quoted_code(struct parser *p, const char *bytes, size_t length) {
   return code_printf(p, "\"%s\"", escaped);
 }
 
-struct value string_value(struct parser *p, const char *bytes, size_t length) {
-  const struct type *type = array_of(p, qualified(p, BASIC(CHAR), IN_CONSTANT), length + 1);
-  return (struct value){type, CODE(p, "((schar *)$)", quoted_code(p, bytes, length)), .string = bytes};
+static const struct type *string_type(struct parser *p, size_t bytes) {
+  return array_of(p, qualified(p, BASIC(CHAR), IN_CONSTANT), bytes);
+}
+
+static struct value string_value(struct parser *p, const char *bytes, size_t length) {
+  return (struct value){string_type(p, length + 1), CODE(p, "((schar *)$)", quoted_code(p, bytes, length)),
+                        .string = bytes};
 }
 
 struct value parse_literal(struct parser *p) {
@@ -179,6 +183,11 @@ bool predefined_value(struct parser *p, const char *name, struct value *out) {
     const struct type *type = &basic_types[constants[i].kind];
     double number = constants[i].number;
     *out = is_real(type) ? real_value(p, type, number) : integer_value(p, type, (int64_t)number);
+    return true;
+  }
+  if (has_word("__DATE__ __TIME__", name, length)) { /* NVRTC expands them */
+    size_t bytes = name[2] == 'D' ? sizeof "Mmm dd yyyy" : sizeof "hh:mm:ss";
+    *out = (struct value){string_type(p, bytes), .code = code_printf(p, "((schar *)%s)", name)};
     return true;
   }
   if (!p->function || !has_word("__func__ __FUNCTION__", name, length)) return false;

@@ -70,7 +70,7 @@ struct value use_datum(struct parser *p, const struct symbol *symbol);
 
 struct value integer_value(struct parser *p, const struct type *type, uint64_t bits);
 struct value known_value(struct parser *p, const struct type *number, struct constant constant);
-struct value string_value(struct parser *p, const char *bytes, size_t length);
+
 code quoted_code(struct parser *p, const char *bytes, size_t length);
 struct value parse_literal(struct parser *p);
 bool predefined_value(struct parser *p, const char *name, struct value *out);

@@ -1,0 +1,185 @@
+/* What the translator refuses, where it says so, and what it finds out about kernels. */
+#include <stdlib.h>
+
+#include "test.h"
+#include "translated.h"
+
+static struct translation translation;
+
+static kiln_status translate_text(const char *source) { return translate_source("k.cl", source, NULL, &translation); }
+
+/* Puts `statement` on line 3 of a kernel. */
+static const char *in_kernel(const char *statement) {
+  static struct text source;
+  text_truncate(&source, 0);
+  text_printf(&source,
+              "kernel void k(global int *g, constant int *c, global half *h, local int *l) {\n"
+              "  int i = 0; float x = 0; int4 n = 0; float4 f = 0; struct s { int a; } s;\n  %s\n}\n",
+              statement);
+  return source.data;
+}
+
+static void check_refused(const char *source, const char *place, const char *reason) {
+  assert_fails(translate_text(source), KILN_ERROR_COMPILE, reason);
+  assert_contains(kiln_error_message(), place);
+}
+
+TEST(statements) {
+  static const char *const rows[][2] = {
+      {"sampler_t sampler = 0;", "images and samplers ('sampler_t') aren't supported on CUDA"},
+      {"f = read_imagef(g, n);", "images and samplers ('read_imagef')"},
+      {"x = *h;", "vload_half"},
+      {"x = 1.0h;", "cl_khr_fp16"},
+      {"long double y;", "don't make a type"},
+      {"i = 09;", "09 isn't a number"},
+      {"i = 99999999999999999999;", "too large"},
+      {"i = j;", "'j' hasn't been declared"},
+      {"real y;", "'real' isn't a type"},
+      {"int i;", "'i' is already declared"},
+      {"i = 1", "expected ';'"},
+      {"i = work_group_all(i);", "isn't a built-in function of OpenCL C 1.2"},
+      {"f = n;", "'int4' doesn't convert to 'float4'; use convert_ or as_"},
+      {"f = (float4)n;", "doesn't convert"},
+      {"f + f.xyz;", "'+' can't be applied to 'float4' and 'float3'"},
+      {"n * 0.5f;", "'*' can't be applied"},
+      {"f % f;", "'%' can't be applied"},
+      {"i << n;", "'<<' can't be applied"},
+      {"f = (float4)(1, 2, 3);", "is given 3 lanes"},
+      {"float4 one = {1};", "is given 1 lane"},
+      {"f.xy.z = 0;", "'float2' has no lanes 'z'"},
+      {"f.xx = 0;", "names a lane twice"},
+      {"&f.xy;", "has no address"},
+      {"if (n) {}", "use any() or all()"},
+      {"f ? n : n;", "can't choose among lanes"},
+      {"*c = 1;", "read-only"},
+      {"l = g;", "another address space"},
+      {"g = 4;", "'int' doesn't convert to 'global int *'"},
+      {"s.b = 1;", "'struct s' has no member 'b'"},
+      {"max(i, 1u);", "max(int, uint) is ambiguous"},
+      {"sqrt(n);", "no form of 'sqrt' takes (int4)"},
+      {"atomic_add((global float *)g, x);", "no form of 'atomic_add'"},
+      {"convert_int2(f);", "no form of 'convert_int2'"},
+      {"as_int(f);", "needs a value of 4 bytes"},
+      {"int list[i];", "must be an integer constant"},
+      {"int list[2] = {1, 2, 3};", "too many values"},
+      {"struct s list[1] = {s, [0].a = 1};", "overriding"},
+      {"struct bits { int a : 3; };", "no bit-fields"},
+      {"void (*pointer)(void);", "no pointers to functions"},
+      {"typedef float4 loose __attribute__((aligned(4)));", "lowers an alignment"},
+      {"typedef int v4 __attribute__((vector_size(16)));", "'vector_size'"},
+      {"local int one = 1;", "can't have an initialiser"},
+      {"local char large[48 * 1024 + 1];", "CUDA allows 48 KiB"},
+      {"static int calls = 0;", "needs it to be constant"},
+      {"({ return; });", "a return inside"},
+      {"case 1:;", "outside any switch"},
+      {"printf(\"%d\", x);", "%d can't print 'float'"},
+      {"printf(\"%v2d\", n);", "can't print 'int4'"},
+      {"printf(\"%d %d\", i);", "asks for more"},
+      {"printf(\"%n\", g);", "isn't a conversion"},
+      {"int missing(void); missing();", "'missing' is declared, but never defined"},
+      {"_Static_assert(sizeof(int) == 2, \"why\");", "static assertion failed: why"},
+  };
+  assert_ok(translate_text(in_kernel("")));
+  for (size_t i = 0; i < COUNT_OF(rows); i++) check_refused(in_kernel(rows[i][0]), "k.cl:3:", rows[i][1]);
+}
+
+TEST(declarations) {
+  static const char *const rows[][2] = {
+      {"\nkernel void k(read_only image2d_t image) {}", "images and samplers ('image2d_t')"},
+      {"\nkernel int k() { return 0; }", "must return void"},
+      {"\nkernel void k(int *p) {}", "a pointer must be global, constant or local"},
+      {"\nkernel __attribute__((reqd_work_group_size(64, 32, 1))) void k() {}", "CUDA allows 1024"},
+      {"\nglobal int counter;", "needs it to be constant"},
+      {"\nconstant float root = sqrt(2.0f);", "must be constant"},
+      {"extern constant int far;\nint f() { return far; }", "never defined"},
+      {"void f(int);\nvoid f(float x) {}", "declared with another type"},
+      {"void f() {}\nvoid f() {}", "already defined"},
+      {"void f(int a) {\n  f(); }", "takes 1 arguments, not 0"},
+      {"\nvoid f(int n, ...);", "variable number of arguments"},
+      {"void f() {\n  if (1) {", "the source ends"},
+  };
+  for (size_t i = 0; i < COUNT_OF(rows); i++) check_refused(rows[i][0], "k.cl:2:", rows[i][1]);
+  check_refused("#line 70 \"a \\\"b\\\".h\"\nint f() { return   g(); }", "a \"b\".h:70:20: error: ", "'g'");
+}
+
+static kiln_status translate_repeated(const char *const parts[5], int times) {
+  CLEANUP(text_free) struct text source = {0};
+  for (int part = 0; part < 5; part++)
+    for (int i = 0; i < (part % 2 ? times : 1); i++) text_printf(&source, parts[part], i + 1, i);
+  return translate_text(source.data);
+}
+
+/* The second and fourth parts are repeated, and may use the repetition's number and the one before. */
+TEST(depth_is_limited) {
+  static const char *const rows[][5] = {
+      {"int f() { return ", "(", "1", ")", "; }"},
+      {"int f(int a) { return ", "- ", "a", "", "; }"},
+      {"int f(int a) { return ", "a ? a : ", "a", "", "; }"},
+      {"int f(int a) { return ", "a = ", "a", "", "; }"},
+      {"int f(int a) { return ", "a + ", "a", "", "; }"},
+      {"int f(int a) { return ", "(int)", "a", "", "; }"},
+      {"void f() ", "{", "", "}", ""},
+      {"void f(int a) { ", "if (a); else ", ";", "", "}"},
+      {"void f() { int ", "(", "a", ")", "; }"},
+      {"void f() { int ", "*", "a", "", "; }"},
+      {"void f() { int a = ", "{", "1", "}", "; }"},
+      {"", "struct { ", "int a;", "} a;", ""},
+      {"struct s0 { int a; };", "struct s%d { struct s%d a; };", "", "", ""},
+  };
+  for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    assert_int_not_equal(translate_repeated(rows[i], 100), KILN_ERROR_OUT_OF_RANGE);
+    assert_fails(translate_repeated(rows[i], 20000), KILN_ERROR_OUT_OF_RANGE, "k.cl:1:");
+  }
+  assert_fails(translate_text("constant char far[] = {[1000000000] = 1};"), KILN_ERROR_OUT_OF_RANGE,
+               "designators skip");
+}
+
+TEST(length_is_not) {
+  static const char *const rows[][5] = {
+      {"constant int table[] = {", "%d, ", "", "", "};"},
+      {"void f(int a) { switch (a) {", "case %d: ", "", "a++;", "} }"},
+      {"struct s {", "int m%d;", "}; void f(struct s *s) {", "s->m%d = 1;", "}"},
+      {"void f0() { barrier(1); }", "void f%d() { f%d(); }", "", "", ""},
+  };
+  for (size_t i = 0; i < COUNT_OF(rows); i++) assert_ok(translate_repeated(rows[i], 20000));
+}
+
+TEST(only_kernels_that_ignore_their_work_group_take_any_block) {
+  assert_ok(
+      translate_text("size_t id(void); size_t outer(void) { return id(); }\n"
+                     "size_t id(void) { return get_local_id(0); }\n"
+                     "kernel void plain(global int *a) { atomic_inc(a + get_global_id(0) % get_global_size(1)); }\n"
+                     "kernel void calls_plain(global int *a) { plain(a); }\n"
+                     "kernel void asks(global int *a) { *a = outer(); }\n"
+                     "kernel void waits() { barrier(CLK_GLOBAL_MEM_FENCE); }\n"
+                     "kernel void declares() { local int a; a = 1; }\n"
+                     "kernel void takes(local int *a) {}\n"
+                     "kernel __attribute__((reqd_work_group_size(8, 2 + 2, 1))) void requires();\n"
+                     "void requires() {}\n"));
+  const struct signature *kernels = translation.signatures.items;
+  assert_int_equal(translation.signatures.count, 7);
+  for (size_t i = 0; i < 7; i++)
+    assert_int_equal(kernels[i].traits, TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH | (i < 2 ? TRAIT_ANY_BLOCK : 0));
+  assert_int_equal(kernels[5].parameters[0].bytes, 4);
+  assert_memory_equal(kernels[6].required_block, ((uint32_t[]){8, 4, 1}), sizeof kernels->required_block);
+}
+
+TEST(only_the_built_ins_used_are_included) {
+  const char *marks[] = {"splat", "atomic_cmpxchg", "lgamma", "mad_sat", "__syncthreads"};
+  assert_ok(translate_text("kernel void k(global int *a) { a[get_global_id(0)] = 1; }"));
+  for (size_t i = 0; i < COUNT_OF(marks); i++) assert_null(strstr(translation.source, marks[i]));
+  assert_ok(translate_text(in_kernel("barrier(atomic_inc(g) + abs(i) + sin(x));")));
+  for (size_t i = 0; i < COUNT_OF(marks); i++) assert_contains(translation.source, marks[i]);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(statements),
+      cmocka_unit_test(declarations),
+      cmocka_unit_test(depth_is_limited),
+      cmocka_unit_test(length_is_not),
+      cmocka_unit_test(only_kernels_that_ignore_their_work_group_take_any_block),
+      cmocka_unit_test(only_the_built_ins_used_are_included),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
