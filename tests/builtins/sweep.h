@@ -37,10 +37,10 @@ struct check {
    * NaNs must be just that, unless `scale` or `any_zero` says otherwise. */
   double ulps;
   number (*scale)(const struct operands *in, const struct check *check);
-  bool any_zero;
   bool (*applies)(const struct operands *in, const struct check *check); /* NULL for always */
   int variant;                                                           /* for these functions */
-  const struct type *type;                                               /* set by sweep */
+  bool any_zero;
+  const struct type *type; /* set by sweep */
 };
 
 /* Define functions for a check, from an expression in x, y, z, n and check. */
