@@ -125,8 +125,12 @@ template <class T> __device__ inline T remquo(T x, T y, int *quotient) {
   return result;
 }
 
-/* A float can't hold every int. */
+/* Small powers, which are mostly constants, are a few multiplications. Large ones need more digits than a float has. */
 template <class T> __device__ inline T pown(T x, int n) {
+  if (n >= 0 && n < 8) {
+    T square = x * x;
+    return (n & 1 ? x : 1) * (n & 2 ? square : 1) * (n & 4 ? square * square : 1);
+  }
   return n >= -(1 << 24) && n <= 1 << 24 ? pow(x, T(n)) : T(pow(double(x), double(n)));
 }
 
