@@ -16,7 +16,7 @@ function(kiln_fuzzer name)
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/${name}_corpus)
   file(MAKE_DIRECTORY ${corpus})
   list(TRANSFORM ARGN PREPEND tests/)
-  kiln_add_test(fuzz/${name} fuzz_${name} -max_total_time=4 -timeout=60 -max_len=4096 -artifact_prefix=${corpus}-
+  kiln_add_test(fuzz/${name} fuzz_${name} -max_total_time=4 -timeout=60 -max_len=16384 -artifact_prefix=${corpus}-
                 ${corpus} ${ARGN})
   set_tests_properties(fuzz/${name} PROPERTIES LABELS local)
 endfunction()
@@ -27,6 +27,10 @@ foreach(fuzzer fuzz_preprocess fuzz_translate)
   target_sources(${fuzzer} PRIVATE no_files.c)
   target_link_options(${fuzzer} PRIVATE LINKER:--wrap=file_identify)
 endforeach()
+
+kiln_fuzzer(binary modules/binaries)
+kiln_fuzzer(bundle compat)
+kiln_fuzzer(cache_entry fuzz/cache_seeds)
 
 kiln_fuzzer(npy fuzz/npy_seeds)
 target_sources(fuzz_npy PRIVATE ${PROJECT_SOURCE_DIR}/cli/run/npy.c)

@@ -225,7 +225,9 @@ TEST(a_bundle_gives_its_best_code) {
   assert_string_equal(declarations(find(module, "answer")), "int *out, int added");
   write_bundle("older", desc, KILN_LIST("sm_75"));
   assert_answers(75, CREATE(.path = "older"));
-  if (own >= 120) return;
+  kiln_version nvrtc;
+  assert_ok(kiln_toolkit_version(&nvrtc));
+  if (own >= 120 || nvrtc.major < 13) return;
   write_bundle("newer.kiln", desc, KILN_LIST("sm_120"));
   assert_fails(TRY_CREATE(.path = "newer.kiln"), KILN_ERROR_UNSUPPORTED, "has code for sm_120, compute_120");
 }

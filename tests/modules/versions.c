@@ -39,6 +39,7 @@ static const char *printed(const char *format, unsigned a, unsigned b) {
 static const char *driver(unsigned major, unsigned minor) { return printed("FAKE_CUDA_VERSION=%u%02u0", major, minor); }
 
 TEST(a_driver_of_an_earlier_major_version_is_named) {
+  require(nvrtc().major >= 12);
   write_text("a.cu", ANSWER_CU("42"));
   const char *older = driver(nvrtc().major - 1, 4), *message = OUTCOME("INPUT=a.cu", older);
   assert_contains(message, "KILN_ERROR_UNSUPPORTED");

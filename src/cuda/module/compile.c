@@ -41,9 +41,8 @@ static kiln_status run(struct job *job, struct image *out) {
   const struct unit *unit = job->unit;
   KILN_TRY(program_add_option(program, "-arch=%s", target_name(job->target).text));
   if (job->relocatable && !unit_is_relocatable(unit)) KILN_TRY(program_add_option(program, "-rdc=true"));
-  if (job->compiler->version >= FIRST_WITH_OWN_CACHE) KILN_TRY(program_add_option(program, "--no-cache"));
-  if (unit->options.flags & OPTION_NO_WARNINGS) KILN_TRY(program_add_option(program, "-w"));
-  KILN_TRY(program_add_vendor_options(program, &unit->options));
+  if (job->compiler->version >= FIRST_WITH_OWN_CACHE) KILN_TRY(program_add_default(program, "--no-cache"));
+  if (unit->options.flags & OPTION_NO_WARNINGS) KILN_TRY(program_add_default(program, "--disable-warnings"));
 
   KILN_TRY(program_run(program, unit->kernels, &out->log));
   if (unit->options.flags & OPTION_WARNINGS_ARE_ERRORS &&
@@ -68,7 +67,7 @@ static kiln_status compile_opencl_c(struct job *job, struct image *out) {
   KILN_TRY(translate(&input, &job->program.arena, &translation));
   job->program.source = translation.source;
   for (const char *const *option = translation.nvrtc_options; *option; option++)
-    KILN_TRY(ARRAY_PUSH(job->program.options, *option));
+    KILN_TRY(program_add_default(&job->program, *option));
   KILN_TRY(run(job, out));
 
   for (size_t i = 0; i < out->globals.count; i++) KILN_TRY(drop_suffix(out, &out->globals.items[i]));
@@ -122,6 +121,7 @@ static kiln_status compile_cuda(struct job *job, struct image *out) {
 kiln_status compile_unit(const struct unit *unit, const struct compiler *compiler, struct target target,
                          bool relocatable, struct image *out, struct text *ptx) {
   CLEANUP(job_free) struct job job = {unit, compiler, target, relocatable, .program = {.name = unit->name}};
+  KILN_TRY(program_add_vendor_options(&job.program, &unit->options));
   KILN_TRY(unit->language == KILN_LANGUAGE_CUDA ? compile_cuda(&job, out) : compile_opencl_c(&job, out));
   snprintf(out->target, sizeof out->target, "%s", target_name(target).text);
   out->compiler_version = compiler->version;

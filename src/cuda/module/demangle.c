@@ -127,6 +127,11 @@ static const struct cxx_type *parse_reference(struct parser *parser, const struc
   return index + numbered < count ? items[index + numbered] : NULL;
 }
 
+static const struct cxx_type *parse_template_parameter(struct parser *parser) {
+  const struct cxx_type *own = parser->template_arguments;
+  return own ? parse_reference(parser, own->items, own->count, 10) : NULL;
+}
+
 struct name {
   const struct cxx_type *type;
   const struct cxx_type *arguments; /* if it ends with any */
@@ -135,14 +140,13 @@ struct name {
 };
 
 static void parse_first_part(struct parser *parser, struct name *name) {
-  const struct cxx_type *own = parser->template_arguments ? parser->template_arguments : &empty_list;
   if (take(parser, "St")) {
     name->type = make(parser, CXX_NAMED, "std");
   } else if (take(parser, "S")) {
     name->type = parse_reference(parser, parser->substitutions.items, parser->substitutions.count, 36);
   } else {
     name->dependent = take(parser, "T");
-    name->type = name->dependent ? parse_reference(parser, own->items, own->count, 10) : parse_identifier(parser);
+    name->type = name->dependent ? parse_template_parameter(parser) : parse_identifier(parser);
     name->is_new = true;
   }
 }
@@ -297,6 +301,24 @@ static const struct cxx_type *parse_type(struct parser *parser) {
   return type;
 }
 
+/* After the _Z. Gives the name, and the parameters of a function if they can be read. */
+static const struct cxx_type *parse_symbol(struct parser *parser, const struct cxx_type **parameters) {
+  struct name name = parse_name(parser);
+  const struct cxx_type *outer_arguments = parser->template_arguments;
+  parser->template_arguments = name.arguments;
+  bool is_function = name.type && *parser->next && *parser->next != 'E';
+  if (is_function && name.arguments) is_function = parse_type(parser); /* a template's has its result first */
+  *parameters = is_function ? parse_parameters(parser) : NULL;
+  parser->template_arguments = outer_arguments;
+  return name.type;
+}
+
+/* A function or variable as a template's argument. */
+static const struct cxx_type *parse_entity(struct parser *parser, const char *ending) {
+  const struct cxx_type *parameters, *name = parse_symbol(parser, &parameters);
+  return take(parser, ending) ? name : NULL;
+}
+
 static const struct cxx_type *parse_literal(struct parser *parser) {
   const struct cxx_type *type = parse_type(parser);
   const char *sign = take(parser, "n") ? "-" : "", *digits = parser->next;
@@ -308,6 +330,12 @@ static const struct cxx_type *parse_literal(struct parser *parser) {
   return make(parser, CXX_NAMED, "(%s)%s%.*s", type->text, sign, length, digits);
 }
 
+/* The only expression that is read is one of the template's own parameters, as in array<float, N>. */
+static const struct cxx_type *parse_expression(struct parser *parser) {
+  const struct cxx_type *value = take(parser, "T") ? parse_template_parameter(parser) : NULL;
+  return take(parser, "E") ? value : NULL;
+}
+
 /* After the I, or a pack's J. */
 static const struct cxx_type *parse_arguments(struct parser *parser) {
   if (parser->depth >= MAX_DEPTH) return NULL;
@@ -315,7 +343,10 @@ static const struct cxx_type *parse_arguments(struct parser *parser) {
   const struct cxx_type *list = &empty_list;
   while (list && !take(parser, "E")) {
     const struct cxx_type *item;
-    if (take(parser, "L")) item = parse_literal(parser);
+    if (take(parser, "XadL_Z")) item = parse_entity(parser, "EE");
+    else if (take(parser, "L_Z")) item = parse_entity(parser, "E");
+    else if (take(parser, "X")) item = parse_expression(parser);
+    else if (take(parser, "L")) item = parse_literal(parser);
     else item = take(parser, "J") ? parse_arguments(parser) : parse_type(parser);
     list = append(parser, list, item, false);
   }
@@ -326,14 +357,8 @@ static const struct cxx_type *parse_arguments(struct parser *parser) {
 kiln_status demangle(const char *symbol, struct arena *arena, struct demangled *out) {
   *out = (struct demangled){0};
   struct parser parser = {.next = symbol, .arena = arena};
-  struct name name = take(&parser, "_Z") ? parse_name(&parser) : (struct name){0};
-  if (name.type && *name.type->text) {
-    out->name = name.type->text;
-    parser.template_arguments = name.arguments;
-    bool is_function = *parser.next && (!name.arguments || parse_type(&parser)); /* a template's has its result */
-    const struct cxx_type *parameters = is_function ? parse_parameters(&parser) : NULL;
-    if (!*parser.next) out->parameters = parameters;
-  }
+  const struct cxx_type *parameters, *name = take(&parser, "_Z") ? parse_symbol(&parser, &parameters) : NULL;
+  if (name && *name->text) *out = (struct demangled){name->text, *parser.next ? NULL : parameters};
   free(parser.substitutions.items);
   return parser.out_of_memory ? FAIL_NO_MEMORY() : KILN_OK;
 }

@@ -1,4 +1,4 @@
-/* Reads the part of the Itanium C++ ABI's mangling that kernels use: no local names, operators or expressions. */
+/* Reads the part of the Itanium C++ ABI's mangling that kernels use: no local names, operators or arithmetic. */
 #ifndef KILN_CUDA_MODULE_DEMANGLE_H
 #define KILN_CUDA_MODULE_DEMANGLE_H
 

@@ -95,8 +95,7 @@ static kiln_status read_entry(const struct entry *entry, struct binary *out) {
   else if (!entry->packing) text_append(&plain, entry->bytes, entry->length);
   KILN_TRY(text_status(&plain));
   if (!sound) return FAIL_DAMAGED(out, "its code for architecture %" PRIu64 " can't be unpacked", entry->architecture);
-  out->opaque =
-      (entry->packing && entry->packing != PACKED_LZ4) || (entry->kind != KIND_PTX && entry->kind != KIND_CUBIN);
+  out->opaque = entry->packing && entry->packing != PACKED_LZ4;
   if (out->opaque) return KILN_OK;
   out->bytes = text_string(&plain);
   out->length = plain.length;
@@ -118,11 +117,12 @@ kiln_status fatbin_read(struct binary *fatbin, int device) {
   for (uint64_t at = HEADER_BYTES; at < HEADER_BYTES + body;) {
     struct entry entry;
     KILN_TRY(read_entry_header(fatbin, &at, HEADER_BYTES + body, &entry));
+    if (entry.kind != KIND_PTX && entry.kind != KIND_CUBIN) continue; /* such as input for link-time optimisation */
     CLEANUP(image_free) struct image contents = {0};
     struct binary inner = {.name = fatbin->name, .contents = &contents};
     KILN_TRY(read_entry(&entry, &inner));
 
-    struct target target = {.architecture = (int)entry.architecture, .ptx = entry.kind != KIND_CUBIN};
+    struct target target = {.architecture = (int)entry.architecture, .ptx = entry.kind == KIND_PTX};
     text_printf(&targets, "%s%s", targets.length ? ", " : "", target_name(target).text);
     if (target_fit(target, device) <= best_fit) continue;
     best_fit = target_fit(target, device);
@@ -133,5 +133,5 @@ kiln_status fatbin_read(struct binary *fatbin, int device) {
     contents = (struct image){0};
   }
   return best_fit ? image_add_contents(fatbin->contents, &best)
-                  : target_fail_none(fatbin->name, text_string(&targets), device);
+                  : target_fail_none(fatbin->name, targets.length ? targets.data : "no GPU", device);
 }

@@ -95,7 +95,7 @@ kiln_status probe_parameters(struct program *program, const struct compiler *com
     if (symbols_leave_doubt(question.kernel)) KILN_TRY(ARRAY_PUSH(probe.questions, question));
   }
   if (!probe.questions.count) return KILN_OK;
-  if (compiler->version >= 12080) KILN_TRY(program_add_option(program, "-fdevice-syntax-only"));
+  if (compiler->version >= 12080) KILN_TRY(program_add_default(program, "-fdevice-syntax-only"));
 
   kiln_status status;
   while ((status = ask(&probe, program)) == KILN_ERROR_COMPILE) {

@@ -69,6 +69,19 @@ kiln_status program_add_option(struct program *program, const char *format, ...)
   return kept ? ARRAY_PUSH(program->options, kept) : FAIL_NO_MEMORY();
 }
 
+/* NVRTC takes each option with one dash or two. */
+static bool same_name(const char *a, const char *b) {
+  a += strspn(a, "-");
+  b += strspn(b, "-");
+  return strcspn(a, "=") == strcspn(b, "=") && strncmp(a, b, strcspn(a, "=")) == 0;
+}
+
+kiln_status program_add_default(struct program *program, const char *option) {
+  for (size_t i = 0; i < program->options.count; i++)
+    if (same_name(program->options.items[i], option)) return KILN_OK;
+  return ARRAY_PUSH(program->options, option);
+}
+
 struct vendor_option {
   const char *name; /* up to `name_length` */
   int name_length;
@@ -128,8 +141,8 @@ static kiln_status add_standard_options(struct program *program, uint32_t flags)
   if (flags & OPTION_SINGLE_PRECISION_CONSTANT)
     return FAIL(KILN_ERROR_UNSUPPORTED, "-cl-single-precision-constant is for OpenCL C; in CUDA C++, write 1.0f");
   for (size_t i = 0; i < COUNT_OF(equivalents); i++)
-    if (flags & equivalents[i].flag) KILN_TRY(ARRAY_PUSH(program->options, equivalents[i].option));
-  return KILN_OK;
+    if (flags & equivalents[i].flag) KILN_TRY(program_add_default(program, equivalents[i].option));
+  return program_add_default(program, "--std=c++17"); /* NVRTC 11 would take C++03 */
 }
 
 /* ---- Headers ---- */

@@ -23,6 +23,9 @@ struct program {
 
 kiln_status program_add_option(struct program *program, const char *format, ...) PRINTF_LIKE(2);
 
+/* Unless one of that name is there: before version 13, NVRTC refuses an option that comes twice. */
+kiln_status program_add_default(struct program *program, const char *option);
+
 /* Adds the options that are meant for the vendor, but for an architecture. */
 kiln_status program_add_vendor_options(struct program *program, const struct options *options);
 

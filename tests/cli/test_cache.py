@@ -1,0 +1,59 @@
+"""kiln cache."""
+
+import json
+from typing import Any
+
+from command_case import FAILURE, USAGE, CommandCase, main
+
+
+class Cache(CommandCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.cache = self.folder / "new" / "cache"
+        self.environment["KILN_CACHE_DIR"] = str(self.cache)
+
+    def state(self) -> dict[str, Any]:
+        return dict(json.loads(self.kiln("cache", "--json")))
+
+    def build(self, value: int) -> None:
+        (self.folder / "k.cl").write_text(f"kernel void k(global int *x) {{ *x = {value}; }}")
+        self.kiln("run", "k.cl", "k", "--threads", "1", "out:x.npy:i32:1")
+
+    def test_entries_are_shown_and_cleared(self) -> None:
+        self.build(1)
+        (entry,) = self.cache.iterdir()
+        state = self.state()
+        self.assertEqual((state["entries"], state["bytes"], state["problem"]), (1, entry.stat().st_size, None))
+        self.assertIn(str(self.cache), self.kiln("cache"))
+        (self.cache / "mine.txt").write_text("kept")
+        self.assertRegex(self.kiln("cache", "clear"), r"entries +0")
+        self.assertEqual([path.name for path in self.cache.iterdir()], ["mine.txt"])
+
+    def test_the_limit_is_kept(self) -> None:
+        self.build(1)
+        (first,) = self.cache.iterdir()
+        self.environment["KILN_CACHE_LIMIT"] = f"{first.stat().st_size * 3 // 2048}K"
+        self.build(2)
+        self.assertEqual((self.state()["entries"], first.exists()), (1, False))
+        self.environment["KILN_CACHE_LIMIT"] = "lots"
+        self.assertIn('KILN_CACHE_LIMIT is "lots"', self.state()["problem"])
+
+    def test_the_folder_follows_the_environment(self) -> None:
+        self.environment.update(KILN_CACHE_DIR="", XDG_CACHE_HOME=str(self.folder / "xdg"), HOME=str(self.folder))
+        self.assertEqual(self.state()["folder"], str(self.folder / "xdg" / "kiln"))
+        self.environment["XDG_CACHE_HOME"] = "relative"
+        self.assertEqual(self.state()["folder"], str(self.folder / ".cache" / "kiln"))
+        self.environment["KILN_CACHE_DIR"] = "off"
+        self.assertIn("KILN_CACHE_DIR turns it off", self.kiln("cache", "clear"))
+
+    def test_an_unusable_folder_is_explained(self) -> None:
+        self.cache.mkdir(parents=True)
+        self.cache.chmod(0o777)
+        for command in ("cache", "info"):
+            self.assertIn("others can write", self.kiln(command))
+        self.assert_refused(FAILURE, ["cache", "clear"], "others can write")
+        self.assert_refused(USAGE, ["cache", "empty"], "show and clear")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+#include "cuda/module/binary.h"
+
+#include <elf.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "test.h"
+
+static struct text sample(const char *name) {
+  char path[128];
+  snprintf(path, sizeof path, "tests/modules/binaries/%s", name);
+  struct text bytes = {0};
+  assert_ok(file_read(path, MIB, &bytes));
+  return bytes;
+}
+
+/* Lists the kernels as "store(8 4 4)". */
+static kiln_status read_kernels(const char *bytes, size_t length, int device, struct text *out) {
+  CLEANUP(image_free) struct image image = {0};
+  struct binary binary = {"sample", arena_copy(&image.arena, bytes, length), length, .contents = &image};
+  KILN_TRY(binary_read(&binary, device));
+  image_sort(&image);
+  for (size_t k = 0; out && k < image.kernels.count; k++) {
+    const struct signature *kernel = &image.kernels.items[k];
+    text_printf(out, "%s(", kernel->symbol);
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+      text_printf(out, "%s%d", i ? " " : "", (int)kernel->parameters[i].bytes);
+    text_printf(out, ")%ux%ux%u ", kernel->required_block[0], kernel->required_block[1], kernel->required_block[2]);
+  }
+  if (out && binary.opaque) text_puts(out, "opaque");
+  return KILN_OK;
+}
+
+static void check_kernels(const char *name, int device, const char *want) {
+  CLEANUP(text_free) struct text bytes = sample(name), kernels = {0};
+  assert_ok(read_kernels(bytes.data, bytes.length, device, &kernels));
+  assert_string_equal(text_string(&kernels), want);
+}
+
+TEST(every_format_tells_the_same) {
+  static const char *const names[] = {"sample.ptx", "sample.cubin", "plain.fatbin", "lz4.fatbin"};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (int device = 80; device <= 90; device += 10)
+      check_kernels(names[i], device, "_ZN2ns3setEPii(8 4)4x2x1 store(8 4 4)0x0x0 ");
+  check_kernels("zstd.fatbin", 90, "opaque");
+  CLEANUP(text_free) struct text fatbin = sample("plain.fatbin");
+  assert_fails(read_kernels(fatbin.data, fatbin.length, 35, NULL), KILN_ERROR_UNSUPPORTED, "sm_90, compute_50");
+}
+
+TEST(every_cut_is_noticed) {
+  static const char *const names[] = {"sample.cubin", "plain.fatbin", "lz4.fatbin", "zstd.fatbin"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    CLEANUP(text_free) struct text bytes = sample(names[i]);
+    for (size_t length = 0; length < bytes.length; length++)
+      assert_fails(read_kernels(bytes.data, length, 90, NULL), KILN_ERROR_INVALID_ARGUMENT, "sample is");
+  }
+}
+
+static void check_damage(const char *name, size_t offset) {
+  CLEANUP(text_free) struct text bytes = sample(name);
+  bytes.data[offset] ^= 0x40;
+  assert_fails(read_kernels(bytes.data, bytes.length, 90, NULL), KILN_ERROR_INVALID_ARGUMENT, "damaged");
+}
+
+TEST(offsets_that_lead_outside_are_noticed) {
+  CLEANUP(text_free) struct text cubin = sample("sample.cubin");
+  Elf64_Ehdr header;
+  memcpy(&header, cubin.data, sizeof header);
+  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_shoff) + 7);
+  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_phoff) + 2);
+  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_shnum) + 1);
+  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_shstrndx));
+  for (size_t section = 1; section <= 3; section++) {
+    size_t start = header.e_shoff + section * sizeof(Elf64_Shdr);
+    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_name) + 2);
+    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_offset) + 7);
+    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_size) + 2);
+    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_link));
+  }
+  enum { FIRST_ENTRY = 16, FIRST_PAYLOAD = 80 };
+  check_damage("plain.fatbin", FIRST_ENTRY + 15);
+  check_damage("plain.fatbin", FIRST_PAYLOAD + offsetof(Elf64_Ehdr, e_shoff) + 7);
+  check_damage("lz4.fatbin", FIRST_ENTRY + 56);
+  check_damage("zstd.fatbin", FIRST_ENTRY + 56);
+  check_damage("zstd.fatbin", FIRST_PAYLOAD + 8);
+}
+
+TEST(ptx_declarations_are_read) {
+  const char *ptx =
+      ".version 8.0\n.target sm_90a, debug\n.file 1 \"a{.cu\"\n"
+      ".extern .global .u32 theirs;\n.global .attribute(.managed) .align 4 .b8 ours$1[4] = {1, 2};\n"
+      ".extern .entry declared(.param .u8 a);\n/* .entry comment() {} */\n"
+      ".entry k(.param .u64 .ptr .global .align 16 a, .param .align 8 .b8 b[24], .param .f64 c) { ret; }\n"
+      ".entry bare .maxntid 64 { ret; }\n";
+  CLEANUP(image_free) struct image image = {0};
+  assert_ok(ptx_read(&(struct binary){"sample", ptx, strlen(ptx), .contents = &image}));
+  assert_string_equal(image.target, "compute_90a");
+  assert_true(image.globals.count == 1 && image.kernels.count == 2);
+  assert_string_equal(image.globals.items[0].symbol, "ours$1");
+  const kiln_parameter *parameters = image.kernels.items[0].parameters;
+  assert_true(parameters[0].kind == KILN_PARAMETER_POINTER && parameters[0].bytes == 8);
+  assert_true(parameters[1].kind == KILN_PARAMETER_BYTES && parameters[1].bytes == 24);
+  assert_true(parameters[2].kind == KILN_PARAMETER_NUMBER && parameters[2].type == KILN_F64);
+  assert_int_equal(image.kernels.items[1].parameter_count, 0);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_format_tells_the_same),
+      cmocka_unit_test(every_cut_is_noticed),
+      cmocka_unit_test(offsets_that_lead_outside_are_noticed),
+      cmocka_unit_test(ptx_declarations_are_read),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

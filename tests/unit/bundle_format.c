@@ -1,0 +1,72 @@
+#include "core/module/bundle_format.h"
+
+#include "base/bytes.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "test.h"
+
+static struct text sample(void) {
+  struct text bytes = {0};
+  assert_ok(file_read("tests/compat/format-1.kiln", MIB, &bytes));
+  return bytes;
+}
+
+static kiln_status decode(const char *bytes, size_t length) {
+  CLEANUP(bundle_free) struct bundle bundle = {0};
+  return bundle_decode("sample", bytes, length, &bundle);
+}
+
+TEST(format_1_is_still_what_is_written) {
+  CLEANUP(text_free) struct text bytes = sample(), again = {0};
+  CLEANUP(bundle_free) struct bundle bundle = {0};
+  assert_ok(bundle_decode("sample", bytes.data, bytes.length, &bundle));
+  assert_int_equal(bundle.images.all.count, 3);
+  assert_string_equal(bundle.images.all.items[1].target, "sm_90");
+  assert_int_equal(bundle.images.all.items[1].compiler_version, 13000);
+  assert_string_equal(bundle.source.options.items[0], "-DOPTION=1");
+  assert_ok(bundle_encode(&bundle, &again));
+  assert_int_equal(again.length, bytes.length);
+  assert_memory_equal(again.data, bytes.data, bytes.length);
+}
+
+TEST(any_cut_or_changed_byte_is_noticed) {
+  CLEANUP(text_free) struct text bytes = sample();
+  for (size_t at = 0; at < bytes.length; at += at < 64 || at + 64 > bytes.length ? 1 : 13) {
+    assert_fails(decode(bytes.data, at), KILN_ERROR_INVALID_ARGUMENT, "cut short");
+    bytes.data[at] ^= 4;
+    assert_fails(decode(bytes.data, bytes.length), KILN_ERROR_INVALID_ARGUMENT, "damaged");
+    bytes.data[at] ^= 4;
+  }
+  assert_ok(decode(bytes.data, bytes.length + 1));
+  text_putc(&bytes, 'x');
+  assert_fails(decode(bytes.data, bytes.length), KILN_ERROR_INVALID_ARGUMENT, "damaged");
+}
+
+/* The sample with another version and one more record, as a later release might write it. */
+static kiln_status decode_later(uint32_t version, const char *record, size_t length) {
+  CLEANUP(text_free) struct text bytes = sample();
+  text_truncate(&bytes, bytes.length - DIGEST_BYTES);
+  text_append(&bytes, record, length);
+  store_number(bytes.data + 8, version, 4);
+  store_number(bytes.data + 12, bytes.length + DIGEST_BYTES, 8);
+  struct digest checksum = digest_of(bytes.data, bytes.length);
+  text_append(&bytes, checksum.bytes, DIGEST_BYTES);
+  return decode(bytes.data, bytes.length);
+}
+
+TEST(later_additions_are_skipped_or_named) {
+  assert_ok(decode_later(1, "hint\2\0\0\0hi", 10));
+  assert_fails(decode_later(1, "MUST\2\0\0\0hi", 10), KILN_ERROR_UNSUPPORTED, "\"MUST\"");
+  assert_fails(decode_later(2, "", 0), KILN_ERROR_UNSUPPORTED, "format 2");
+  assert_fails(decode_later(1, "hint\3\0\0\0hi", 10), KILN_ERROR_INVALID_ARGUMENT, "past its end");
+  assert_fails(decode_later(1, "IMAG\0\0\0\0", 8), KILN_ERROR_INVALID_ARGUMENT, "no code");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(format_1_is_still_what_is_written),
+      cmocka_unit_test(any_cut_or_changed_byte_is_noticed),
+      cmocka_unit_test(later_additions_are_skipped_or_named),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
