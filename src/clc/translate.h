@@ -16,7 +16,7 @@
 #define TRANSLATE_SUFFIX "_cl"
 
 /* Deeper brackets, statements, declarators or initialisers are refused. */
-enum { TRANSLATE_MAX_NESTING = 256 };
+enum { TRANSLATE_MAX_NESTING = 512 };
 /* And so are more operators, or else-ifs, in one chain. */
 enum { TRANSLATE_MAX_CHAIN = 4096 };
 

@@ -78,6 +78,11 @@ TEST(read_only_loads_stay_behind_the_wait) {
       strstr(ptx_of("kernel void k(global const int *a, constant int *b) { printf(\"%d\", a[1] + *b); }"), ".nc"));
 }
 
+TEST(const_tables_are_not_copied) {
+  assert_null(strstr(ptx_of("kernel void k(global int *a) { const int table[64] = {3, 1, 4, 1, 5}; *a = table[*a]; }"),
+                     ".local"));
+}
+
 TEST(inline_ptx) {
   assert_contains(ptx_of("kernel void k(global uint *a) {"
                          "  __asm__ volatile(\"prmt.b32 %0, %1, 0, 0x123;\" : \"=r\"(a[0]) : \"r\"(a[1] < 2));"
@@ -127,6 +132,7 @@ int main(void) {
       cmocka_unit_test(every_case),
       cmocka_unit_test(vectors_move_whole),
       cmocka_unit_test(read_only_loads_stay_behind_the_wait),
+      cmocka_unit_test(const_tables_are_not_copied),
       cmocka_unit_test(inline_ptx),
       cmocka_unit_test(errors_give_the_users_file_and_line),
       cmocka_unit_test(the_longest_chains_compile),

@@ -43,7 +43,7 @@ static struct value cast_scalar(struct parser *p, struct value value, const stru
 }
 
 static struct value widen(struct parser *p, struct value scalar, const struct type *vector) {
-  if (scalar.type->kind == TYPE_BOOL) scalar = unary(p, '-', scalar); /* true sets every bit */
+  if (scalar.type->kind == TYPE_BOOL) scalar = unary(p, '-', cast(p, scalar, BASIC(INT))); /* true sets every bit */
   code lane = convert(p, scalar, vector->target).code;
   return (struct value){vector,
                         .code = CODE(p, "splat<$, $>($)", vector->target->code, code_number(p, vector->length), lane)};

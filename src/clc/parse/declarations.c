@@ -41,7 +41,10 @@ static struct value parse_symbol_value(struct parser *p, struct symbol *symbol, 
     value = parse_initializer(p, symbol->type);
     if (symbol->type->kind == TYPE_ARRAY) symbol->type = value.type;
     uint32_t qualifiers = symbol->type->qualifiers;
-    if (qualifiers & (IS_CONST | IN_CONSTANT) && !(qualifiers & IS_VOLATILE)) symbol->constant = value.constant;
+    if (qualifiers & (IS_CONST | IN_CONSTANT) && !(qualifiers & IS_VOLATILE)) {
+      symbol->constant = value.constant;
+      symbol->string = value.string;
+    }
   }
   if (!is_complete(symbol->type))
     fail_at(p, declaration->position, "the size of '%s' isn't known",
@@ -70,6 +73,19 @@ static struct symbol *declare_datum(struct parser *p, const struct declaration *
   return declare(p, declaration->name, (struct symbol){.type = type, .code = cuda_name, .datum = datum});
 }
 
+static void define_datum(struct parser *p, const struct declaration *declaration, const struct symbol *symbol,
+                         code value, bool is_shared, bool in_bank) {
+  const struct type *type = symbol->type;
+  /* constexpr lets later initialisers read it. */
+  const char *fixed = has_pointers(type) ? "" : type->qualifiers & IS_VOLATILE ? "const" : "constexpr";
+  const char *format = is_shared ? "$extern \"C\" { $extern $ $ $ $ = $; }" : "$$static $ $ $ $ = $;";
+  code_append(p, &p->program,
+              CODE(p, format, line_mark_apart(p, declaration->position), alignment_code(p, declaration, type),
+                   code_printf(p, in_bank ? "__constant__" : "__device__"), type->code, code_printf(p, "%s", fixed),
+                   symbol->code, value));
+  symbol->datum->is_defined = true;
+}
+
 static void parse_datum(struct parser *p, const struct declaration *declaration) {
   bool is_extern = declaration->storage & IS_EXTERN;
   bool is_shared = is_extern || (!p->scope && !(declaration->storage & IS_STATIC));
@@ -90,15 +106,8 @@ static void parse_datum(struct parser *p, const struct declaration *declaration)
   bool in_bank =
       !p->linkable && !has_pointers(type) && !datum->first_use.line && p->constant_bytes + bytes <= CONSTANT_BANK_BYTES;
   if (in_bank) p->constant_bytes += bytes;
-  datum->is_defined = true;
 
-  /* constexpr lets later initialisers read it. */
-  const char *fixed = has_pointers(type) ? "" : type->qualifiers & IS_VOLATILE ? "const" : "constexpr";
-  const char *format = is_shared ? "$extern \"C\" { $extern $ $ $ $ = $; }" : "$$static $ $ $ $ = $;";
-  code_append(p, &p->program,
-              CODE(p, format, line_mark_apart(p, declaration->position), alignment_code(p, declaration, type),
-                   code_printf(p, in_bank ? "__constant__" : "__device__"), type->code, code_printf(p, "%s", fixed),
-                   symbol->code, value.code));
+  define_datum(p, declaration, symbol, value.code, is_shared, in_bank);
 }
 
 struct value use_datum(struct parser *p, const struct symbol *symbol) {
@@ -110,13 +119,17 @@ struct value use_datum(struct parser *p, const struct symbol *symbol) {
     code_append(p, &p->program, CODE(p, format, line_mark_apart(p, p->previous), symbol->type->code, symbol->code));
   }
   code text = CODE(p, "const_cast<$ &>($)", symbol->type->code, symbol->code);
-  return (struct value){symbol->type, text, symbol->constant, .is_lvalue = true};
+  return (struct value){symbol->type, text, symbol->constant, symbol->string, .is_lvalue = true};
 }
 
 void check_data_defined(struct parser *p) {
   for (const struct datum *datum = p->data; datum; datum = datum->next)
     if (datum->first_use.line && !datum->is_defined && !p->linkable)
       fail_at(p, datum->first_use, "'%s' is declared, but never defined", datum->name);
+}
+
+static bool is_fixed_table(const struct type *type) {
+  return type->kind == TYPE_ARRAY && (type->qualifiers & (IS_CONST | IS_VOLATILE)) == IS_CONST && !has_pointers(type);
 }
 
 static code parse_variable(struct parser *p, const struct declaration *declaration) {
@@ -128,7 +141,13 @@ static code parse_variable(struct parser *p, const struct declaration *declarati
 
   struct symbol *symbol =
       declare(p, declaration->name, (struct symbol){.type = declaration->type, .code = unique_name(p, name)});
+  size_t run_time_values = p->run_time_values;
   struct value value = parse_symbol_value(p, symbol, declaration);
+  if (value.code && is_fixed_table(symbol->type) && p->run_time_values == run_time_values) {
+    symbol->datum = NEW(p, struct datum); /* or every work-item would copy it to its stack */
+    define_datum(p, declaration, symbol, value.code, false, false);
+    return NULL;
+  }
   code alignment = alignment_code(p, declaration, symbol->type);
   code variable = CODE(p, is_local ? "$__shared__ $ $" : "$$ $", alignment, symbol->type->code, symbol->code);
   if (is_local) {

@@ -19,6 +19,7 @@ struct values parse_arguments(struct parser *p) {
 static struct value parse_call(struct parser *p, const struct name *name) {
   struct position position = p->previous;
   struct values arguments = parse_arguments(p);
+  p->run_time_values++;
   p->previous = position; /* a fault in the call is shown at its name */
   if ((!p->function || p->in_static_initializer) && (name->symbol || strncmp(name->text, "as_", 3) != 0))
     fail(p, "this must be constant, so it can't call '%s'", name->text);
@@ -46,8 +47,9 @@ static struct value parse_name(struct parser *p) {
   if (symbol->kind == SYMBOL_ENUMERATOR) return integer_value(p, symbol->type, symbol->constant.bits);
   if (symbol->kind == SYMBOL_FUNCTION) fail(p, "'%s' is a function, which can only be called", name->text);
   if (symbol->kind == SYMBOL_TYPE) fail(p, "expected a value, but '%s' is a type", name->text);
+  p->run_time_values += !symbol->constant.is_known || !is_number(symbol->type);
   if (symbol->datum) return use_datum(p, symbol);
-  return (struct value){symbol->type, symbol->code, symbol->constant, .is_lvalue = true};
+  return (struct value){symbol->type, symbol->code, symbol->constant, symbol->string, .is_lvalue = true};
 }
 
 /* Macros write (f)(x) and ((f))(x). */

@@ -50,8 +50,8 @@ static struct part *take_next(struct parser *p, struct part *whole) {
 static void clear(struct part *part) { *part = (struct part){.type = part->type, .whole = part->whole}; }
 
 static bool is_string_for(const struct type *type, const struct value *value) {
-  return value->string && value->type->kind == TYPE_ARRAY && type->kind == TYPE_ARRAY && is_integer(type->target) &&
-         size_of(type->target) == 1;
+  return value->string && !value->is_lvalue && value->type->kind == TYPE_ARRAY && type->kind == TYPE_ARRAY &&
+         is_integer(type->target) && size_of(type->target) == 1;
 }
 
 static void set_value(struct parser *p, struct part *part, struct value value) {
@@ -157,14 +157,16 @@ struct value parse_initializer(struct parser *p, const struct type *type) {
 
   struct part *whole = NEW(p, struct part);
   whole->type = type;
+  struct value unbraced = {0};
   if (at(p, "{")) parse_braces(p, whole);
-  else set_value(p, whole, parse_assignment(p));
+  else set_value(p, whole, unbraced = parse_assignment(p));
 
   code text = part_code(p, whole);
   if (type->record)
     return (struct value){unqualified(type), .code = whole->code ? text : CODE(p, "$$", unqualified(type)->code, text)};
   if (!type->length && !whole->parts.count) fail(p, "an array needs at least one element");
-  return (struct value){type->length ? type : array_of(p, type->target, whole->parts.count), .code = text};
+  return (struct value){type->length ? type : array_of(p, type->target, whole->parts.count), text,
+                        .string = unbraced.string};
 }
 
 static const struct type *without_qualifiers(struct parser *p, const struct type *type) {

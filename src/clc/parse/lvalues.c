@@ -4,6 +4,7 @@
 /* It is declared at the top of the function, so that any expression can use it. */
 struct value temporary(struct parser *p, const struct type *type) {
   if (!p->function) fail(p, "a program-scope initialiser must be constant");
+  p->run_time_values++;
   code name = unique_name(p, "temporary");
   code_append(p, &p->function->temporaries, CODE(p, " $ $;", type->code, name));
   return (struct value){type, name, .is_lvalue = true};
@@ -11,6 +12,7 @@ struct value temporary(struct parser *p, const struct type *type) {
 
 struct value address_of(struct parser *p, struct value value) {
   if (!value.is_lvalue || value.swizzled) fail(p, "this has no address");
+  p->run_time_values++;
   struct constant address = {value.has_known_address, .bits = value.address};
   return (struct value){pointer_to(p, value.type), CODE(p, "(&$)", value.code), .constant = address};
 }

@@ -60,6 +60,7 @@ struct symbol {
   const struct type *type;
   code code;
   struct constant constant;
+  const char *string; /* if it is a fixed array or pointer that a string literal initialised */
   struct datum *datum;
   struct symbol **binding, *shadowed, *older;
 };
@@ -128,6 +129,7 @@ struct parser {
 
   struct function *functions, *last_function, *function; /* the last is the one being read, or NULL */
   struct datum *data;
+  size_t run_time_values; /* counts the expressions read so far that can't be constant */
   uint64_t constant_bytes, initializer_gaps;
   struct header_use *headers;
   struct dictionary pasted_headers, by_lane_names;

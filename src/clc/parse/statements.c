@@ -237,6 +237,7 @@ struct value parse_statement_expression(struct parser *p) {
   struct value last = {.type = BASIC(VOID)};
   code items = NULL;
   p->function->statement_expressions++;
+  p->run_time_values++;
   open_scope(p);
   for (expect(p, "{"); !take(p, "}");) {
     if (!at_expression(p)) {

@@ -35,6 +35,9 @@ CASE() {
   int i = ITEM, sized[count];
   NOTE(sum(squares, sizeof squares / sizeof *squares) + *fourth + inside[i % 3] + sizeof sized);
   NOTE4(scaled);
+  const int fixed[] = {count, 2.5f, -1}, varying[] = {i, 1};
+  const float2 steps[2] = {(float2)(1, count), 4};
+  NOTE(fixed[i % 3] + varying[i & 1] + steps[i & 1].y);
   NOTE(as_int(limits[i % 4]));
   NOTE(entries[i & 1].name[1] + entries[i & 1].weights.y);
   NOTE(one.bits + from_later(i & 1));
