@@ -1,6 +1,6 @@
 /* What a raw call costs through Kiln, beside the same call through a pointer from dlsym, which is as direct as a call
  * into a shared library gets. The calls are cheap ones, and launches, which have the most arguments and which
- * the driver refuses at once for their null handles. */
+ * the driver refuses for their null handles. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <time.h>
@@ -57,6 +57,7 @@ int main(void) {
     CUcontext context;
     COMPARE("libcuda.so.1", cuCtxGetCurrent, &context);
     COMPARE("libcuda.so.1", cuDriverGetVersion, &major);
+    /* Refusing this takes the driver a microsecond, so expect some 5 ns of noise either way. */
     COMPARE("libcuda.so.1", cuLaunchKernel, NULL, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
   }
   if (succeeds(KILN_NVRTC(nvrtcVersion(&major, &minor)))) {
