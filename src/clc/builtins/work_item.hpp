@@ -36,6 +36,8 @@ __device__ inline void assume_block(uint x, uint y, uint z) {
 /* Lets the next kernel start up, and waits until the one before has finished and its writes can be seen. */
 __device__ inline void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory");
+  /* The signal costs about a nanosecond a block, which a large grid wouldn't win back. */
+  if (::gridDim.x * ::gridDim.y * ::gridDim.z <= 512) asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
