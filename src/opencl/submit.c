@@ -75,19 +75,57 @@ static cl_int queue_rectangle(cl_command_queue queue, const struct copy *copy) {
                                  from_pitch, 0, to_pitch, 0, 0, NULL, NULL);
 }
 
-/* In parts, since a fill of 2 GiB or more can hang NVIDIA's driver. */
+static bool refuses_shape(cl_int code) { return code == CL_INVALID_VALUE || code == CL_MEM_COPY_OVERLAP; }
+
+/* Some drivers want room for a whole pitch after the last row's start, or judge overlap roughly. */
+static cl_int queue_copy(cl_command_queue queue, struct copy copy) {
+  uint64_t rows = copy.rows, done = 0;
+  for (; copy.rows > 1 && copy.rows + 1 >= rows && !done; copy.rows--) {
+    cl_int code = queue_rectangle(queue, &copy);
+    if (code == CL_SUCCESS) done = copy.rows;
+    else if (!refuses_shape(code)) return code;
+  }
+  cl_int code = CL_SUCCESS;
+  for (; code == CL_SUCCESS && done < rows; done++) {
+    struct copy row = copy;
+    row.to.offset += done * copy.to_pitch;
+    row.from.offset += done * copy.from_pitch;
+    code = queue_range(queue, &row);
+  }
+  return code;
+}
+
+/* NVIDIA's driver counts a fill's patterns from the buffer's start in a signed 32-bit number, and faults or fills the
+ * wrong bytes beyond that. So a fill goes in parts, and a distant part through a sub-buffer. */
+static cl_int queue_fill_part(cl_command_queue queue, const struct fill *fill, uint64_t offset, size_t bytes) {
+  enum { SUB_BUFFER_ALIGNMENT = 64 * KIB };
+  unsigned char pattern[sizeof fill->pattern];
+  for (size_t i = 0; i < sizeof pattern; i++) pattern[i] = fill->pattern[i % fill->pattern_bytes];
+  size_t pattern_bytes = (offset | bytes) % sizeof pattern ? fill->pattern_bytes : sizeof pattern; /* long is quick */
+
+  cl_int code = CL_SUCCESS;
+  cl_mem whole = fill->to.memory->handle, target = whole;
+  if ((offset + bytes) / pattern_bytes > INT32_MAX) {
+    cl_buffer_region region = {offset - offset % SUB_BUFFER_ALIGNMENT, offset % SUB_BUFFER_ALIGNMENT + bytes};
+    target = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    if (code != CL_SUCCESS) return code;
+    offset -= region.origin;
+  }
+  code = clEnqueueFillBuffer(queue, target, pattern, pattern_bytes, offset, bytes, 0, NULL, NULL);
+  if (target != whole) clReleaseMemObject(target);
+  return code;
+}
+
 static cl_int queue_fill(cl_command_queue queue, const struct fill *fill) {
   cl_int code = CL_SUCCESS;
   for (uint64_t done = 0; code == CL_SUCCESS && done < fill->bytes; done += GIB)
-    code = clEnqueueFillBuffer(queue, fill->to.memory->handle, fill->pattern, fill->pattern_bytes,
-                               fill->to.offset + done, min_u64(GIB, fill->bytes - done), 0, NULL, NULL);
+    code = queue_fill_part(queue, fill, fill->to.offset + done, min_u64(GIB, fill->bytes - done));
   return code;
 }
 
 static cl_int queue_command(cl_command_queue queue, const struct command *command) {
   if (command->kind == COMMAND_LAUNCH) return queue_launch(queue, &command->launch);
-  if (command->kind == COMMAND_FILL) return queue_fill(queue, &command->fill);
-  return command->copy.rows > 1 ? queue_rectangle(queue, &command->copy) : queue_range(queue, &command->copy);
+  return command->kind == COMMAND_FILL ? queue_fill(queue, &command->fill) : queue_copy(queue, command->copy);
 }
 
 kiln_status opencl_submit(struct native_stream *stream, const struct command *command) {
