@@ -202,6 +202,10 @@ struct host_task {
 
 struct backend {
   const char *name;
+  struct staging_tuning {
+    uint64_t smallest_upload, smallest_download; /* in bytes; below these the driver is quicker by itself */
+    uint64_t smallest_step;                      /* that is worth a copy and an event of its own */
+  } staging;
 
   /* Called once. Having no device is no failure: `out->record.problem` explains it. */
   kiln_status (*discover)(struct discovery *out);

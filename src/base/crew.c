@@ -8,7 +8,7 @@
 #include "base/process.h"
 
 /* Longer than the gaps within a transfer, and about the price of a few wake-ups. */
-static const double linger_seconds = 300e-6;
+static const double linger_seconds = 200e-6;
 
 static void copy_past_cache(char *to, const char *from, size_t bytes) {
 #ifdef __SSE2__
@@ -78,6 +78,7 @@ static void *serve(void *argument) {
 }
 
 void crew_rouse(struct crew *crew, unsigned threads) {
+  if (!threads) return;
   mutex_lock(&crew->lock);
   while (crew->thread_count < min_u64(threads, CREW_MAX_THREADS) &&
          thread_start(&crew->threads[crew->thread_count], "kiln-transfer", serve, crew))

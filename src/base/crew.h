@@ -10,7 +10,7 @@ struct crew_job {
   char *to;
   const char *from;
   size_t bytes, piece_bytes;
-  bool past_cache; /* for a destination too large to stay in the cache, this saves reading it first */
+  bool past_cache; /* write straight to memory, which also saves reading the destination first */
   _Atomic uint32_t pieces_begun, pieces_left;
 };
 

@@ -6,13 +6,16 @@
 #include "base/crew.h"
 
 /* Tuned on an H100 with PCIe 5; `kiln bench` shows the effect of a change. */
-#define KNOB(name, value) (getenv(name) ? strtoull(getenv(name), NULL, 0) : (value))
-static uint64_t SMALLEST_STAGED, SMALLEST_STEP, SMALLEST_PIECE, PAST_CACHE_FROM, STEPS, PIECES, BYTES_PER_THREAD;
 enum {
   CHUNK_BYTES = 2 * MIB,
   MAX_CHUNKS = CREW_MAX_JOBS,
   TRANSFER_CHUNKS = 16,
   BYTES_PER_NEW_CHUNK = 8 * MIB, /* pinning is slow, so a transfer adds only what it can pay for */
+  FEWEST_STEPS = 4,              /* so that the two halves overlap even in a short transfer */
+  PIECES_PER_STEP = 8,
+  SMALLEST_PIECE = 64 * KIB,
+  BYTES_PER_THREAD = 128 * KIB,
+  CACHED_DOWNLOAD_BYTES = MIB, /* up to here the result may as well stay in the cache */
 };
 
 struct chunk {
@@ -130,8 +133,9 @@ static void start_on_host(struct transfer *transfer, uint64_t step) {
   job->to = transfer->upload ? chunk->memory.host : host;
   job->from = transfer->upload ? host : chunk->memory.host;
   job->bytes = bytes_of(transfer, step);
-  job->piece_bytes = max_u64(SMALLEST_PIECE, round_up(divide_up(transfer->step_bytes, PIECES), 4 * KIB));
-  job->past_cache = !transfer->upload && transfer->bytes >= PAST_CACHE_FROM;
+  job->piece_bytes = max_u64(SMALLEST_PIECE, round_up(divide_up(transfer->step_bytes, PIECES_PER_STEP), 4 * KIB));
+  /* A device reads what is still in a core's cache at a fraction of its speed. */
+  job->past_cache = transfer->upload || transfer->bytes > CACHED_DOWNLOAD_BYTES;
   crew_post(&transfer->staging->crew, job);
 }
 
@@ -220,9 +224,11 @@ static void abandon(struct transfer *transfer) {
 kiln_status staging_copy(struct timeline *timeline, const struct copy *copy, bool *staged) {
   struct context *context = timeline->context;
   *staged = false;
-  if (!context->staging || copy->rows > 1 || copy->row_bytes < SMALLEST_STAGED) return KILN_OK;
-
+  const struct staging_tuning *tuning = &context->backend->staging;
   bool upload = copy->from.memory->origin == MEMORY_PAGEABLE;
+  if (!context->staging || copy->rows > 1) return KILN_OK;
+  if (copy->row_bytes < (upload ? tuning->smallest_upload : tuning->smallest_download)) return KILN_OK;
+
   struct transfer transfer = {.timeline = timeline,
                               .staging = context->staging,
                               .backend = context->backend,
@@ -232,9 +238,8 @@ kiln_status staging_copy(struct timeline *timeline, const struct copy *copy, boo
                               .bytes = copy->row_bytes};
   if (context->backend->is_pinned && context->backend->is_pinned(&context->native, transfer.host)) return KILN_OK;
 
-  /* Even a short transfer takes a few steps, so that its two halves overlap. */
   transfer.step_bytes =
-      min_u64(CHUNK_BYTES, max_u64(SMALLEST_STEP, round_up(divide_up(transfer.bytes, STEPS), 4 * KIB)));
+      min_u64(CHUNK_BYTES, max_u64(tuning->smallest_step, round_up(divide_up(transfer.bytes, FEWEST_STEPS), 4 * KIB)));
   transfer.steps = divide_up(transfer.bytes, transfer.step_bytes);
   transfer.threads = (unsigned)min_u64(context->staging->max_threads, transfer.bytes / BYTES_PER_THREAD);
   take_chunks(&transfer);
@@ -248,10 +253,6 @@ kiln_status staging_copy(struct timeline *timeline, const struct copy *copy, boo
 }
 
 kiln_status staging_create(struct context *context, int32_t max_threads) {
-  SMALLEST_STAGED = KNOB("K_STAGED", 512 * KIB), SMALLEST_STEP = KNOB("K_STEP", 256 * KIB),
-  SMALLEST_PIECE = KNOB("K_PIECE", 64 * KIB), PAST_CACHE_FROM = KNOB("K_NT", 2 * MIB), STEPS = KNOB("K_STEPS", 4),
-  PIECES = KNOB("K_PIECES", 8), BYTES_PER_THREAD = KNOB("K_BPT", 128 * KIB);
-  max_threads = (int32_t)KNOB("K_THREADS", (uint64_t)max_threads);
   if (max_threads == KILN_TRANSFER_THREADS_OFF || context->device->shares_host_memory) return KILN_OK;
   uint64_t threads = min_u64(cpus_usable() - 1, max_threads ? (uint64_t)max_threads : CREW_MAX_THREADS);
   if (!threads) return KILN_OK;

@@ -2,6 +2,7 @@
 
 const struct backend cuda_backend = {
     .name = "cuda",
+    .staging = {.smallest_upload = 64 * KIB, .smallest_download = 0, .smallest_step = 256 * KIB},
     .discover = cuda_discover,
     .attribute = cuda_attribute,
     .compiler_version = cuda_compiler_version,
