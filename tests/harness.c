@@ -39,9 +39,14 @@ static void rig_select(const kiln_device *device) {
   };
 }
 
+/* Opening a device can take far longer than a test, so tests share one context until one of them destroys it. */
+static kiln_context shared_context;
+
 int rig_open(void **state) {
   (void)state;
-  rig.context = make_context();
+  if (!kiln_context_device(shared_context))
+    assert_ok(kiln_context_create(KILN_CONTEXT_DESC(.device = rig.device->id), &shared_context));
+  rig.context = shared_context;
   rig.stream = kiln_context_stream(rig.context);
   kiln_error_clear();
   return 0;
@@ -53,6 +58,10 @@ int rig_close(void **state) {
   for (struct leftover *leftover = leftovers; leftover; leftover = leftover->next)
     if (leftover->context.id && kiln_context_device(leftover->context))
       assert_ok(kiln_context_destroy(leftover->context));
+  if (shared_context.id && kiln_context_device(shared_context)) {
+    assert_ok(kiln_context_reset(shared_context));
+    assert_ok(kiln_pool_set_limit(shared_context, 0));
+  }
   while (leftovers) {
     struct leftover *next = leftovers->next;
     free(leftovers);
@@ -68,23 +77,24 @@ static const char *wanted_backend(void) {
 
 /* Returns how many tests failed, or -1 if the back end has no device. */
 static int run_on_backend(const char *backend, const struct CMUnitTest *tests, size_t count) {
+  const char *only = getenv("KILN_TEST_DEVICE");
   int failures = 0;
+  bool ran = false;
   for (size_t index = 0;; index++) {
     char id[64];
     snprintf(id, sizeof id, "%s:%zu", backend, index);
     const kiln_device *device;
     if (kiln_device_find(id, &device) != KILN_OK) {
-      if (index) return failures;
+      if (ran) return failures;
       printf("skipped %s: %s\n", backend, kiln_error_message());
       return -1;
     }
+    if (only && !strncmp(only, backend, strlen(backend)) && strcmp(only, id) != 0) continue;
     printf("on %s (%s)\n", id, device->name);
+    ran = true;
     rig_select(device);
-    /* Starting a driver's context takes far longer than a test, so one stays open throughout. */
-    kiln_context keeper;
-    KILN_MUST(kiln_context_create(KILN_CONTEXT_DESC(.device = id), &keeper));
     failures += abs(_cmocka_run_group_tests(id, tests, count, NULL, NULL));
-    KILN_MUST(kiln_context_destroy(keeper));
+    if (kiln_context_device(shared_context)) KILN_MUST(kiln_context_destroy(shared_context));
   }
 }
 
@@ -239,7 +249,8 @@ bool is_role(int argc, char **argv, const char *role) {
   const kiln_device *device;
   KILN_MUST(kiln_device_find(NULL, &device));
   rig_select(device);
-  rig_open(NULL);
+  rig.context = make_context();
+  rig.stream = kiln_context_stream(rig.context);
   return true;
 }
 

@@ -8,6 +8,7 @@
  *   int main(int argc, char **argv) { return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(zeroes)); }
  *
  * $KILN_TEST_TARGET, which CTest sets, is "opencl", "cuda", "oclgrind" or "double". Without it every device is used.
+ * $KILN_TEST_DEVICE, such as "opencl:1", leaves out the other devices of its back end.
  * An argument such as 'zero*' picks tests by name. */
 #ifndef KILN_TESTS_HARNESS_H
 #define KILN_TESTS_HARNESS_H
@@ -23,7 +24,7 @@
 #define MIB(count) ((uint64_t)(count) << 20)
 #define GIB(count) ((uint64_t)(count) << 30)
 
-/* Each test gets a new context, whose end destroys whatever the test made in it. */
+/* The context is reset after each test, which destroys whatever the test made in it. */
 extern struct rig {
   const kiln_device *device;
   kiln_context context;

@@ -1,6 +1,6 @@
 add_library(api_support OBJECT support.c)
 target_include_directories(api_support PUBLIC .)
-target_link_libraries(api_support PUBLIC harness_alone)
+target_link_libraries(api_support PUBLIC harness_alone ${CMAKE_DL_LIBS})
 
 foreach(area errors devices handles growth contexts pool streams buffers transfers pitched arguments grids graphs
              ordering interop processes)

@@ -154,6 +154,7 @@ static kiln_status launch_own_arguments(unsigned index, void *user) {
 TEST(threads_that_launch_one_kernel_each_get_their_own_result) {
   require(rig.runs_kernels && !rig.simulated);
   struct shared_kernel shared = {.step = make_step()};
+  launch_widest_first(rig.context, shared.step, kiln_blocks(THREADS, 1));
   for (size_t i = 0; i < THREADS; i++) shared.words[i] = make_words(i + 1, 0);
   run_threads(THREADS, launch_own_arguments, &shared);
   for (uint32_t index = 0; index < THREADS; index++) {

@@ -8,6 +8,7 @@ static kiln_status try_buffer(uint64_t bytes) {
 }
 
 TEST(statistics_follow_buffers) {
+  rig.context = make_context();
   assert_int_equal(pool_info().used_bytes + pool_info().idle_bytes + pool_info().limit_bytes, 0);
   kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, 1000000);
   uint64_t used = pool_info().used_bytes;

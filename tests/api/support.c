@@ -65,12 +65,17 @@ const char step_source[] = "kernel void step_words(global uint *words, uint add)
                            "  words[get_global_id(0)] = words[get_global_id(0)] * 3 + add;\n"
                            "}\n";
 
+void launch_widest_first(kiln_context context, kiln_kernel step, kiln_grid widest) {
+  kiln_buffer words;
+  assert_ok(KILN_ALLOC(context, uint32_t, widest.threads[0], &words));
+  assert_ok(KILN_LAUNCH(kiln_context_stream(context), step, widest, words, 0));
+  assert_ok(kiln_context_sync(context));
+}
+
 kiln_kernel make_step(void) {
   kiln_kernel step = make_kernel(step_source, "step_words");
   /* A driver may load a kernel at its first launch, and wait for the whole device to do so. */
-  kiln_buffer word = make_words(1, 0);
-  assert_ok(KILN_LAUNCH(rig.stream, step, kiln_threads(1), word, 0));
-  assert_ok(kiln_stream_sync(rig.stream));
+  launch_widest_first(rig.context, step, kiln_threads(1));
   return step;
 }
 

@@ -32,6 +32,10 @@ extern const char step_source[];
 kiln_kernel make_step(void);
 static inline uint32_t step_result(uint32_t word, uint32_t add) { return word * 3 + add; }
 
+/* PoCL can abort when one kernel runs on two streams at once, and one of its grids is the widest yet (docs/limits.md).
+ */
+void launch_widest_first(kiln_context context, kiln_kernel step, kiln_grid widest);
+
 /* Holds back a stream's later work until it is opened, so that a test can see what waits without timing anything.
  * A gate gives way after some seconds, and opening it then fails the test. Oclgrind can't hold work back, so the test
  * is skipped there. */

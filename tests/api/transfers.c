@@ -1,8 +1,11 @@
 /* Uploads, downloads, copies and fills, between every kind of memory. */
 #include "support.h"
 
-#include <dirent.h>
+#include <glob.h>
+#include <stdio.h>
 #include <sys/mman.h>
+
+#include "fake_cuda/fake_cuda.h"
 
 enum { MARGIN = 64 };
 
@@ -45,12 +48,19 @@ TEST(staged_transfers_of_odd_sizes_and_alignments) {
   check_round_trip(rig.stream, make_buffer(KILN_MEMORY_HOST, MIB(9)), 5, 9, MIB(8) + 1);
 }
 
-static size_t count_threads(void) {
-  DIR *tasks = opendir("/proc/self/task");
-  assert_non_null(tasks);
+/* Kiln's own threads go by their names. */
+static size_t count_threads(bool only_running) {
+  glob_t files;
+  assert_int_equal(glob("/proc/self/task/*/stat", 0, NULL, &files), 0);
   size_t count = 0;
-  while (readdir(tasks)) count++;
-  closedir(tasks);
+  for (size_t i = 0; i < files.gl_pathc; i++) {
+    char line[64] = "";
+    FILE *file = fopen(files.gl_pathv[i], "r");
+    if (!file) continue;
+    count += fgets(line, sizeof line, file) && strstr(line, "(kiln-") && (!only_running || strstr(line, ") R"));
+    fclose(file);
+  }
+  globfree(&files);
   return count;
 }
 
@@ -62,11 +72,17 @@ TEST(transfer_threads_can_be_capped_or_turned_off) {
     assert_ok(kiln_context_create(KILN_CONTEXT_DESC(.device = rig.device->id, .transfer_threads = caps[i]), &context));
     assert_ok(KILN_ALLOC(context, char, MIB(21), &buffer));
     check_round_trip(kiln_context_stream(context), buffer, 0, 0, 16);
-    size_t before = count_threads();
+    size_t before = count_threads(false);
     check_round_trip(kiln_context_stream(context), buffer, 7, 1, MIB(20) + 5);
-    assert_true(count_threads() <= before + (caps[i] > 0 ? (size_t)caps[i] : 0));
+    assert_true(count_threads(false) <= before + (caps[i] > 0 ? (size_t)caps[i] : 0));
     assert_ok(kiln_context_destroy(context));
   }
+}
+
+TEST(transfer_threads_sleep_when_idle) {
+  require(!rig.simulated);
+  check_round_trip(rig.stream, make_buffer(KILN_MEMORY_DEVICE, MIB(33)), 0, 0, MIB(32));
+  for (int tries = 0; count_threads(true); pause_briefly()) assert_true(tries++ < 250);
 }
 
 TEST(any_host_memory_will_do) {
@@ -295,16 +311,25 @@ TEST(copies_between_devices_of_any_back_end) {
   }
 }
 
+TEST(staging_pins_at_most_64_mib) {
+  require(!rig.runs_kernels); /* only the double tells */
+  kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, MIB(24));
+  const void *data = noise(MIB(24), 1);
+  /* Each upload leaves its last chunks in flight, on a stream that nothing waits for. */
+  for (int i = 0; i < 24; i++) assert_ok(kiln_upload(make_stream(), buffer, 0, data, MIB(24)));
+  assert_true(fake_cuda()->pinned_bytes() <= MIB(64));
+}
+
 int main(int argc, char **argv) {
   return RUN_ON_DEVICES(
       argc, argv, DEVICE_TEST(small_transfers_of_odd_sizes_and_alignments),
       DEVICE_TEST(staged_transfers_of_odd_sizes_and_alignments),
-      DEVICE_TEST(transfer_threads_can_be_capped_or_turned_off), DEVICE_TEST(any_host_memory_will_do),
-      DEVICE_TEST(host_memory_may_be_pinned_only_in_part), DEVICE_TEST(transfers_come_after_earlier_work),
-      DEVICE_TEST(copies_and_fills_of_every_kind_only_queue_work),
+      DEVICE_TEST(transfer_threads_can_be_capped_or_turned_off), DEVICE_TEST(transfer_threads_sleep_when_idle),
+      DEVICE_TEST(any_host_memory_will_do), DEVICE_TEST(host_memory_may_be_pinned_only_in_part),
+      DEVICE_TEST(transfers_come_after_earlier_work), DEVICE_TEST(copies_and_fills_of_every_kind_only_queue_work),
       DEVICE_TEST(a_copy_within_a_buffer_may_touch_but_not_overlap),
       DEVICE_TEST(ranges_are_checked_and_a_refusal_changes_nothing), DEVICE_TEST(fills_of_every_pattern_size),
       DEVICE_TEST(a_fill_needs_whole_patterns), DEVICE_TEST(typed_forms_count_elements),
       DEVICE_TEST(typed_forms_check_the_type), DEVICE_TEST(copies_between_contexts_keep_both_streams_order),
-      DEVICE_TEST(copies_between_devices_of_any_back_end));
+      DEVICE_TEST(copies_between_devices_of_any_back_end), DEVICE_TEST(staging_pins_at_most_64_mib));
 }

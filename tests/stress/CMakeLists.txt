@@ -17,7 +17,6 @@ endforeach()
 kiln_add_device_tests(stress/flat_memory stress_flat_memory opencl cuda double)
 
 target_sources(stress_sweep PRIVATE scenario.c)
-target_link_libraries(stress_sweep PRIVATE ${CMAKE_DL_LIBS})
 kiln_add_device_tests(stress/sweep stress_sweep opencl double)
 
 find_library(OPENCL_LOADER libOpenCL.so.1)

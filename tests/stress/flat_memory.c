@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* PoCL takes too long over a million launches. */
-static uint32_t many(void) { return rig.cuda || rig.gpu ? 1000000 : 50000; }
+/* A million launches take too long on PoCL, or under a sanitizer. */
+static uint32_t many(void) { return !SANITIZED && (rig.cuda || rig.gpu) ? 1000000 : 50000; }
 
 static int64_t resident_bytes(void) {
   long size = 0, pages = 0;
@@ -72,7 +72,7 @@ static void replace_a_buffer(uint32_t index) {
 }
 
 TEST(buffers_of_mixed_sizes) {
-  assert_flat(replace_a_buffer, 1000000);
+  assert_flat(replace_a_buffer, SANITIZED ? 200000 : 1000000);
   assert_true(pool_info().idle_bytes < MIB(8));
 }
 

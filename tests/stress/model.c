@@ -256,6 +256,7 @@ static void forget(struct world *world) {
 static void populate(struct world *world, kiln_context context) {
   *world = (struct world){.context = context, .streams = {kiln_context_stream(context)}, .stream_live = {true}};
   world->step = make_kernel_in(context, step_source, "step_words");
+  launch_widest_first(context, world->step, kiln_blocks(MOST_WORDS / 16, 16));
   expect(kiln_event_create(context, &world->event), KILN_OK);
   for (size_t i = 0; i < STREAMS; i++) expect(kiln_event_create(context, &world->last_words[i]), KILN_OK);
   for (size_t i = 0; i < BUFFERS; i++) make_slot(world, &world->buffers[i]);
