@@ -262,7 +262,7 @@ struct backend {
   kiln_status (*compile)(const struct unit *unit, const char *target, struct images *out);
 
   kiln_status (*module_build)(struct native_module *module, const struct build *build, struct image *out);
-  kiln_status (*module_load)(struct native_module *module, const struct image *built_earlier);
+  kiln_status (*module_load)(struct native_module *module, const struct build *build, const struct image *cached);
   void (*module_close)(struct native_module *module);
   kiln_status (*module_global)(struct native_module *module, const char *symbol, struct memory *out); /* optional */
 

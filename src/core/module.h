@@ -16,9 +16,10 @@ struct module {
   kiln_language language;
   bool from_cache;
 
-  mutex lock;
+  _Atomic(struct kernel *) *kernels; /* one for each of the image's; NULL until it is first found */
+
+  mutex lock; /* over this and the kernels' handles */
   bool destroyed;
-  struct kernel **kernels; /* one for each of the image's; NULL until it is first found */
 };
 
 /* Its memory is the module's, to which it holds a reference for as long as it has any itself. */
@@ -32,5 +33,7 @@ struct kernel {
 
 DEFINE_HOLD(module, OBJECT_MODULE)
 DEFINE_HOLD(kernel, OBJECT_KERNEL)
+
+void kernel_free(struct kernel *kernel);
 
 #endif

@@ -54,7 +54,7 @@ void cuda_graph_close(struct native_context *context, void *graph);
 kiln_status cuda_toolchain(const struct device *device, struct toolchain *out);
 kiln_status cuda_compile(const struct unit *unit, const char *name, struct images *out);
 kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct image *out);
-kiln_status cuda_module_load(struct native_module *module, const struct image *image);
+kiln_status cuda_module_load(struct native_module *module, const struct build *build, const struct image *image);
 void cuda_module_close(struct native_module *module);
 kiln_status cuda_module_global(struct native_module *module, const char *symbol, struct memory *out);
 kiln_status cuda_kernel_open(struct native_module *module, struct native_kernel *kernel);

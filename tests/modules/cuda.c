@@ -271,6 +271,15 @@ TEST(sources_and_binaries_are_linked) {
   assert_fails(kiln_module_link(rig.context, inputs + 1, 3, &module), KILN_ERROR_COMPILE, "one");
 }
 
+TEST(overloads_from_different_inputs_go_by_their_symbols) {
+  const kiln_module_desc *inputs[] = {KILN_MODULE_DESC(.source = "__global__ void k(int *out, int) { *out = 1; }"),
+                                      KILN_MODULE_DESC(.source = "__global__ void k(int *out, float) { *out = 2; }")};
+  kiln_module module;
+  assert_ok(kiln_module_link(rig.context, inputs, 2, &module));
+  assert_fails(kiln_kernel_find(module, "k", &(kiln_kernel){0}), KILN_ERROR_NOT_FOUND, "one of: _Z1kPif, _Z1kPii");
+  assert_stores(2, find(module, "_Z1kPif"), 0);
+}
+
 int main(int argc, char **argv) {
   return RUN_ON_DEVICES(argc, argv, FOLDER_TEST(signatures_come_from_the_compiler),
                         FOLDER_TEST(a_kernel_that_cannot_be_named_spoils_no_other),
@@ -279,5 +288,6 @@ int main(int argc, char **argv) {
                         FOLDER_TEST(occupancy_follows_the_block_and_its_shared_memory),
                         FOLDER_TEST(ptx_loads_with_or_without_a_nul),
                         FOLDER_TEST(a_cubin_loads_on_its_own_architecture), FOLDER_TEST(fatbins_load),
-                        FOLDER_TEST(a_bundle_gives_its_best_code), FOLDER_TEST(sources_and_binaries_are_linked));
+                        FOLDER_TEST(a_bundle_gives_its_best_code), FOLDER_TEST(sources_and_binaries_are_linked),
+                        FOLDER_TEST(overloads_from_different_inputs_go_by_their_symbols));
 }

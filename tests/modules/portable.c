@@ -119,13 +119,13 @@ static void write_main(struct dialect dialect, const char *start) {
 
 static void check_headers(struct dialect dialect) {
   write_main(dialect,
-             "#include \"beside.h\"\n#include <far.h>\n#include <deep/near.h>\n#include \"memory.h\"\n"
-             "#include <kiln/kernel.h>\n#define VALUE BESIDE + FAR + NEAR + MEMORY + TWICE(OPTION) + local_id()\n");
+             "#include \"beside.h\"\n#include <far.h>\n#include <deep/near.h>\n#include \"given.h\"\n"
+             "#include <kiln/kernel.h>\n#define VALUE BESIDE + FAR + NEAR + GIVEN + TWICE(OPTION) + local_id()\n");
   write_text("my kernels/beside.h", "#define BESIDE 1\n");
-  write_text("my kernels/memory.h", "#error the one in memory comes first\n");
+  write_text("my kernels/given.h", "#error the one in memory comes first\n");
   write_text("more headers/far.h", "#include \"deep/near.h\"\n#define FAR 2\n");
   write_text("more headers/deep/near.h", "#pragma once\n#include \"../deep/near.h\"\nenum { NEAR = 4 };\n");
-  assert_answers(47, CREATE(.path = dialect.main, .headers = KILN_HEADERS({"memory.h", "#define MEMORY 8"}),
+  assert_answers(47, CREATE(.path = dialect.main, .headers = KILN_HEADERS({"given.h", "#define GIVEN 8"}),
                             .options = KILN_LIST("-I", "more headers", "-DOPTION=1", "-UOPTION", "-D", "OPTION=16",
                                                  "-DTWICE(x)=(2 * x)", "-cl-fast-relaxed-math")));
 }
@@ -134,12 +134,12 @@ TEST(headers_and_options_are_used) { in_each_dialect(check_headers); }
 
 static void check_one_name_for_two_files(struct dialect dialect) {
   write_main(dialect,
-             "#include \"a/part.h\"\n#include \"b/part.h\"\n#include <memory.h>\n#define VALUE A + B + MEMORY\n");
+             "#include \"a/part.h\"\n#include \"b/part.h\"\n#include <given.h>\n#define VALUE A + B + GIVEN\n");
   write_text("my kernels/a/part.h", "#include \"config.h\"\n");
   write_text("my kernels/b/part.h", "#include \"config.h\"\n");
   write_text("my kernels/a/config.h", "#define A 1\n");
   write_text("my kernels/b/config.h", "#define B 2\n");
-  assert_answers(7, CREATE(.path = dialect.main, .headers = KILN_HEADERS({"memory.h", "#define MEMORY 4"})));
+  assert_answers(7, CREATE(.path = dialect.main, .headers = KILN_HEADERS({"given.h", "#define GIVEN 4"})));
 }
 
 TEST(one_name_may_stand_for_two_files) { in_each_dialect(check_one_name_for_two_files); }
@@ -212,7 +212,7 @@ TEST(kernels_are_described) {
     assert_int_equal(info.parameters[2]->type, KILN_F32);
     assert_int_equal(info.parameters[1]->bytes, sizeof item);
     assert_memory_equal(info.required_block, ((uint32_t[]){8, 2, 1}), sizeof info.required_block);
-    assert_in_range(info.static_shared_bytes, 256, 1024);
+    assert_in_range(info.static_shared_bytes, rig.cuda || rig.gpu ? 256 : 0, 1024); /* PoCL 5 doesn't tell */
     assert_int_equal(info.static_shared_bytes + info.max_dynamic_shared_bytes, rig.device->max_shared_bytes);
     assert_in_range(info.max_block_threads, 16, rig.device->max_block_threads);
     assert_stores(42, kernel, kiln_arg_bytes(&item, sizeof item), 2, kiln_arg_bytes((int[]){3, 2}, 8),
@@ -230,8 +230,8 @@ TEST(the_vendor_may_get_the_source_untouched) {
     assert_string_equal(declarations(find(module, "answer")), "global int *out, int added");
     assert_answers(42, module);
   }
-  const char *source = "#include \"memory.h\"\n#include \"kiln/kernel.h\"\n" ANSWER_CL("MEMORY + local_id()");
-  assert_answers(8, CREATE(.source = source, .headers = KILN_HEADERS({"memory.h", "#define MEMORY 8"}),
+  const char *source = "#include \"given.h\"\n#include \"kiln/kernel.h\"\n" ANSWER_CL("GIVEN + local_id()");
+  assert_answers(8, CREATE(.source = source, .headers = KILN_HEADERS({"given.h", "#define GIVEN 8"}),
                            .flags = KILN_MODULE_VENDOR_SOURCE));
   assert_fails(TRY_CREATE(.path = "mine.cl", .source = "\nwrong;", .flags = KILN_MODULE_VENDOR_SOURCE),
                KILN_ERROR_COMPILE, "mine.cl");

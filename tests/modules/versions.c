@@ -94,6 +94,14 @@ TEST(a_bundle_needs_no_nvrtc_and_starts_early_only_if_built_to) {
   assert_contains(OUTCOME("INPUT=a.cl", "KILN_NVRTC_LIBRARY=/absent"), "KILN_ERROR_UNSUPPORTED");
 }
 
+TEST(a_bundle_falls_back_on_its_source) {
+  write_bundle("a.kiln", KILN_MODULE_DESC(.source = ANSWER_CL("42")), KILN_LIST("sm_90", "opencl"));
+  assert_string_equal(OUTCOME("INPUT=a.kiln", "FAKE_CUDA_ARCHITECTURE=80"), "built");
+  assert_string_equal(OUTCOME("INPUT=a.kiln", "FAKE_CUDA_ARCHITECTURE=80"), "cached");
+  assert_contains(OUTCOME("INPUT=a.kiln", "FAKE_CUDA_ARCHITECTURE=80", "KILN_NVRTC_LIBRARY=/absent"),
+                  "build it for sm_80");
+}
+
 TEST(a_damaged_binary_never_reaches_the_driver) {
   static const char *const paths[] = {"tests/modules/binaries/sample.cubin", "tests/modules/binaries/zstd.fatbin",
                                       "tests/compat/format-1.kiln"};
@@ -127,6 +135,7 @@ int main(int argc, char **argv) {
                         FOLDER_TEST(a_gpu_that_nvrtc_has_dropped_names_the_one_needed),
                         FOLDER_TEST(a_new_driver_device_or_compiler_rebuilds),
                         FOLDER_TEST(a_bundle_needs_no_nvrtc_and_starts_early_only_if_built_to),
+                        FOLDER_TEST(a_bundle_falls_back_on_its_source),
                         FOLDER_TEST(a_damaged_binary_never_reaches_the_driver),
                         FOLDER_TEST(destroyed_modules_are_unloaded_once_their_work_is_done));
 }

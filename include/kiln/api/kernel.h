@@ -1,4 +1,5 @@
-/* A module's kernels, and what they need of the device. None of these calls waits. */
+/* A module's kernels, and what they need of the device. Only the first find of a kernel may wait, as the driver loads
+ * it. */
 #ifndef KILN_API_KERNEL_H
 #define KILN_API_KERNEL_H
 

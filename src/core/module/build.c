@@ -10,6 +10,7 @@
 struct job {
   struct module *module;
   const struct backend *backend;
+  bool take_images; /* of a bundle, rather than its source */
   struct unit *units;
   struct build build;
   struct toolchain toolchain;
@@ -28,20 +29,24 @@ static void job_free(struct job *job) {
 
 static kiln_status prepare(struct job *job, const kiln_module_desc *desc, struct unit *unit) {
   uint32_t flags;
-  KILN_TRY(unit_read(desc, job->backend, unit, &flags));
+  KILN_TRY(unit_read(desc, job->take_images, unit, &flags));
   if (flags & KILN_MODULE_NO_CACHE) job->build.cached = false;
   unit->vendor_source = flags & KILN_MODULE_VENDOR_SOURCE && job->toolchain.dialect.for_opencl_compiler;
   return unit_preprocess(unit, &job->toolchain, &job->log);
+}
+
+static void start_over(struct module *module) {
+  module->object.context->backend->module_close(&module->native);
+  module->native = (struct native_module){.context = module->native.context};
+  image_free(&module->image);
 }
 
 static bool load_cached(struct job *job) {
   ERROR_QUIET();
   struct module *module = job->module;
   if (!cache_fetch(&job->cache, &job->key, &module->image)) return false;
-  if (job->backend->module_load(&module->native, &module->image) == KILN_OK) return true;
-  job->backend->module_close(&module->native);
-  module->native = (struct native_module){.context = module->native.context};
-  image_free(&module->image);
+  if (job->backend->module_load(&module->native, &job->build, &module->image) == KILN_OK) return true;
+  start_over(module);
   return false;
 }
 
@@ -74,27 +79,50 @@ static kiln_status load_or_build(struct job *job) {
   return KILN_OK;
 }
 
-kiln_status module_build(struct module *module, const kiln_module_desc *const *inputs, size_t count, bool link) {
-  struct context *context = module->object.context;
-  double began = process_clock();
-  CLEANUP(job_free) struct job job = {.module = module, .backend = context->backend};
-  job.units = calloc(count, sizeof *job.units);
-  if (!job.units) return FAIL_NO_MEMORY();
-  job.build = (struct build){.units = job.units, .count = count, .link = link, .cached = true};
-  KILN_TRY(job.backend->toolchain(context->device, &job.toolchain));
-  for (size_t i = 0; i < count; i++) KILN_TRY(prepare(&job, inputs[i], &job.units[i]));
-
-  kiln_status status = load_or_build(&job);
-  if (trace_is_on()) trace_build(job.units[0].name, module->from_cache, began);
-  if (status == KILN_ERROR_COMPILE && job.log.length)
-    return FAIL_NATIVE(status, kiln_error_native(), "%s\n%s", error_reason(), job.log.data);
-  KILN_TRY(status);
-
+static kiln_status finish(struct job *job) {
+  struct module *module = job->module;
   struct image *image = &module->image;
   text_free(&image->binary);
   image_sort(image);
-  text_append(&image->log, job.log.data, job.log.length);
-  module->language = job.units[0].language;
-  module->name = arena_strdup(&image->arena, job.units[0].name);
+  text_append(&image->log, job->log.data, job->log.length);
+  module->language = job->units[0].language;
+  module->name = arena_strdup(&image->arena, job->units[0].name);
   return module->name ? text_status(&image->log) : FAIL_NO_MEMORY();
+}
+
+static kiln_status run(struct job *job, const kiln_module_desc *const *inputs) {
+  job->build.units = job->units = calloc(job->build.count, sizeof *job->units);
+  if (!job->units) return FAIL_NO_MEMORY();
+  KILN_TRY(job->backend->toolchain(job->module->object.context->device, &job->toolchain));
+  for (size_t i = 0; i < job->build.count; i++) KILN_TRY(prepare(job, inputs[i], &job->units[i]));
+  kiln_status status = load_or_build(job);
+  if (status == KILN_ERROR_COMPILE && job->log.length)
+    return FAIL_NATIVE(status, kiln_error_native(), "%s\n%s", error_reason(), job->log.data);
+  return status == KILN_OK ? finish(job) : status;
+}
+
+static bool has_images(const struct job *job) {
+  for (size_t i = 0; job->units && i < job->build.count; i++)
+    if (job->units[i].bundled.all.count) return true;
+  return false;
+}
+
+/* Where a bundle's code doesn't suit the GPU or its driver, a source in it may. */
+static bool builds_from_source(struct job *job, const kiln_module_desc *const *inputs) {
+  ERROR_QUIET();
+  start_over(job->module);
+  job->take_images = false;
+  return run(job, inputs) == KILN_OK;
+}
+
+kiln_status module_build(struct module *module, const kiln_module_desc *const *inputs, size_t count, bool link) {
+  const struct backend *backend = module->object.context->backend;
+  CLEANUP(job_free)
+  struct job job = {module, backend, .take_images = backend->compile != NULL,
+                    .build = {.count = count, .link = link, .cached = true}},
+             second = job;
+  kiln_status status = run(&job, inputs);
+  if (status != KILN_ERROR_UNSUPPORTED || !has_images(&job) || !builds_from_source(&second, inputs)) return status;
+  error_discard();
+  return KILN_OK;
 }

@@ -109,7 +109,7 @@ kiln_status kiln_bundle_create(const kiln_module_desc *desc, const char *const *
   while (!(*compiler)->compile) compiler++;
   CLEANUP(job_free) struct job job = {.backend = *compiler};
   uint32_t flags;
-  KILN_TRY(unit_read(desc, job.backend, &job.unit, &flags));
+  KILN_TRY(unit_read(desc, true, &job.unit, &flags));
   KILN_TRY(compile(&job, targets));
   return hand_over(&job, out);
 }

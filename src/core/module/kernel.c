@@ -8,19 +8,36 @@
 
 static void finalize(struct object *object) { object_release(&((struct kernel *)object)->module->object); }
 
-static kiln_status open_kernel(struct module *module, size_t index) {
-  const struct signature *signature = &module->image.kernels.items[index];
+static kiln_status open_kernel(struct module *module, const struct signature *signature, struct kernel **out) {
   struct kernel *kernel = calloc(1, sizeof *kernel + (signature->parameter_count + 1) * sizeof *kernel->parameters);
   if (!kernel) return FAIL_NO_MEMORY();
+  kernel->object = (struct object){.context = module->object.context, .finalize = finalize};
   kernel->module = module;
   kernel->native.signature = signature;
   mutex_init(&kernel->native.lock);
   for (uint32_t i = 0; i < signature->parameter_count; i++) kernel->parameters[i] = &signature->parameters[i];
 
   kiln_status status = module->object.context->backend->kernel_open(&module->native, &kernel->native);
-  if (status == KILN_OK) module->kernels[index] = kernel;
+  if (status == KILN_OK) *out = kernel;
   else free(kernel);
   return status;
+}
+
+void kernel_free(struct kernel *kernel) {
+  const struct backend *backend = kernel->module->object.context->backend;
+  if (backend->kernel_close) backend->kernel_close(&kernel->native);
+  free(kernel);
+}
+
+/* The driver may wait for the device as it loads a kernel, so this takes no lock, and threads race to be first. */
+static kiln_status load_kernel(struct module *module, size_t index, struct kernel **out) {
+  *out = atomic_load(&module->kernels[index]);
+  if (*out) return KILN_OK;
+  struct kernel *opened;
+  KILN_TRY(open_kernel(module, &module->image.kernels.items[index], &opened));
+  if (atomic_compare_exchange_strong(&module->kernels[index], out, opened)) *out = opened;
+  else kernel_free(opened);
+  return KILN_OK;
 }
 
 kiln_status kiln_kernel_find(kiln_module handle, const char *name, kiln_kernel *out) {
@@ -29,14 +46,13 @@ kiln_status kiln_kernel_find(kiln_module handle, const char *name, kiln_kernel *
   KILN_TRY(hold_module(&call, handle, &module));
   if (!name) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`name` is NULL");
   size_t index = 0;
+  struct kernel *kernel;
   KILN_TRY(names_find_kernel(module, name, &index));
+  KILN_TRY(load_kernel(module, index, &kernel));
 
   LOCK_SCOPE(&module->lock);
   if (module->destroyed) return object_explain(handle.id, OBJECT_MODULE);
-  if (!module->kernels[index]) KILN_TRY(open_kernel(module, index));
-  struct kernel *kernel = module->kernels[index];
   if (!kernel->handle.id) {
-    kernel->object = (struct object){.context = call.context, .finalize = finalize};
     object_retain(&module->object);
     KILN_TRY(object_publish(&kernel->object, OBJECT_KERNEL, &kernel->handle.id));
   }

@@ -9,11 +9,8 @@
 
 static void unload(struct context *context, struct retiree *retiree) {
   struct module *module = CONTAINER_OF(retiree, struct module, retiree);
-  for (size_t i = 0; module->kernels && i < module->image.kernels.count; i++) {
-    if (module->kernels[i] && context->backend->kernel_close)
-      context->backend->kernel_close(&module->kernels[i]->native);
-    free(module->kernels[i]);
-  }
+  for (size_t i = 0; module->kernels && i < module->image.kernels.count; i++)
+    if (module->kernels[i]) kernel_free(module->kernels[i]);
   context->backend->module_close(&module->native);
   image_free(&module->image);
   free(module);
@@ -70,8 +67,10 @@ kiln_status kiln_module_destroy(kiln_module handle) {
   KILN_TRY(call_close(handle.id, OBJECT_MODULE));
   LOCK_SCOPE(&module->lock);
   module->destroyed = true;
-  for (size_t i = 0; i < module->image.kernels.count; i++)
-    if (module->kernels[i]) object_close(module->kernels[i]->handle.id, OBJECT_KERNEL);
+  for (size_t i = 0; i < module->image.kernels.count; i++) {
+    const struct kernel *kernel = module->kernels[i];
+    if (kernel) object_close(kernel->handle.id, OBJECT_KERNEL);
+  }
   return KILN_OK;
 }
 

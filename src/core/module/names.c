@@ -36,6 +36,11 @@ static const char *list_finish(struct list *list) {
 
 static void list_free(struct list *list) { text_free(&list->text); }
 
+static kiln_status fail_overloaded(const struct module *module, const char *name, struct list *choices) {
+  return FAIL(KILN_ERROR_NOT_FOUND, "%s has several kernels called \"%s\"; name one of: %s", module->name, name,
+              list_finish(choices));
+}
+
 static kiln_status fail_kernel(const struct module *module, const char *name) {
   CLEANUP(list_free) struct list all = {0}, overloads = {0};
   for (const char **kernel = module->kernel_names; *kernel; kernel++) {
@@ -43,12 +48,21 @@ static kiln_status fail_kernel(const struct module *module, const char *name) {
     if (rest && *rest == '(') list_add(&overloads, *kernel);
     list_add(&all, *kernel);
   }
-  if (overloads.count)
-    return FAIL(KILN_ERROR_NOT_FOUND, "%s has several kernels called \"%s\"; name one of: %s", module->name, name,
-                list_finish(&overloads));
+  if (overloads.count) return fail_overloaded(module, name, &overloads);
   bool maybe_template = module->language != KILN_LANGUAGE_OPENCL_C && (strchr(name, '<') || !all.count);
   return FAIL(KILN_ERROR_NOT_FOUND, "%s has no kernel \"%s\"; it has %s%s", module->name, name, list_finish(&all),
               maybe_template ? ". A template is compiled only for the names in kiln_module_desc.kernels" : "");
+}
+
+/* Overloads that were linked from different inputs have one name. */
+static kiln_status check_unique(const struct module *module, const struct signature *found) {
+  const struct signature *first = found, *last = found, *kernels = module->image.kernels.items;
+  while (first > kernels && strcmp(first[-1].name, found->name) == 0) first--;
+  while (last + 1 < kernels + module->image.kernels.count && strcmp(last[1].name, found->name) == 0) last++;
+  if (first == last) return KILN_OK;
+  CLEANUP(list_free) struct list symbols = {0};
+  while (first <= last) list_add(&symbols, first++->symbol);
+  return fail_overloaded(module, found->name, &symbols);
 }
 
 kiln_status names_find_kernel(const struct module *module, const char *name, size_t *index) {
@@ -57,7 +71,7 @@ kiln_status names_find_kernel(const struct module *module, const char *name, siz
     if (is_called(kernels[i].name, kernels[i].symbol, name)) found = &kernels[i];
   if (!found) return fail_kernel(module, name);
   *index = (size_t)(found - kernels);
-  return KILN_OK;
+  return strcmp(found->symbol, name) == 0 ? KILN_OK : check_unique(module, found);
 }
 
 const char *names_global_symbol(const struct module *module, const char *name) {
@@ -70,5 +84,5 @@ const char *names_global_symbol(const struct module *module, const char *name) {
 kiln_status names_fail_global(const struct module *module, const char *name) {
   CLEANUP(list_free) struct list all = {0};
   for (size_t i = 0; i < module->image.globals.count; i++) list_add(&all, module->image.globals.items[i].name);
-  return FAIL(KILN_ERROR_NOT_FOUND, "%s has no global \"%s\"; it has %s", module->name, name, list_finish(&all));
+  return FAIL(KILN_ERROR_NOT_FOUND, "%s has no global \"%s\"; it lists %s", module->name, name, list_finish(&all));
 }

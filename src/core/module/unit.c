@@ -62,27 +62,28 @@ static kiln_status adopt_source(struct unit *unit, const struct bundled_source *
   return clean(unit);
 }
 
-static kiln_status unpack(struct unit *unit, const struct backend *backend) {
+static kiln_status unpack(struct unit *unit, bool take_images) {
   CLEANUP(bundle_free) struct bundle bundle = {0};
   KILN_TRY(bundle_decode(unit->name, unit->text.data, unit->text.length, &bundle));
   text_free(&unit->text);
   unit->arena = bundle.arena;
   bundle.arena = (struct arena){0};
-  if (bundle.source.text && (!backend->compile || !bundle.images.all.count)) return adopt_source(unit, &bundle.source);
-  if (!backend->compile || !bundle.images.all.count)
-    return FAIL(KILN_ERROR_UNSUPPORTED,
-                "the bundle %s has nothing for %s devices; build it from OpenCL C with the target \"opencl\" as well",
-                unit->name, backend->name);
-  unit->bundled = bundle.images;
-  bundle.images = (struct images){0};
-  return KILN_OK;
+  if (take_images && bundle.images.all.count) {
+    unit->bundled = bundle.images;
+    bundle.images = (struct images){0};
+    return KILN_OK;
+  }
+  if (bundle.source.text) return adopt_source(unit, &bundle.source);
+  return FAIL(KILN_ERROR_UNSUPPORTED,
+              "the bundle %s is for CUDA devices only; build it from OpenCL C with the target \"opencl\" as well",
+              unit->name);
 }
 
-static kiln_status settle_content(struct unit *unit, const struct backend *backend) {
+static kiln_status settle_content(struct unit *unit, bool take_images) {
   bool binary = looks_binary(unit->text.data, unit->text.length);
   if (binary && !unit->language) unit->language = KILN_LANGUAGE_BINARY;
   if (unit->language == KILN_LANGUAGE_BINARY)
-    return looks_like_bundle(unit->text.data, unit->text.length) ? unpack(unit, backend) : KILN_OK;
+    return looks_like_bundle(unit->text.data, unit->text.length) ? unpack(unit, take_images) : KILN_OK;
   if (binary)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is named as a source, but holds a binary; give KILN_LANGUAGE_BINARY",
                 unit->name);
@@ -91,8 +92,7 @@ static kiln_status settle_content(struct unit *unit, const struct backend *backe
   return KILN_OK;
 }
 
-kiln_status unit_read(const kiln_module_desc *theirs, const struct backend *backend, struct unit *out,
-                      uint32_t *flags) {
+kiln_status unit_read(const kiln_module_desc *theirs, bool take_images, struct unit *out, uint32_t *flags) {
   if (!theirs) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the module's description is NULL");
   kiln_module_desc desc;
   KILN_TRY(DESC_READ(&desc, theirs));
@@ -105,7 +105,7 @@ kiln_status unit_read(const kiln_module_desc *theirs, const struct backend *back
     KILN_TRY(ARRAY_PUSH(out->headers, (struct source_header){header->name, header->text}));
   KILN_TRY(options_parse(desc.options, &out->options));
   KILN_TRY(read_bytes(&desc, out));
-  KILN_TRY(settle_content(out, backend));
+  KILN_TRY(settle_content(out, take_images));
   if (out->kernels && out->language == KILN_LANGUAGE_OPENCL_C)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`kernels` is for the templates of CUDA C++, but %s is OpenCL C",
                 out->name);

@@ -6,8 +6,8 @@
 
 /* Reads the file and the options, settles the language, cleans a source and unpacks a bundle. `out` starts as {0}, is
  * to be freed either way, and borrows from `desc`. `flags` receives the description's. A bundle becomes its images if
- * `backend` compiles ahead of time and there are any, and else the source that it holds. */
-kiln_status unit_read(const kiln_module_desc *desc, const struct backend *backend, struct unit *out, uint32_t *flags);
+ * `take_images` and it has any, and else the source that it holds. */
+kiln_status unit_read(const kiln_module_desc *desc, bool take_images, struct unit *out, uint32_t *flags);
 
 /* Expands OpenCL C, or finds what a source that the vendor preprocesses includes. Warnings go to `log`. */
 kiln_status unit_preprocess(struct unit *unit, const struct toolchain *toolchain, struct text *log);

@@ -50,8 +50,8 @@ kiln_status load_image(struct native_module *module, const char *name, const str
   return KILN_OK;
 }
 
-kiln_status cuda_module_load(struct native_module *module, const struct image *image) {
-  return load_image(module, "a cached module", image);
+kiln_status cuda_module_load(struct native_module *module, const struct build *build, const struct image *image) {
+  return load_image(module, build->units->name, image);
 }
 
 void cuda_module_close(struct native_module *module) {

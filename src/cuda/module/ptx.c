@@ -61,12 +61,10 @@ static kiln_parameter read_parameter(struct reader *reader) {
                                    .bytes = min_u64(parameter.bytes * count, BINARY_MAX_PARAMETER_BYTES + 1)};
     } else if (take(reader, ".")) {
       const struct token *word = &reader->token;
-      if (type_bytes(word)) parameter.bytes = type_bytes(word);
-      if (token_is(word, "ptr")) parameter.kind = KILN_PARAMETER_POINTER;
-      if (token_is(word, "f32") || token_is(word, "f64"))
-        parameter = (kiln_parameter){.kind = KILN_PARAMETER_NUMBER,
-                                     .type = token_is(word, "f32") ? KILN_F32 : KILN_F64,
-                                     .bytes = type_bytes(word)};
+      kiln_type floating = token_is(word, "f32") ? KILN_F32 : token_is(word, "f64") ? KILN_F64 : KILN_UNTYPED;
+      if (type_bytes(word))
+        parameter = (kiln_parameter){.kind = floating ? KILN_PARAMETER_NUMBER : KILN_PARAMETER_UNKNOWN, .type = floating, .bytes = type_bytes(word)};
+      if (token_is(word, "ptr") && parameter.bytes == sizeof(uint64_t)) parameter.kind = KILN_PARAMETER_POINTER;
     }
   }
   return parameter;

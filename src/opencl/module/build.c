@@ -111,6 +111,12 @@ static kiln_status write_untouched(const struct unit *unit, struct part *part) {
   return KILN_OK;
 }
 
+static kiln_status write_options(const struct options *options, struct text *out) {
+  for (size_t i = 0; i < options->opencl.count; i++) text_printf(out, "%s ", options->opencl.items[i]);
+  for (size_t i = 0; i < options->vendor.count; i++) text_printf(out, "%s ", options->vendor.items[i]);
+  return text_status(out);
+}
+
 static kiln_status write_part(struct job *job, size_t index) {
   const struct unit *unit = &job->build->units[index];
   struct part *part = &job->parts[index];
@@ -120,10 +126,7 @@ static kiln_status write_part(struct job *job, size_t index) {
                 unit->language == KILN_LANGUAGE_CUDA ? "CUDA C++" : "a binary",
                 job->module->context->device->record.id);
   KILN_TRY(unit->vendor_source ? write_untouched(unit, part) : write_expanded(job, index));
-  const struct options *options = &unit->options;
-  for (size_t i = 0; i < options->opencl.count; i++) text_printf(&part->options, "%s ", options->opencl.items[i]);
-  for (size_t i = 0; i < options->vendor.count; i++) text_printf(&part->options, "%s ", options->vendor.items[i]);
-  KILN_TRY(text_status(&part->options));
+  KILN_TRY(write_options(&unit->options, &part->options));
   return text_status(&part->source);
 }
 
@@ -262,14 +265,17 @@ kiln_status opencl_module_build(struct native_module *module, const struct build
   return KILN_OK;
 }
 
-kiln_status opencl_module_load(struct native_module *module, const struct image *image) {
+kiln_status opencl_module_load(struct native_module *module, const struct build *build, const struct image *image) {
+  CLEANUP(text_free) struct text options = {0}; /* a binary may be halfway code, whose last steps take them too */
+  if (!build->link) KILN_TRY(write_options(&build->units->options, &options));
   cl_device_id device = module->context->device->handle;
   const unsigned char *binary = (const unsigned char *)image->binary.data;
   cl_int code;
   module->handle =
       clCreateProgramWithBinary(module->context->handle, 1, &device, &image->binary.length, &binary, NULL, &code);
   KILN_TRY(opencl_check(code, "loading a cached module"));
-  return opencl_check(clBuildProgram(module->handle, 1, &device, "", NULL, NULL), "loading a cached module");
+  return opencl_check(clBuildProgram(module->handle, 1, &device, text_string(&options), NULL, NULL),
+                      "loading a cached module");
 }
 
 void opencl_module_close(struct native_module *module) {
