@@ -63,7 +63,9 @@ static kiln_parameter read_parameter(struct reader *reader) {
       const struct token *word = &reader->token;
       kiln_type floating = token_is(word, "f32") ? KILN_F32 : token_is(word, "f64") ? KILN_F64 : KILN_UNTYPED;
       if (type_bytes(word))
-        parameter = (kiln_parameter){.kind = floating ? KILN_PARAMETER_NUMBER : KILN_PARAMETER_UNKNOWN, .type = floating, .bytes = type_bytes(word)};
+        parameter = (kiln_parameter){.kind = floating ? KILN_PARAMETER_NUMBER : KILN_PARAMETER_UNKNOWN,
+                                     .type = floating,
+                                     .bytes = type_bytes(word)};
       if (token_is(word, "ptr") && parameter.bytes == sizeof(uint64_t)) parameter.kind = KILN_PARAMETER_POINTER;
     }
   }
