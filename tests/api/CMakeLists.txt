@@ -7,6 +7,10 @@ foreach(area errors devices handles growth contexts pool streams buffers transfe
   kiln_test_program(api_${area} "api_support;kiln" ${area}.c)
   kiln_add_device_tests(api/${area} api_${area})
 endforeach()
+kiln_add_test(api/two_devices/double api_transfers copies_between_devices*)
+set_tests_properties(api/two_devices/double PROPERTIES ENVIRONMENT
+                     "KILN_TEST_TARGET=double;KILN_CUDA_LIBRARY=$<TARGET_FILE:fake_cuda>;FAKE_CUDA_DEVICES=2")
+
 kiln_test_program(api_huge "api_support;kiln" huge.c)
 kiln_add_test(api/huge/gpu api_huge)
 

@@ -112,7 +112,6 @@ TEST(host_and_managed_buffers_have_an_address) {
 }
 
 TEST(kernels_use_host_and_managed_buffers_if_the_device_can) {
-  static const uint64_t features[] = {0, KILN_FEATURE_HOST_BUFFER_ARGUMENTS, KILN_FEATURE_MANAGED_MEMORY};
   kiln_kernel step = make_step();
   if (!device_has(KILN_FEATURE_MANAGED_MEMORY))
     assert_unsupported(
@@ -122,7 +121,8 @@ TEST(kernels_use_host_and_managed_buffers_if_the_device_can) {
     uint32_t *word = host_pointer(buffer);
     *word = 5;
     kiln_status status = KILN_LAUNCH(rig.stream, step, kiln_threads(1), buffer, 1);
-    assert_fails(status, device_has(features[kind]) ? KILN_OK : KILN_ERROR_UNSUPPORTED, "");
+    bool usable = kind == KILN_MEMORY_MANAGED || device_has(KILN_FEATURE_HOST_BUFFER_ARGUMENTS);
+    assert_fails(status, usable ? KILN_OK : KILN_ERROR_UNSUPPORTED, "");
     assert_ok(kiln_stream_sync(rig.stream));
     if (status == KILN_OK && rig.runs_kernels) assert_int_equal(*word, step_result(5, 1));
   }

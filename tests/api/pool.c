@@ -76,6 +76,23 @@ TEST(idle_blocks_make_way_under_a_limit) {
   assert_true(pool_info().used_bytes + pool_info().idle_bytes <= 4 * unit);
 }
 
+static int fill_a_small_device(void) {
+  kiln_buffer first = make_buffer(KILN_MEMORY_DEVICE, MIB(512));
+  assert_ok(fill_words(rig.stream, first, WORDS, 1));
+  assert_fails(try_buffer(MIB(768)), KILN_ERROR_OUT_OF_MEMORY, "805306368");
+  assert_contains(kiln_error_message(), "1073741824");
+  assert_ok(kiln_buffer_destroy(first));
+  kiln_error_clear();
+  assert_ok(try_buffer(MIB(768)));
+  assert_string_equal(kiln_error_message(), "");
+  return rig_close(NULL);
+}
+
+TEST(idle_blocks_make_way_on_a_full_device) {
+  require(!rig.runs_kernels); /* only the double's size can be chosen */
+  assert_role_passes("small device", KILN_LIST("FAKE_CUDA_MEMORY=1073741824"));
+}
+
 TEST(a_limit_spares_live_buffers_and_can_be_lifted) {
   kiln_buffer live = make_words(WORDS, 4);
   assert_ok(kiln_buffer_destroy(make_buffer(KILN_MEMORY_DEVICE, MIB(1))));
@@ -163,10 +180,12 @@ TEST(reuse_spares_a_slow_kernel) {
 }
 
 int main(int argc, char **argv) {
+  if (is_role(argc, argv, "small device")) return fill_a_small_device();
   return RUN_ON_DEVICES(
       argc, argv, DEVICE_TEST(statistics_follow_buffers), DEVICE_TEST(destroyed_buffers_of_every_kind_are_reused),
       DEVICE_TEST(reuse_on_one_stream_needs_no_wait_and_no_new_memory), DEVICE_TEST(trim_keeps_what_it_is_told_to),
-      DEVICE_TEST(idle_blocks_make_way_under_a_limit), DEVICE_TEST(a_limit_spares_live_buffers_and_can_be_lifted),
+      DEVICE_TEST(idle_blocks_make_way_under_a_limit), DEVICE_TEST(idle_blocks_make_way_on_a_full_device),
+      DEVICE_TEST(a_limit_spares_live_buffers_and_can_be_lifted),
       DEVICE_TEST(a_buffer_may_be_exactly_as_large_as_the_limit), DEVICE_TEST(reuse_spares_another_streams_work),
       DEVICE_TEST(reuse_spares_work_from_two_owners_ago), DEVICE_TEST(reuse_spares_a_slow_kernel));
 }

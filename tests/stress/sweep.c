@@ -1,7 +1,7 @@
 /* Runs the scenario once for each heap allocation and each driver call in it, and makes that one fail. The failure must
  * be absorbed or reported, the step must then succeed when tried again, and nothing may leak.
  *
- * Where each run takes a compiler's or PoCL's time only a sample is made, unless $KILN_TEST_THOROUGH is set. */
+ * The slower sweeps fail only every few, unless $KILN_TEST_THOROUGH is set. */
 #include "heap.h"
 #include "scenario.h"
 
@@ -81,7 +81,10 @@ static void sweep(const struct step *steps, const struct saboteur *saboteur) {
   problems = 0;
   assert_null(run_sabotaged(steps, saboteur, 1000000)); /* fills the cache and the tables that last */
   assert_int_equal(problems, 0);
-  const unsigned stride = getenv("KILN_TEST_THOROUGH") ? 1 : steps == compiling_steps ? 13 : driver ? 1 : 3;
+  const unsigned stride = getenv("KILN_TEST_THOROUGH")         ? 1
+                          : steps == compiling_steps           ? 13
+                          : driver && saboteur != &full_driver ? 1
+                                                               : 3;
   unsigned nth = 1;
   for (;; nth += stride) {
     const int64_t bytes = heap_bytes();
