@@ -59,12 +59,9 @@ static bool is_same_file(const char *a, const char *b) {
 }
 
 static int read_request(const struct arguments *arguments, struct request *out) {
-  if (arguments->operand_count == 0) return usage_error("give the file to compile");
-  if (arguments->operand_count > 1) return usage_error("unexpected argument '%s'", arguments->operands[1]);
   out->input = arguments->operands[0];
   out->targets = option_values(arguments, "--target");
   out->kernels = option_values(arguments, "--kernel");
-  if (!*out->targets) return usage_error("give at least one --target, such as sm_90");
 
   const char *output = option_value(arguments, "--output"), *array = option_value(arguments, "--name");
   out->output = output ? or_exit(strdup(output)) : stem_between("", out->input, ".kiln");
@@ -116,6 +113,9 @@ static int build(const struct arguments *arguments, struct request *request) {
 }
 
 static int compile(const struct arguments *arguments) {
+  if (arguments->operand_count == 0) return usage_error("give the file to compile");
+  if (arguments->operand_count > 1) return usage_error("unexpected argument '%s'", arguments->operands[1]);
+  if (!option_value(arguments, "--target")) return usage_error("give at least one --target, such as sm_90");
   struct request request = {0};
   int code = build(arguments, &request);
   free(request.output);

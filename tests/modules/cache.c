@@ -51,7 +51,7 @@ TEST(a_second_build_is_a_hit) {
   use_cache_folder("cache");
   assert_true(CACHED(42, .source = SOURCE));
   assert_false(CACHED(42, .source = SOURCE, .flags = KILN_MODULE_NO_CACHE));
-  struct stat folder, entry;
+  struct stat folder = {0}, entry = {0};
   assert_true(stat("cache", &folder) == 0 && stat(expect_files("cache/*", 1), &entry) == 0);
   assert_int_equal((folder.st_mode | entry.st_mode) & 077, 0);
   kiln_cache_info info = describe("cache");

@@ -5,9 +5,9 @@
 #include "backend.h"
 
 /* Reads the file and the options, settles the language, cleans a source and unpacks a bundle. `out` starts as {0}, is
- * to be freed either way, and borrows from `desc`. `flags` receives the description's. A bundle becomes its images if
+ * to be freed either way, and borrows from `theirs`. `flags` receives the description's. A bundle becomes its images if
  * `take_images` and it has any, and else the source that it holds. */
-kiln_status unit_read(const kiln_module_desc *desc, bool take_images, struct unit *out, uint32_t *flags);
+kiln_status unit_read(const kiln_module_desc *theirs, bool take_images, struct unit *out, uint32_t *flags);
 
 /* Expands OpenCL C, or finds what a source that the vendor preprocesses includes. Warnings go to `log`. */
 kiln_status unit_preprocess(struct unit *unit, const struct toolchain *toolchain, struct text *log);

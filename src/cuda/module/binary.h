@@ -27,7 +27,7 @@ kiln_status binary_read(struct binary *binary, int device);
 
 kiln_status ptx_read(struct binary *binary);
 kiln_status cubin_read(struct binary *binary);
-kiln_status fatbin_read(struct binary *binary, int device);
+kiln_status fatbin_read(struct binary *fatbin, int device);
 
 #define FAIL_DAMAGED(binary, format, ...) \
   FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is cut short or damaged: " format, (binary)->name, __VA_ARGS__)

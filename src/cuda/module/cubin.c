@@ -25,11 +25,6 @@ struct elf {
   uint32_t *info_of; /* for a section of code, the one that holds its attributes */
 };
 
-static void elf_free(struct elf *elf) {
-  free(elf->sections);
-  free(elf->info_of);
-}
-
 static bool is_in_file(const Elf64_Shdr *section) {
   Elf64_Word type = section->sh_type;
   return type != SHT_NULL && type != SHT_NOBITS && type != SECTION_GLOBAL && type != SECTION_LOCAL &&
@@ -81,7 +76,7 @@ static kiln_status check_segments(const struct elf *elf) {
   return KILN_OK;
 }
 
-static kiln_status read_sections(struct elf *elf) {
+static kiln_status read_sections(struct elf *elf, struct arena *scratch) {
   const char *what = "its table of sections";
   uint64_t offset = elf->header.e_shoff;
   Elf64_Shdr first; /* holds the count, if that is too large for the header */
@@ -90,10 +85,9 @@ static kiln_status read_sections(struct elf *elf) {
   uint64_t count = elf->header.e_shnum ? elf->header.e_shnum : min_u64(max_u64(first.sh_size, 1), UINT32_MAX);
   KILN_TRY(check_span(elf, what, offset, count * sizeof first));
 
-  elf->sections = malloc(count * sizeof first);
-  elf->info_of = calloc(count, sizeof *elf->info_of);
+  elf->sections = arena_copy(scratch, elf->binary->bytes + offset, count * sizeof first);
+  elf->info_of = arena_alloc(scratch, count, sizeof *elf->info_of);
   if (!elf->sections || !elf->info_of) return FAIL_NO_MEMORY();
-  memcpy(elf->sections, elf->binary->bytes + offset, count * sizeof first);
   elf->section_count = count;
   for (size_t i = 0; i < count; i++)
     if (is_in_file(&elf->sections[i]))
@@ -211,9 +205,10 @@ static kiln_status read_symbols(const struct elf *elf, const Elf64_Shdr *table) 
 }
 
 kiln_status cubin_read(struct binary *binary) {
-  CLEANUP(elf_free) struct elf elf = {.binary = binary};
+  CLEANUP(arena_free) struct arena scratch = {0};
+  struct elf elf = {.binary = binary};
   KILN_TRY(read_header(&elf));
-  KILN_TRY(read_sections(&elf));
+  KILN_TRY(read_sections(&elf, &scratch));
   KILN_TRY(check_segments(&elf));
   const Elf64_Shdr *symbols = NULL;
   for (size_t i = 0; i < elf.section_count; i++) {
