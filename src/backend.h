@@ -153,8 +153,10 @@ struct argument {
   };
 };
 
+/* The address of the value, or of the shared offset. */
 static inline const void *argument_value(const struct argument *argument) {
-  return argument->bytes > INLINE_VALUE_BYTES ? argument->large_value : argument->value;
+  bool large = argument->bytes > INLINE_VALUE_BYTES && argument->kind == ARGUMENT_VALUE;
+  return large ? argument->large_value : argument->value;
 }
 
 struct launch {

@@ -10,6 +10,10 @@
 #define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* A launch costs Kiln a few hundred instructions, so its path is inlined, and what is rare is kept out of its way. */
+#define HOT static inline __attribute__((always_inline))
+#define COLD __attribute__((cold, noinline))
+
 /* Calls `function` with the variable's address when it leaves scope, so that early returns leak nothing. */
 #define CLEANUP(function) __attribute__((cleanup(function)))
 

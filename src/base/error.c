@@ -15,10 +15,11 @@ struct failure {
 
 static _Thread_local struct thread_errors {
   struct failure last;
-  struct failure before_call; /* what error_discard puts back, while `replaced` */
-  bool replaced, quiet;
-  const char *call;
+  struct failure before_call; /* what error_discard puts back, while the call has `failed` */
+  bool quiet;
 } errors;
+
+_Thread_local struct call_errors call_errors;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -38,16 +39,16 @@ void error_set(kiln_status status, int native, const char *format, ...) {
   if (has_exit_key) pthread_setspecific(exit_key, &errors.last);
 
   struct text message = {0};
-  if (errors.call) text_printf(&message, "%s: ", errors.call);
+  if (call_errors.name) text_printf(&message, "%s: ", call_errors.name);
   size_t reason_offset = message.length;
   va_list arguments;
   va_start(arguments, format);
   text_vprintf(&message, format, arguments);
   va_end(arguments);
 
-  if (errors.call && !errors.replaced) {
+  if (call_errors.name && !call_errors.failed) {
     errors.before_call = errors.last;
-    errors.replaced = true;
+    call_errors.failed = true;
   } else {
     forget(&errors.last);
   }
@@ -59,13 +60,11 @@ const char *error_reason(void) {
 }
 
 void error_discard(void) {
-  if (!errors.replaced || errors.quiet) return;
+  if (!call_errors.failed || errors.quiet) return;
   forget(&errors.last);
   errors.last = errors.before_call;
-  errors.replaced = false;
+  call_errors.failed = false;
 }
-
-bool error_pending(void) { return errors.replaced; }
 
 bool error_quiet_begin(void) {
   bool was_quiet = errors.quiet;
@@ -75,19 +74,9 @@ bool error_quiet_begin(void) {
 
 void error_quiet_end(const bool *was_quiet) { errors.quiet = *was_quiet; }
 
-struct error_scope error_scope_open(const char *call) {
-  bool outermost = !errors.call;
-  if (outermost) errors.call = call;
-  return (struct error_scope){outermost};
-}
-
-void error_scope_close(struct error_scope *scope) {
-  if (!scope->outermost) return;
-  struct thread_errors *mine = &errors;
-  mine->call = NULL;
-  if (!mine->replaced) return;
-  mine->replaced = false;
-  forget(&mine->before_call);
+void error_settle(void) {
+  call_errors.failed = false;
+  forget(&errors.before_call);
 }
 
 const char *kiln_status_name(kiln_status status) {

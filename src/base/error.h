@@ -12,16 +12,13 @@
 #define FAIL_NATIVE(status, native, ...) (error_set(status, native, __VA_ARGS__), (status))
 #define FAIL_NO_MEMORY() FAIL(KILN_ERROR_OUT_OF_MEMORY, "out of host memory")
 
-void error_set(kiln_status status, int native, const char *format, ...) PRINTF_LIKE(3);
+COLD void error_set(kiln_status status, int native, const char *format, ...) PRINTF_LIKE(3);
 
 /* The last message, without the name of the public call. */
 const char *error_reason(void);
 
 /* Success must leave the user's last failure alone: code that recovers from a failure calls this to take it back. */
 void error_discard(void);
-
-/* True if the public call in progress has a failure to report. */
-bool error_pending(void);
 
 /* Until the end of the enclosing block, failures give their status and leave the last error alone: for clean-up, and
  * for work that has a fallback. */
@@ -31,10 +28,29 @@ void error_quiet_end(const bool *was_quiet);
 
 /* While a scope is open, messages start with the name of its call. Only the outermost of nested scopes counts. */
 struct error_scope {
-  bool outermost;
+  struct call_errors *errors; /* NULL unless it is the outermost */
 };
-struct error_scope error_scope_open(const char *call);
-void error_scope_close(struct error_scope *scope);
+
+extern _Thread_local struct call_errors {
+  const char *name;
+  bool failed; /* and has yet to report it */
+} call_errors;
+
+HOT struct error_scope error_scope_open(const char *name) {
+  struct call_errors *errors = &call_errors;
+  if (errors->name) return (struct error_scope){NULL};
+  errors->name = name;
+  return (struct error_scope){errors};
+}
+
+HOT bool error_scope_failed(const struct error_scope *scope) { return scope->errors && scope->errors->failed; }
+
+COLD void error_settle(void);
+HOT void error_scope_close(struct error_scope *scope) {
+  if (error_scope_failed(scope)) error_settle();
+  if (scope->errors) scope->errors->name = NULL;
+}
+
 #define ERROR_SCOPE() \
   CLEANUP(error_scope_close) struct error_scope error_scope_ __attribute__((unused)) = error_scope_open(__func__)
 

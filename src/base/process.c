@@ -35,14 +35,12 @@ double process_clock(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static bool forked; /* written only in a new child, which has one thread */
+bool process_is_child;
 
-static void note_fork(void) { forked = true; }
+static void note_fork(void) { process_is_child = true; }
 static void install_fork_handler(void) { pthread_atfork(NULL, NULL, note_fork); }
 
 void process_watch_forks(void) {
   static once installed = ONCE_INIT;
   run_once(&installed, install_fork_handler);
 }
-
-bool process_forked(void) { return forked; }

@@ -18,6 +18,7 @@ double process_clock(void);
 /* Drivers don't survive fork. Call process_watch_forks before starting one; process_forked is true in a child made
  * after that. */
 void process_watch_forks(void);
-bool process_forked(void);
+extern bool process_is_child; /* written only in a new child, which has one thread */
+HOT bool process_forked(void) { return process_is_child; }
 
 #endif

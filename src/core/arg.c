@@ -40,15 +40,12 @@ static bool to_whole(const kiln_arg *arg, uint64_t *bits, bool *negative) {
   return value == (*negative ? (double)(int64_t)*bits : (double)*bits);
 }
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow integer is the start of a wide one");
-
-static bool to_integer(const kiln_arg *arg, int width, bool is_signed, void *out) {
+static bool to_integer(const kiln_arg *arg, const struct type_facts *type, void *out) {
   uint64_t bits;
   bool negative;
   if (!to_whole(arg, &bits, &negative)) return false;
   memcpy(out, &bits, sizeof bits);
-  uint64_t largest = UINT64_MAX >> (64 - width + is_signed);
-  return negative ? is_signed && ~bits <= largest : bits <= largest;
+  return negative ? type->is_signed && ~bits <= type->highest : bits <= type->highest;
 }
 
 static double to_double(const kiln_arg *arg) {
@@ -81,20 +78,12 @@ static bool to_half(double value, void *out) {
   return true;
 }
 
-bool arg_convert(const kiln_arg *arg, kiln_type type, void *out) {
+bool arg_convert_slowly(const kiln_arg *arg, kiln_type type, void *out) {
   switch (type) {
-  case KILN_I8: return to_integer(arg, 8, true, out);
-  case KILN_U8: return to_integer(arg, 8, false, out);
-  case KILN_I16: return to_integer(arg, 16, true, out);
-  case KILN_U16: return to_integer(arg, 16, false, out);
-  case KILN_I32: return to_integer(arg, 32, true, out);
-  case KILN_U32: return to_integer(arg, 32, false, out);
-  case KILN_I64: return to_integer(arg, 64, true, out);
-  case KILN_U64: return to_integer(arg, 64, false, out);
   case KILN_F16: return to_half(to_double(arg), out);
   case KILN_F32: return to_float(arg, out);
   case KILN_F64: memcpy(out, &(double){to_double(arg)}, sizeof(double)); return true;
-  default: return false;
+  default: return type_is_integer(type) && to_integer(arg, &type_facts[type], out);
   }
 }
 

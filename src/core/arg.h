@@ -2,9 +2,12 @@
 #ifndef KILN_CORE_ARG_H
 #define KILN_CORE_ARG_H
 
+#include <string.h>
+
 #include <kiln/api/launch.h>
 
 #include "base/text.h"
+#include "core/type.h"
 
 enum arg_kind {
   ARG_NONE,   /* zeroed, or bytes at NULL */
@@ -19,8 +22,19 @@ enum arg_kind {
 
 static inline bool arg_is_number(const kiln_arg *arg) { return arg->kind >= ARG_INT && arg->kind <= ARG_FLOAT; }
 
+bool arg_convert_slowly(const kiln_arg *arg, kiln_type type, void *out);
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow integer is the start of a wide one");
+
 /* Writes a number as that type, to `out`, which has room for 8 bytes. False if its value would be lost. */
-bool arg_convert(const kiln_arg *arg, kiln_type type, void *out);
+HOT bool arg_convert(const kiln_arg *arg, kiln_type type, void *out) {
+  if (arg->kind != ARG_FLOAT && type_is_integer(type) && arg->value.u[0] <= type_facts[type].highest &&
+      arg->value.u[0] <= INT64_MAX) {
+    memcpy(out, &arg->value.u[0], sizeof(uint64_t));
+    return true;
+  }
+  return arg_convert_slowly(arg, type, out);
+}
 
 /* For messages, such as "the number 2.5". */
 void arg_describe(const kiln_arg *arg, struct text *out);

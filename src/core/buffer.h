@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_BUFFER_H
 #define KILN_CORE_BUFFER_H
 
-#include "core/context.h"
+#include "core/call.h"
 
 struct buffer {
   struct object object;

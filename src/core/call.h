@@ -10,10 +10,11 @@
 #ifndef KILN_CORE_CALL_H
 #define KILN_CORE_CALL_H
 
-#include "backend.h"
 #include "base/error.h"
 #include "base/process.h"
-#include "core/object.h"
+#include "core/context.h"
+#include "core/fault.h"
+#include "core/trace/trace.h"
 
 struct call {
   struct error_scope errors;
@@ -42,20 +43,50 @@ struct call {
   API_CALL(call);                                       \
   (call).cleans_up = true
 
-kiln_status call_begin(struct call *call, const char *name);
-void call_end(struct call *call);
+/* The unusual cases of the three functions below. */
+COLD kiln_status call_begin_slowly(struct call *call);
+COLD void call_end_slowly(struct call *call);
+COLD kiln_status call_refuse_context(const struct call *call, enum object_kind kind);
+extern _Atomic uint32_t callbacks_running; /* on any thread */
+
+HOT kiln_status call_begin(struct call *call, const char *name) {
+  call->errors = error_scope_open(name);
+  call->name = name;
+  call->began = 0;
+  call->context = NULL;
+  call->recorder = NULL;
+  call->cleans_up = false;
+  call->held_count = 0;
+  return process_forked() || trace_is_on() || atomic_load(&callbacks_running) ? call_begin_slowly(call) : KILN_OK;
+}
+
+HOT void call_end(struct call *call) {
+  if (error_scope_failed(&call->errors) || trace_is_on()) call_end_slowly(call);
+  for (size_t i = call->held_count; i > 0; i--) object_release(call->held[i - 1]);
+  error_scope_close(&call->errors);
+}
 
 /* Looks up a handle, and keeps its object alive until the call ends. */
-kiln_status call_hold(struct call *call, uint64_t id, enum object_kind kind, struct object **out);
+HOT kiln_status call_hold(struct call *call, uint64_t id, enum object_kind kind, struct object **out) {
+  struct object *object = *out = object_acquire(id, kind);
+  if (!object) return (void)object_explain(id, kind), KILN_ERROR_INVALID_HANDLE;
+  call->held[call->held_count++] = object;
+  if (call->context == object->context) return KILN_OK;
+  if (call->context) return call_refuse_context(call, kind);
+  call->context = object->context;
+  return call->cleans_up ? KILN_OK : fault_repeat(call->context->device);
+}
 
 /* Defines `hold_NAME(call, handle, &object)` for a struct that starts with a struct object. */
 #define DEFINE_HOLD(name, kind)                                                                     \
-  static inline kiln_status hold_##name(struct call *call, kiln_##name handle, struct name **out) { \
+  HOT kiln_status hold_##name(struct call *call, kiln_##name handle, struct name **out) { \
     struct object *object;                                                                          \
     KILN_TRY(call_hold(call, handle.id, kind, &object));                                            \
     *out = (struct name *)object;                                                                   \
     return KILN_OK;                                                                                 \
   }
+
+DEFINE_HOLD(context, OBJECT_CONTEXT)
 
 /* Closes a handle, or says why it can't. */
 kiln_status call_close(uint64_t id, enum object_kind kind);

@@ -2,8 +2,10 @@
 #ifndef KILN_CORE_CONTEXT_H
 #define KILN_CORE_CONTEXT_H
 
-#include "core/call.h"
+#include "base/error.h"
+#include "base/process.h"
 #include "core/device.h"
+#include "core/object.h"
 #include "core/pool.h"
 
 struct context {
@@ -33,7 +35,7 @@ static inline bool context_is_observed(const struct context *context) {
   return context->spans || context->check_timeline;
 }
 
-DEFINE_HOLD(context, OBJECT_CONTEXT)
+struct call;
 
 /* What kiln_context_create does, on `foreign` unless that is NULL. */
 kiln_status context_create(struct call *call, const kiln_context_desc *desc, const struct foreign_context *foreign,

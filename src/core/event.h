@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_EVENT_H
 #define KILN_CORE_EVENT_H
 
-#include "core/context.h"
+#include "core/call.h"
 
 struct event {
   struct object object;

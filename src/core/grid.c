@@ -40,9 +40,7 @@ kiln_grid kiln_blocks_2d(uint64_t blocks_x, uint64_t blocks_y, uint32_t block_x,
 }
 
 kiln_grid kiln_blocks(uint64_t blocks, uint32_t block_threads) {
-  kiln_grid grid = kiln_blocks_3d(blocks, 1, 1, block_threads, 1, 1);
-  grid.dimensions = 1;
-  return grid;
+  return (kiln_grid){.dimensions = 1, .threads = {times(blocks, block_threads), 1, 1}, .block = {block_threads, 1, 1}};
 }
 
 kiln_grid kiln_round_up(kiln_grid grid) {
@@ -97,6 +95,7 @@ static kiln_status check_block(const struct device *device, const struct launch 
   if (required[0] && (block[0] != required[0] || block[1] != required[1] || block[2] != required[2]))
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s requires a block of %u x %u x %u threads, not %u x %u x %u",
                 kernel->signature->name, required[0], required[1], required[2], block[0], block[1], block[2]);
+#pragma GCC unroll 3
   for (int axis = 0; axis < 3; axis++)
     if (block[axis] > device->max_block[axis])
       return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: a block of %u threads along %c is past the limit of %u on %s",
@@ -107,14 +106,14 @@ static kiln_status check_block(const struct device *device, const struct launch 
   return KILN_OK;
 }
 
-static kiln_status count_blocks(const struct device *device, bool rounds_up, bool any_count, int axis,
+HOT kiln_status count_blocks(const struct device *device, bool rounds_up, bool any_count, int axis,
                                 struct launch *launch) {
   const char *name = launch->kernel->signature->name;
   uint64_t *threads = &launch->extent.threads[axis];
   uint32_t length = launch->block[axis];
   if (*threads == OVERFLOWED)
     return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: the number of threads along %c overflows", name, axis_names[axis]);
-  uint64_t blocks = launch->blocks[axis] = length == 1 ? *threads : divide_up(*threads, length);
+  uint64_t blocks = launch->blocks[axis] = divide_up(*threads, length);
   if (blocks > device->max_blocks[axis])
     return FAIL(KILN_ERROR_OUT_OF_RANGE,
                 "%s: %" PRIu64 " blocks (of %u threads) along %c are past the limit of %" PRIu64 " on %s", name, blocks,
@@ -133,15 +132,16 @@ kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, str
   if (grid->dimensions < 1 || grid->dimensions > 3)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s: a grid has 1 to 3 dimensions, not %u; make it with kiln_threads",
                 signature->name, grid->dimensions);
-  KILN_TRY(check_flags(grid->flags, KILN_GRID_ROUND_UP));
+  if (grid->flags & ~KILN_GRID_ROUND_UP) return check_flags(grid->flags, KILN_GRID_ROUND_UP);
 
+  int dimensions = (int)grid->dimensions;
   bool given = false;
-  launch->extent.dimensions = grid->dimensions;
-  for (uint32_t axis = 0; axis < 3; axis++) {
-    bool counts = axis < grid->dimensions;
-    launch->extent.threads[axis] = counts ? grid->threads[axis] : 1;
-    launch->block[axis] = counts && grid->block[axis] ? grid->block[axis] : 1;
-    given |= counts && grid->block[axis];
+  launch->extent = (struct launch_extent){{1, 1, 1}, grid->dimensions};
+  for (int axis = 0; axis < 3; axis++) launch->blocks[axis] = launch->block[axis] = 1;
+  for (int axis = 0; axis < dimensions; axis++) {
+    launch->extent.threads[axis] = grid->threads[axis];
+    if (grid->block[axis]) launch->block[axis] = grid->block[axis];
+    given |= grid->block[axis] != 0;
   }
 
   bool rounds_up = grid->flags & KILN_GRID_ROUND_UP, picked = !given && !signature->required_block[0];
@@ -149,7 +149,9 @@ kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, str
   if (picked) pick_block(device, !rounds_up && !any_count, launch);
   else if (!given) memcpy(launch->block, signature->required_block, sizeof launch->block);
   if (!picked) KILN_TRY(check_block(device, launch));
-  for (int axis = 0; axis < 3; axis++) KILN_TRY(count_blocks(device, rounds_up, any_count, axis, launch));
+  if (signature->required_block[0]) dimensions = 3; /* which may be more than the grid has */
+  for (int axis = 0; axis < dimensions; axis++) KILN_TRY(count_blocks(device, rounds_up, any_count, axis, launch));
+  if (dimensions == 1) return KILN_OK;
 
   const uint64_t *threads = launch->extent.threads;
   uint64_t total = times(times(threads[0], threads[1]), threads[2]);

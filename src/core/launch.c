@@ -36,25 +36,25 @@ static void append_signature(struct text *out, const struct signature *signature
 }
 
 /* Puts the kernel and the parameter in front of the last error. */
-__attribute__((cold)) static kiln_status blame_argument(const struct binding *binding, kiln_status status,
+COLD static kiln_status blame_argument(struct binding binding, kiln_status status,
                                                         const char *link) {
   CLEANUP(text_free) struct text place = {0};
-  append_signature(&place, binding->signature);
-  text_printf(&place, ": argument %zu", binding->index + 1);
-  if (*binding->parameter->name) text_printf(&place, " (%s)", binding->parameter->name);
+  append_signature(&place, binding.signature);
+  text_printf(&place, ": argument %zu", binding.index + 1);
+  if (*binding.parameter->name) text_printf(&place, " (%s)", binding.parameter->name);
   return FAIL(status, "%s%s%s", text_string(&place), link, error_reason());
 }
 
-#define REFUSE(binding, status, ...) blame_argument(binding, FAIL(status, __VA_ARGS__), " ")
+#define REFUSE(binding, status, ...) blame_argument(*(binding), FAIL(status, __VA_ARGS__), " ")
 
-__attribute__((cold)) static kiln_status refuse_mismatch(const struct binding *binding) {
-  const kiln_parameter *parameter = binding->parameter;
+COLD static kiln_status refuse_mismatch(struct binding binding) {
+  const kiln_parameter *parameter = binding.parameter;
   CLEANUP(text_free) struct text why = {0};
-  arg_describe(binding->arg, &why);
+  arg_describe(binding.arg, &why);
   if (parameter->kind == KILN_PARAMETER_POINTER) text_puts(&why, "; a pointer takes a buffer or kiln_arg_null()");
   else if (parameter->kind == KILN_PARAMETER_SHARED) text_puts(&why, "; a local pointer takes kiln_arg_shared(bytes)");
-  else if (parameter->kind == KILN_PARAMETER_NUMBER && binding->arg->kind != ARG_BYTES)
-    text_printf(&why, arg_is_number(binding->arg) ? ", which %s can't hold" : ", where a number (%s) belongs",
+  else if (parameter->kind == KILN_PARAMETER_NUMBER && binding.arg->kind != ARG_BYTES)
+    text_printf(&why, arg_is_number(binding.arg) ? ", which %s can't hold" : ", where a number (%s) belongs",
                 is_bool(parameter) ? "bool" : kiln_type_name((kiln_type)parameter->type));
   else {
     text_puts(&why,
@@ -62,10 +62,10 @@ __attribute__((cold)) static kiln_status refuse_mismatch(const struct binding *b
     text_puts(&why, " a value of the parameter's own type with kiln_arg_bytes");
     if (parameter->bytes) text_printf(&why, " (%" PRIu64 " bytes)", parameter->bytes);
   }
-  return REFUSE(binding, KILN_ERROR_INVALID_ARGUMENT, "is %s", text_string(&why));
+  return REFUSE(&binding, KILN_ERROR_INVALID_ARGUMENT, "is %s", text_string(&why));
 }
 
-__attribute__((cold)) static kiln_status refuse_count(const struct signature *signature, size_t count) {
+COLD static kiln_status refuse_count(const struct signature *signature, size_t count) {
   CLEANUP(text_free) struct text kernel = {0};
   append_signature(&kernel, signature);
   return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s takes %" PRIu32 " argument%s, but got %zu", text_string(&kernel),
@@ -74,15 +74,15 @@ __attribute__((cold)) static kiln_status refuse_count(const struct signature *si
 
 /* ---- Arguments ---- */
 
-static kiln_status bind_buffer(struct binding *binding) {
+HOT kiln_status bind_buffer(struct binding *binding) {
   struct buffer *buffer;
   kiln_status status = hold_buffer(binding->call, (kiln_buffer){binding->arg->value.u[0]}, &buffer);
-  if (status != KILN_OK) return blame_argument(binding, status, ": ");
+  if (status != KILN_OK) return blame_argument(*binding, status, ": ");
   struct context *context = binding->call->context;
   const kiln_device *device = &context->device->record;
 
   kiln_type wanted = (kiln_type)binding->parameter->type;
-  if (wanted != buffer->type && !types_fit(wanted, buffer->type))
+  if (!types_fit(wanted, buffer->type))
     return REFUSE(binding, KILN_ERROR_INVALID_ARGUMENT, "is a buffer of %s%s%.80s%s, where one of %s belongs",
                   kiln_type_name(buffer->type), *buffer->label ? " (\"" : "", buffer->label,
                   *buffer->label ? "\")" : "", kiln_type_name(wanted));
@@ -96,13 +96,14 @@ static kiln_status bind_buffer(struct binding *binding) {
                   offset, device->offset_alignment);
   if (buffer_kind(buffer) == KILN_MEMORY_HOST) {
     status = context_require(context, KILN_FEATURE_HOST_BUFFER_ARGUMENTS, "host buffers as kernel arguments");
-    if (status != KILN_OK) return blame_argument(binding, status, ": ");
+    if (status != KILN_OK) return blame_argument(*binding, status, ": ");
   }
-  *binding->out = (struct argument){ARGUMENT_PLACE, .place = buffer_place(buffer, offset)};
+  binding->out->kind = ARGUMENT_PLACE;
+  binding->out->place = buffer_place(buffer, offset);
   return KILN_OK;
 }
 
-static kiln_status bind_shared(struct binding *binding) {
+HOT kiln_status bind_shared(struct binding *binding) {
   uint64_t bytes = max_u64(binding->arg->value.u[0], 1); /* OpenCL refuses 0 */
   const kiln_device *device = &binding->call->context->device->record;
   if (bytes > device->max_shared_bytes)
@@ -115,7 +116,7 @@ static kiln_status bind_shared(struct binding *binding) {
   return KILN_OK;
 }
 
-static kiln_status bind(struct binding *binding) {
+HOT kiln_status bind(struct binding *binding) {
   const kiln_arg *arg = binding->arg;
   const kiln_parameter *parameter = binding->parameter;
   struct argument *out = binding->out;
@@ -143,13 +144,13 @@ static kiln_status bind(struct binding *binding) {
     if (!arg_convert(arg, (kiln_type)parameter->type, out->value)) break;
     if (is_bool(parameter) && out->value[0] > 1) break;
     out->kind = ARGUMENT_VALUE;
-    out->bytes = (uint32_t)kiln_type_bytes((kiln_type)parameter->type);
+    out->bytes = type_facts[parameter->type].bytes;
     return KILN_OK;
   }
-  return refuse_mismatch(binding);
+  return refuse_mismatch(*binding);
 }
 
-static kiln_status bind_all(struct call *call, const struct signature *signature, const kiln_arg *args, size_t count,
+HOT kiln_status bind_all(struct call *call, const struct signature *signature, const kiln_arg *args, size_t count,
                             struct argument *out, uint64_t *shared_bytes) {
   static const kiln_parameter anything = {.name = "", .kind = KILN_PARAMETER_UNKNOWN};
   bool checked = !(signature->traits & TRAIT_UNCHECKED);
@@ -191,13 +192,15 @@ static kiln_status read_options(const struct context *context, const kiln_launch
                              : KILN_OK;
 }
 
-static kiln_status launch_kernel(struct call *call, kiln_stream stream_handle, kiln_kernel kernel_handle,
+static kiln_status launch_kernel(const char *name, kiln_stream stream_handle, kiln_kernel kernel_handle,
                                  const kiln_launch_desc *desc, const kiln_grid *grid, const kiln_arg *args,
                                  size_t count) {
+  CLEANUP(call_end) struct call call;
+  KILN_TRY(call_begin(&call, name));
   struct stream *stream;
   struct kernel *kernel;
-  KILN_TRY(hold_stream(call, stream_handle, &stream));
-  KILN_TRY(hold_kernel(call, kernel_handle, &kernel));
+  KILN_TRY(hold_stream(&call, stream_handle, &stream));
+  KILN_TRY(hold_kernel(&call, kernel_handle, &kernel));
 
   struct argument arguments[MAX_ARGUMENTS];
   struct command command; /* set field by field: clearing it would show in a launch's time */
@@ -207,24 +210,22 @@ static kiln_status launch_kernel(struct call *call, kiln_stream stream_handle, k
   launch->cooperative = false;
   launch->argument_count = (uint32_t)count;
   launch->arguments = arguments;
-  if (desc) KILN_TRY(read_options(call->context, desc, launch));
+  if (desc) KILN_TRY(read_options(call.context, desc, launch));
 
   uint64_t shared_bytes = 0;
-  KILN_TRY(bind_all(call, kernel->native.signature, args, count, arguments, &shared_bytes));
+  KILN_TRY(bind_all(&call, kernel->native.signature, args, count, arguments, &shared_bytes));
   shared_bytes += grid->shared_bytes;
   KILN_TRY(check_shared(kernel, shared_bytes));
   launch->shared_bytes = (uint32_t)shared_bytes;
-  KILN_TRY(grid_resolve(grid, call->context->device, launch));
-  return launch->blocks[0] ? work_submit(stream, &command, call_resources(call)) : KILN_OK;
+  KILN_TRY(grid_resolve(grid, call.context->device, launch));
+  return launch->blocks[0] ? work_submit(stream, &command, call_resources(&call)) : KILN_OK;
 }
 
 kiln_status kiln_launch(kiln_stream stream, kiln_kernel kernel, kiln_grid grid, const kiln_arg *args, size_t count) {
-  API_CALL(call);
-  return launch_kernel(&call, stream, kernel, NULL, &grid, args, count);
+  return launch_kernel(__func__, stream, kernel, NULL, &grid, args, count);
 }
 
 kiln_status kiln_launch_with(kiln_stream stream, kiln_kernel kernel, const kiln_launch_desc *desc, kiln_grid grid,
                              const kiln_arg *args, size_t count) {
-  API_CALL(call);
-  return launch_kernel(&call, stream, kernel, desc, &grid, args, count);
+  return launch_kernel(__func__, stream, kernel, desc, &grid, args, count);
 }

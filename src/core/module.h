@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_MODULE_H
 #define KILN_CORE_MODULE_H
 
-#include "core/context.h"
+#include "core/call.h"
 
 struct module {
   struct object object;

@@ -6,37 +6,20 @@
 #include "base/error.h"
 #include "base/thread.h"
 
-/* An id is a tag (kind and generation) above a slot's index. A slot's state is the same tag above OPEN and the count of
- * references, so one compare-and-swap checks a handle and takes a reference. */
-#define TAG_MASK 0xffffffff00000000u
 #define GENERATION_MASK 0x0fffffff00000000u
 #define ONE_GENERATION 0x0000000100000000u
-#define OPEN 0x80000000u
-#define REFERENCES_MASK 0x7fffffffu
 
-struct slot {
-  _Atomic uint64_t state;
-  struct object *object;
-  _Atomic(struct context *) context; /* for visitors, which hold no reference */
-  _Atomic uint32_t next_free;        /* an index plus 1 */
-};
-
-enum { PAGE_SLOTS = 4096, MAX_PAGES = 16384 };
+_Atomic(struct slot *) slot_pages[MAX_PAGES];
 
 static struct {
   _Atomic uint64_t free; /* a count of changes, against ABA, above the top slot's index plus 1 */
   _Atomic uint32_t count;
   mutex growth;
-  struct slot *pages[MAX_PAGES]; /* never freed, so any id can be checked */
 } table = {.growth = MUTEX_INIT};
 
-static struct slot *slot_at(uint32_t index) { return &table.pages[index / PAGE_SLOTS][index % PAGE_SLOTS]; }
+static struct slot *slot_at(uint32_t index) { return atomic_load(&slot_pages[index / PAGE_SLOTS]) + index % PAGE_SLOTS; }
 
-static struct slot *slot_of(uint64_t id) {
-  return (uint32_t)id < atomic_load(&table.count) ? slot_at((uint32_t)id) : NULL;
-}
-
-static uint64_t with_top(uint64_t list, uint32_t top) { return ((list & TAG_MASK) + ONE_GENERATION) | top; }
+static uint64_t with_top(uint64_t list, uint32_t top) { return ((list & SLOT_TAG) + ONE_GENERATION) | top; }
 
 static kiln_status take_slot(uint32_t *index) {
   for (uint64_t list = atomic_load(&table.free); (uint32_t)list;) {
@@ -49,9 +32,11 @@ static kiln_status take_slot(uint32_t *index) {
   *index = atomic_load(&table.count);
   if (*index == PAGE_SLOTS * MAX_PAGES)
     return FAIL(KILN_ERROR_OUT_OF_RANGE, "%" PRIu32 " objects are alive, which is the limit", *index);
-  struct slot **page = &table.pages[*index / PAGE_SLOTS];
-  if (!*page) *page = calloc(PAGE_SLOTS, sizeof **page);
-  if (!*page) return FAIL_NO_MEMORY();
+  if (*index % PAGE_SLOTS == 0) {
+    struct slot *page = calloc(PAGE_SLOTS, sizeof *page);
+    if (!page) return FAIL_NO_MEMORY();
+    atomic_store(&slot_pages[*index / PAGE_SLOTS], page);
+  }
   atomic_store(&table.count, *index + 1);
   return KILN_OK;
 }
@@ -85,47 +70,21 @@ kiln_status object_publish(struct object *object, enum object_kind kind, uint64_
 
   slot->object = object;
   atomic_store_explicit(&slot->context, (struct context *)owner_of(object), memory_order_relaxed);
-  atomic_store_explicit(&slot->state, tag | OPEN | 1, memory_order_release);
+  atomic_store_explicit(&slot->state, tag | SLOT_OPEN | 1, memory_order_release);
   return KILN_OK;
 }
 
-/* If `id` is an open handle of that kind, adds `change` to its slot's state. Gives the slot and the new state. */
-static struct slot *change_if_open(uint64_t id, enum object_kind kind, uint64_t change, uint64_t *state) {
-  struct slot *slot = id_kind(id) == kind ? slot_of(id) : NULL;
-  if (!slot) return NULL;
-  *state = atomic_load(&slot->state);
-  do {
-    if ((*state & (TAG_MASK | OPEN)) != ((id & TAG_MASK) | OPEN)) return NULL;
-  } while (!atomic_compare_exchange_weak(&slot->state, state, *state + change));
-  *state += change;
-  return slot;
-}
-
-struct object *object_acquire(uint64_t id, enum object_kind kind) {
-  uint64_t state;
-  struct slot *slot = change_if_open(id, kind, 1, &state);
-  return slot ? slot->object : NULL;
-}
-
-void object_retain(struct object *object) { atomic_fetch_add(&object->slot->state, 1); }
-
-uint32_t object_references(const struct object *object) { return atomic_load(&object->slot->state) & REFERENCES_MASK; }
-
-static void end_object(struct object *object) {
+void object_end(struct object *object) {
   struct object *owner = owner_of(object);
   free_slot(object->slot, object->id);
   object->finalize(object);
   if (owner) object_release(owner);
 }
 
-void object_release(struct object *object) {
-  if ((atomic_fetch_sub(&object->slot->state, 1) & REFERENCES_MASK) == 1) end_object(object);
-}
-
 bool object_close(uint64_t id, enum object_kind kind) {
-  uint64_t state;
-  struct slot *slot = change_if_open(id, kind, -(uint64_t)(OPEN | 1), &state);
-  if (slot && !(state & REFERENCES_MASK)) end_object(slot->object);
+  uint64_t before;
+  struct slot *slot = id_kind(id) == kind ? slot_change_if_open(id, -(uint64_t)(SLOT_OPEN | 1), &before) : NULL;
+  if (slot && (before & SLOT_REFERENCES) == 1) object_end(slot->object);
   return slot;
 }
 
@@ -156,6 +115,6 @@ void objects_visit(const struct context *context, void (*visit)(uint64_t id, voi
   for (uint32_t index = 0; index < atomic_load(&table.count); index++) {
     struct slot *slot = slot_at(index);
     uint64_t state = atomic_load(&slot->state);
-    if (state & OPEN && atomic_load(&slot->context) == context) visit((state & TAG_MASK) | index, user);
+    if (state & SLOT_OPEN && atomic_load(&slot->context) == context) visit((state & SLOT_TAG) | index, user);
   }
 }

@@ -5,7 +5,7 @@
 
 #include <kiln/api/status.h>
 
-#include "base/common.h"
+#include "core/slot.h"
 
 enum object_kind {
   OBJECT_CONTEXT = 1,
@@ -34,16 +34,28 @@ static inline enum object_kind id_kind(uint64_t id) { return (enum object_kind)(
 kiln_status object_publish(struct object *object, enum object_kind kind, uint64_t *id);
 
 /* A new reference, or NULL if `id` isn't an open handle of that kind. */
-struct object *object_acquire(uint64_t id, enum object_kind kind);
-void object_retain(struct object *object);
-void object_release(struct object *object);
-uint32_t object_references(const struct object *object);
+HOT struct object *object_acquire(uint64_t id, enum object_kind kind) {
+  uint64_t before;
+  struct slot *slot = id_kind(id) == kind ? slot_change_if_open(id, 1, &before) : NULL;
+  return slot ? slot->object : NULL;
+}
+
+HOT void object_retain(struct object *object) { atomic_fetch_add(&object->slot->state, 1); }
+
+void object_end(struct object *object);
+HOT void object_release(struct object *object) {
+  if ((atomic_fetch_sub(&object->slot->state, 1) & SLOT_REFERENCES) == 1) object_end(object);
+}
+
+static inline uint32_t object_references(const struct object *object) {
+  return atomic_load(&object->slot->state) & SLOT_REFERENCES;
+}
 
 /* False if `id` wasn't an open handle of that kind. */
 bool object_close(uint64_t id, enum object_kind kind);
 
 /* Says why `id` isn't an open handle of that kind, as the last error. */
-kiln_status object_explain(uint64_t id, enum object_kind kind);
+COLD kiln_status object_explain(uint64_t id, enum object_kind kind);
 
 const char *object_kind_name(enum object_kind kind);
 

@@ -3,9 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/context.h"
+#include "core/call.h"
 #include "core/desc.h"
-#include "core/trace/trace.h"
 
 enum {
   SMALLEST_BLOCK = 256,
@@ -102,7 +101,7 @@ void pool_give_back(struct context *context, struct block *block) {
   trace_size(context);
 }
 
-kiln_status block_prepare(struct block *block, struct timeline *timeline) {
+kiln_status block_follow_earlier(struct block *block, struct timeline *timeline) {
   if (!uses_any(&block->earlier) || uses_include(&block->uses, timeline)) return KILN_OK;
   bool had_to_wait;
   KILN_TRY(uses_follow(timeline, &block->earlier, &had_to_wait));

@@ -40,7 +40,11 @@ kiln_status pool_trim(struct context *context, uint64_t keep_bytes);
 /* Releases the idle blocks without waiting for their work, which has finished or never will. */
 void pool_close(struct context *context);
 
+kiln_status block_follow_earlier(struct block *block, struct timeline *timeline);
+
 /* Call before queueing work on the block. */
-kiln_status block_prepare(struct block *block, struct timeline *timeline);
+HOT kiln_status block_prepare(struct block *block, struct timeline *timeline) {
+  return atomic_load(&block->uses.streams[0].timeline) == timeline ? KILN_OK : block_follow_earlier(block, timeline);
+}
 
 #endif

@@ -1,5 +1,4 @@
-#include "core/context.h"
-#include "core/trace/trace.h"
+#include "core/call.h"
 
 static _Thread_local size_t open_ranges;
 

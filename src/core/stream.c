@@ -4,14 +4,6 @@
 
 #include "core/desc.h"
 
-kiln_status hold_stream(struct call *call, kiln_stream handle, struct stream **out) {
-  struct object *object;
-  KILN_TRY(call_hold(call, handle.id, OBJECT_STREAM, &object));
-  *out = (struct stream *)object;
-  if ((*out)->graph) call->recorder = *out;
-  return KILN_OK;
-}
-
 kiln_status stream_refuse_recorder(const struct stream *stream) {
   if (stream->timeline) return KILN_OK;
   return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the stream is a graph's recorder, which takes only launches, copies and "

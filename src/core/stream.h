@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_STREAM_H
 #define KILN_CORE_STREAM_H
 
-#include "core/context.h"
+#include "core/call.h"
 
 struct stream {
   struct object object;
@@ -16,7 +16,13 @@ struct stream {
 kiln_status stream_create(struct context *context, struct native_stream request, kiln_stream *out);
 
 /* For what a graph can hold. From here on, a failure of the call spoils the stream's recording. */
-kiln_status hold_stream(struct call *call, kiln_stream handle, struct stream **out);
+HOT kiln_status hold_stream(struct call *call, kiln_stream handle, struct stream **out) {
+  struct object *object;
+  KILN_TRY(call_hold(call, handle.id, OBJECT_STREAM, &object));
+  *out = (struct stream *)object;
+  if ((*out)->graph) call->recorder = *out;
+  return KILN_OK;
+}
 
 /* For everything else. */
 kiln_status stream_refuse_recorder(const struct stream *stream);

@@ -23,6 +23,7 @@ static kiln_status take_spare_or_new(struct context *context, struct timeline **
   timeline = calloc(1, sizeof *timeline);
   if (!timeline) return FAIL_NO_MEMORY();
   timeline->context = context;
+  timeline->clock = &context->clock;
   timeline->fence.context = &context->native;
   kiln_status status = context->backend->event_open(&timeline->fence);
   if (status != KILN_OK) {
@@ -51,13 +52,7 @@ kiln_status timeline_open(struct context *context, struct native_stream request,
   return KILN_OK;
 }
 
-uint64_t timeline_stamp(struct timeline *timeline) {
-  uint64_t stamp = atomic_load(&timeline->context->clock);
-  atomic_raise(&timeline->queued, stamp);
-  return stamp;
-}
-
-uint64_t timeline_tick(struct timeline *timeline) { return atomic_fetch_add(&timeline->context->clock, 1); }
+uint64_t timeline_tick(struct timeline *timeline) { return atomic_fetch_add(timeline->clock, 1); }
 
 /* Makes the fence cover `stamp`. The caller holds the lock. */
 static kiln_status extend_fence(struct timeline *timeline, uint64_t stamp) {

@@ -15,6 +15,7 @@ enum { RECENT_LAUNCHES = 4 };
 
 struct timeline {
   struct context *context;
+  _Atomic uint64_t *clock;     /* the context's */
   struct timeline *older;      /* the context's list, which only grows */
   struct timeline *next_spare; /* under the context's lock */
   struct native_stream native;
@@ -43,7 +44,12 @@ void timeline_recycle(struct timeline *timeline);
 void timelines_free(struct context *context);
 
 /* Call after queueing work. Returns the work's stamp. */
-uint64_t timeline_stamp(struct timeline *timeline);
+HOT uint64_t timeline_stamp(struct timeline *timeline) {
+  uint64_t stamp = atomic_load(timeline->clock);
+  atomic_raise(&timeline->queued, stamp);
+  return stamp;
+}
+
 /* A stamp that covers all the work queued so far and none queued later. */
 uint64_t timeline_tick(struct timeline *timeline);
 

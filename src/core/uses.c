@@ -8,17 +8,13 @@ bool uses_include(struct uses *uses, const struct timeline *timeline) {
   return false;
 }
 
-void uses_add(struct uses *uses, struct timeline *timeline, uint64_t stamp) {
-  _Atomic uint64_t *entry = &uses->everywhere;
-  for (size_t i = 0; i < TRACKED_STREAMS; i++) {
-    struct timeline *owner = atomic_load(&uses->streams[i].timeline);
-    if (!owner && atomic_compare_exchange_strong(&uses->streams[i].timeline, &owner, timeline)) owner = timeline;
-    if (owner == timeline) {
-      entry = &uses->streams[i].stamp;
-      break;
-    }
+_Atomic uint64_t *uses_entry(struct uses *uses, struct timeline *timeline) {
+  for (struct use *use = uses->streams; use < uses->streams + TRACKED_STREAMS; use++) {
+    struct timeline *owner = atomic_load(&use->timeline);
+    if (!owner && atomic_compare_exchange_strong(&use->timeline, &owner, timeline)) owner = timeline;
+    if (owner == timeline) return &use->stamp;
   }
-  atomic_raise(entry, stamp);
+  return &uses->everywhere;
 }
 
 void uses_replace(struct uses *uses, struct uses *with) {

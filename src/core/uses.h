@@ -19,7 +19,14 @@ static inline bool uses_any(struct uses *uses) {
   return atomic_load(&uses->streams[0].timeline) || atomic_load(&uses->everywhere);
 }
 bool uses_include(struct uses *uses, const struct timeline *timeline);
-void uses_add(struct uses *uses, struct timeline *timeline, uint64_t stamp);
+
+/* Where the stream's stamp is kept, after making room for it if need be. */
+_Atomic uint64_t *uses_entry(struct uses *uses, struct timeline *timeline);
+
+HOT void uses_add(struct uses *uses, struct timeline *timeline, uint64_t stamp) {
+  struct use *first = &uses->streams[0];
+  atomic_raise(atomic_load(&first->timeline) == timeline ? &first->stamp : uses_entry(uses, timeline), stamp);
+}
 
 /* Not for a resource that another thread may be using. */
 void uses_replace(struct uses *uses, struct uses *with /* left empty */);

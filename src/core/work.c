@@ -25,7 +25,7 @@ kiln_status work_queue_unobserved(struct timeline *timeline, const struct comman
   return timeline->context->backend->submit(&timeline->native, command);
 }
 
-static kiln_status queue_traced(struct timeline *timeline, const struct command *command) {
+COLD static kiln_status queue_traced(struct timeline *timeline, const struct command *command) {
   struct span *span = span_begin(timeline, command);
   kiln_status status = work_queue_unobserved(timeline, command);
   span_end(span, status == KILN_OK);
@@ -57,7 +57,7 @@ void work_end(struct timeline *timeline, struct resources resources) {
   }
 }
 
-kiln_status work_submit(struct stream *stream, const struct command *command, struct resources resources) {
+__attribute__((flatten)) kiln_status work_submit(struct stream *stream, const struct command *command, struct resources resources) {
   if (stream->graph) return graph_append(stream, command, resources);
   KILN_TRY(work_begin(stream->timeline, resources));
   kiln_status status = work_queue(stream->timeline, command);

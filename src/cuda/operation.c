@@ -2,21 +2,9 @@
 
 #include <string.h>
 
-void gather_arguments(const struct launch *launch, struct kernel_arguments *out) {
-  uint32_t count = launch->argument_count;
-  for (uint32_t i = 0; i < count; i++) {
-    const struct argument *argument = &launch->arguments[i];
-    if (argument->kind == ARGUMENT_PLACE) out->pointers[i] = address_of(argument->place);
-    out->addresses[i] = argument->kind == ARGUMENT_PLACE    ? &out->pointers[i]
-                        : argument->kind == ARGUMENT_SHARED ? (void *)&argument->shared_offset
-                                                            : (void *)argument_value(argument);
-  }
-  out->addresses[count] = (void *)&launch->extent; /* only translated kernels have this parameter */
-
-  /* The driver reads as many as the kernel takes, which for such a kernel may be more than were given. */
+void pad_arguments(struct kernel_arguments *arguments, uint32_t given) {
   static char zeros[32 * KIB];
-  if (launch->kernel->signature->traits & TRAIT_UNCHECKED)
-    while (count <= MAX_ARGUMENTS) out->addresses[count++] = zeros;
+  while (given <= MAX_ARGUMENTS) arguments->addresses[given++] = zeros;
 }
 
 static void describe_copy(const struct copy *copy, CUDA_MEMCPY3D *out) {

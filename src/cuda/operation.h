@@ -4,12 +4,33 @@
 
 #include "cuda/scope.h"
 
+static inline CUdeviceptr address_of(struct place place) {
+  return place.memory ? (CUdeviceptr)place.memory->handle + place.offset : 0;
+}
+
 /* What cuLaunchKernel takes: the address of each argument's value. It points into the launch as well as into itself. */
 struct kernel_arguments {
   void *addresses[MAX_ARGUMENTS + 1];
   CUdeviceptr pointers[MAX_ARGUMENTS];
 };
-void gather_arguments(const struct launch *launch, struct kernel_arguments *out);
+
+/* The driver reads as many as the kernel takes, which for an unchecked one may be more than were given. */
+void pad_arguments(struct kernel_arguments *arguments, uint32_t given);
+
+HOT void gather_arguments(const struct launch *launch, struct kernel_arguments *out) {
+  const struct argument *arguments = launch->arguments;
+  uint32_t count = launch->argument_count;
+  for (size_t i = 0; i < count; i++) {
+    if (arguments[i].kind == ARGUMENT_PLACE) {
+      out->pointers[i] = address_of(arguments[i].place);
+      out->addresses[i] = &out->pointers[i];
+    } else {
+      out->addresses[i] = (void *)argument_value(&arguments[i]);
+    }
+  }
+  out->addresses[count] = (void *)&launch->extent; /* only translated kernels have this parameter */
+  if (launch->kernel->signature->traits & TRAIT_UNCHECKED) pad_arguments(out, count);
+}
 
 /* Whether the kernel may be set going while the one before it still runs. */
 static inline bool starts_early(const struct native_context *context, const struct launch *launch) {
@@ -26,9 +47,5 @@ struct memory_operation {
 
 /* Gives the command's operation number `index`; false past the last. */
 bool memory_operation_at(const struct command *command, unsigned index, struct memory_operation *out);
-
-static inline CUdeviceptr address_of(struct place place) {
-  return place.memory ? (CUdeviceptr)place.memory->handle + place.offset : 0;
-}
 
 #endif

@@ -13,17 +13,19 @@ static CUresult queue_launch(const struct native_stream *stream, const struct la
   unsigned x = (unsigned)launch->blocks[0], y = (unsigned)launch->blocks[1], z = (unsigned)launch->blocks[2];
   const uint32_t *block = launch->block;
 
-  if (starts_early(stream->context, launch)) {
-    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                               .value.programmaticStreamSerializationAllowed = 1};
-    CUlaunchConfig config = {x, y, z, block[0], block[1], block[2], launch->shared_bytes, stream->handle, &early, 1};
-    return cuLaunchKernelEx(&config, function, arguments.addresses, NULL);
-  }
   if (launch->cooperative)
     return cuLaunchCooperativeKernel(function, x, y, z, block[0], block[1], block[2], launch->shared_bytes,
                                      stream->handle, arguments.addresses);
-  return cuLaunchKernel(function, x, y, z, block[0], block[1], block[2], launch->shared_bytes, stream->handle,
-                        arguments.addresses, NULL);
+  if (!(stream->context->device->record.features & KILN_FEATURE_EARLY_LAUNCH))
+    return cuLaunchKernel(function, x, y, z, block[0], block[1], block[2], launch->shared_bytes, stream->handle,
+                          arguments.addresses, NULL);
+
+  /* This call is a little quicker even with no attribute. */
+  static CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                    .value.programmaticStreamSerializationAllowed = 1};
+  CUlaunchConfig config = {x, y, z, block[0], block[1], block[2], launch->shared_bytes, stream->handle, .attrs = &early,
+                           .numAttrs = starts_early(stream->context, launch)};
+  return cuLaunchKernelEx(&config, function, arguments.addresses, NULL);
 }
 
 static kiln_status submit_launch(const struct native_stream *stream, const struct launch *launch) {
@@ -85,7 +87,7 @@ static kiln_status copy_through_heap(const struct copy *copy, CUstream stream) {
   return cuda_check(result, "copying memory");
 }
 
-static kiln_status submit_copy(const struct native_stream *stream, const struct command *command) {
+__attribute__((noinline)) static kiln_status submit_copy(const struct native_stream *stream, const struct command *command) {
   struct memory_operation operation;
   memory_operation_at(command, 0, &operation);
   CUresult result = queue_copy(&operation.copy, stream->handle);
