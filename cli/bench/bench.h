@@ -69,10 +69,11 @@ struct contestant {
   void *work;
   int variant; /* for `turn` */
   bool is_raw;
+  bool enters; /* Kiln too finds the driver's context current, as the raw side always does */
   struct timing median;
 };
 
-enum { MAX_CONTESTANTS = 5 };
+enum { MAX_CONTESTANTS = 6 };
 
 /* Takes one turn, between the raw driver's `enter` and `leave` if it needs them. */
 int take_turn(const struct bench *bench, const struct contestant *contestant, struct timing *timing);

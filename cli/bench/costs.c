@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ROUND_TRIPS = 3, IDLE_MICROSECONDS = 500000 };
+enum { ROUND_TRIPS = 3, SETTLE_MICROSECONDS = 20000, IDLE_MICROSECONDS = 500000 };
 
 /* Pinned memory is resident, so the growth of this bounds it from above. NaN if the system doesn't tell. */
 static double resident_bytes(void) {
@@ -23,6 +23,7 @@ static double resident_bytes(void) {
 
 /* How many cores the process keeps busy while this thread sleeps. */
 static double idle_cores(void) {
+  usleep(SETTLE_MICROSECONDS); /* the system books a running thread's time only at its next tick */
   double start = now();
   clock_t used = clock();
   usleep(IDLE_MICROSECONDS);

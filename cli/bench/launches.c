@@ -2,9 +2,9 @@
 #include "bench.h"
 #include "timing.h"
 
-enum way { RAW_LAUNCHES, RAW_REPLAY, KILN_CUDA, KILN_OPENCL_C, KILN_GRAPH, WAYS };
+enum way { RAW_LAUNCHES, RAW_REPLAY, KILN_CUDA, KILN_OPENCL_C, KILN_NO_CONTEXT, KILN_GRAPH, WAYS };
 enum { MULTIPLIER = 1664525, BLOCK = 256, SEED = 1 };
-static const double WAY_SECONDS = 0.4;
+static const double WAY_SECONDS = 0.8;
 
 /* A row: one of Kiln's ways beside one of the driver's. */
 struct comparison {
@@ -15,6 +15,7 @@ struct comparison {
 
 static const struct comparison small_kernel_rows[] = {{"launch", "cuda-c++", KILN_CUDA, RAW_LAUNCHES, false},
                                                       {"launch", "opencl-c", KILN_OPENCL_C, RAW_LAUNCHES, false},
+                                                      {"launch", "no-context", KILN_NO_CONTEXT, RAW_LAUNCHES, false},
                                                       {"enqueue", "cuda-c++", KILN_CUDA, RAW_LAUNCHES, true},
                                                       {"enqueue", "opencl-c", KILN_OPENCL_C, RAW_LAUNCHES, true},
                                                       {"graph", "vs-launches", KILN_GRAPH, RAW_LAUNCHES, false},
@@ -63,7 +64,8 @@ static kiln_status queue_step(const struct chain *chain, enum way way, uint32_t 
   switch (way) {
   case RAW_LAUNCHES: return bench->raw->launch_chain(&chain->shape, first_addend);
   case RAW_REPLAY: return bench->raw->replay_chain();
-  case KILN_CUDA: return launch_chain(chain, bench->stream, chain->cuda_kernel, first_addend);
+  case KILN_CUDA:
+  case KILN_NO_CONTEXT: return launch_chain(chain, bench->stream, chain->cuda_kernel, first_addend);
   case KILN_OPENCL_C: return launch_chain(chain, bench->stream, chain->opencl_kernel, first_addend);
   default: return record_and_run(chain, first_addend);
   }
@@ -159,13 +161,16 @@ static int run_ways(struct chain *chain, struct contestant *ways) {
 }
 
 static struct row *row_of(struct bench *bench, const struct comparison *comparison) {
-  if (comparison->kiln == KILN_CUDA && !can_compile(bench->device, KILN_LANGUAGE_CUDA)) return NULL;
+  if ((comparison->kiln == KILN_CUDA || comparison->kiln == KILN_NO_CONTEXT) &&
+      !can_compile(bench->device, KILN_LANGUAGE_CUDA))
+    return NULL;
   if (comparison->baseline == RAW_REPLAY && !bench->raw->capture_chain) return NULL;
   return bench_row(bench, comparison->group, comparison->name);
 }
 
 static void enter_way(struct contestant *ways, enum way way, struct chain *chain) {
-  ways[way] = (struct contestant){.turn = chain_turn, .work = chain, .variant = way, .is_raw = way < KILN_CUDA};
+  ways[way] = (struct contestant){
+      .turn = chain_turn, .work = chain, .variant = way, .is_raw = way < KILN_CUDA, .enters = way < KILN_NO_CONTEXT};
 }
 
 static void set_row(const struct bench *bench, struct row *row, const struct comparison *comparison,
@@ -208,7 +213,7 @@ static int compare(struct bench *bench, const struct comparison *comparisons, si
 int bench_launches(struct bench *bench) {
   if (!can_compile(bench->device, KILN_LANGUAGE_OPENCL_C)) return EXIT_SUCCESS;
   bool is_fast = is_gpu(bench->device);
-  TRY(compare(bench, small_kernel_rows, COUNT_OF(small_kernel_rows), 1 << 10, 200, is_fast ? 25 : 2));
+  TRY(compare(bench, small_kernel_rows, COUNT_OF(small_kernel_rows), 1 << 10, 200, is_fast ? 10 : 2));
   TRY(compare(bench, &medium_kernel_row, 1, 1 << 20, is_fast ? 200 : 20, 1));
   return compare(bench, &large_kernel_row, 1, 1 << 24, is_fast ? 50 : 2, 1);
 }

@@ -7,9 +7,10 @@ enum { MIN_ROUNDS = 5, MAX_ROUNDS = 255 };
 int take_turn(const struct bench *bench, const struct contestant *contestant, struct timing *timing) {
   *timing = (struct timing){0};
   if (!contestant->turn) return EXIT_SUCCESS;
-  if (contestant->is_raw) TRY_KILN(bench->raw->enter());
+  bool enters = contestant->is_raw || contestant->enters;
+  if (enters) TRY_KILN(bench->raw->enter());
   int code = contestant->turn(contestant, timing);
-  if (contestant->is_raw) bench->raw->leave();
+  if (enters) bench->raw->leave();
   return code;
 }
 

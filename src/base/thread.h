@@ -52,6 +52,16 @@ static inline void thread_relax(void) {
 #endif
 }
 
+/* For a few dozen instructions on a path where a mutex's cost would show. {0} is open. */
+typedef _Atomic bool spinlock;
+#define SPIN_SCOPE(lock) CLEANUP(spin_leave_) spinlock *held_spinlock_ __attribute__((unused)) = spin_enter_(lock)
+COLD void spin_await_(spinlock *lock);
+HOT spinlock *spin_enter_(spinlock *lock) {
+  while (atomic_exchange_explicit(lock, true, memory_order_acquire)) spin_await_(lock);
+  return lock;
+}
+HOT void spin_leave_(spinlock **lock) { atomic_store_explicit(*lock, false, memory_order_release); }
+
 /* Raises `*value` to `floor`, unless it is higher already. */
 static inline void atomic_raise(_Atomic uint64_t *value, uint64_t floor) {
   uint64_t seen = atomic_load(value);

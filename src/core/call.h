@@ -78,12 +78,12 @@ HOT kiln_status call_hold(struct call *call, uint64_t id, enum object_kind kind,
 }
 
 /* Defines `hold_NAME(call, handle, &object)` for a struct that starts with a struct object. */
-#define DEFINE_HOLD(name, kind)                                                                     \
+#define DEFINE_HOLD(name, kind)                                                           \
   HOT kiln_status hold_##name(struct call *call, kiln_##name handle, struct name **out) { \
-    struct object *object;                                                                          \
-    KILN_TRY(call_hold(call, handle.id, kind, &object));                                            \
-    *out = (struct name *)object;                                                                   \
-    return KILN_OK;                                                                                 \
+    struct object *object;                                                                \
+    KILN_TRY(call_hold(call, handle.id, kind, &object));                                  \
+    *out = (struct name *)object;                                                         \
+    return KILN_OK;                                                                       \
   }
 
 DEFINE_HOLD(context, OBJECT_CONTEXT)

@@ -108,7 +108,6 @@ static kiln_status open_context(struct native_context native, const kiln_context
   context->pool.limit_bytes = desc->pool_limit_bytes;
   atomic_init(&context->clock, 1);
   mutex_init(&context->lock);
-  mutex_init(&context->pool.lock);
   kiln_status status = context->backend->context_open(&context->native);
   if (status == KILN_OK) return object_publish(&context->object, OBJECT_CONTEXT, &out->id);
   free(context);

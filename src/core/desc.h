@@ -5,7 +5,9 @@
 #include <kiln/api/status.h>
 
 /* Copies the user's struct into the library's own, zeroing what an older one lacks. NULL gives all zeros. */
-#define DESC_READ(ours, theirs) desc_read(ours, sizeof *(ours), theirs)
+#define DESC_READ(ours, theirs)                                                         \
+  ((theirs) && (theirs)->struct_size == sizeof *(ours) ? (*(ours) = *(theirs), KILN_OK) \
+                                                       : desc_read(ours, sizeof *(ours), theirs))
 kiln_status desc_read(void *ours, size_t our_bytes, const void *theirs);
 
 /* Fills as much of the user's struct as its struct_size says, zeroing what a newer one adds. */

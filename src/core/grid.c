@@ -107,7 +107,7 @@ static kiln_status check_block(const struct device *device, const struct launch 
 }
 
 HOT kiln_status count_blocks(const struct device *device, bool rounds_up, bool any_count, int axis,
-                                struct launch *launch) {
+                             struct launch *launch) {
   const char *name = launch->kernel->signature->name;
   uint64_t *threads = &launch->extent.threads[axis];
   uint32_t length = launch->block[axis];

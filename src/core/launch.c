@@ -36,8 +36,7 @@ static void append_signature(struct text *out, const struct signature *signature
 }
 
 /* Puts the kernel and the parameter in front of the last error. */
-COLD static kiln_status blame_argument(struct binding binding, kiln_status status,
-                                                        const char *link) {
+COLD static kiln_status blame_argument(struct binding binding, kiln_status status, const char *link) {
   CLEANUP(text_free) struct text place = {0};
   append_signature(&place, binding.signature);
   text_printf(&place, ": argument %zu", binding.index + 1);
@@ -151,7 +150,7 @@ HOT kiln_status bind(struct binding *binding) {
 }
 
 HOT kiln_status bind_all(struct call *call, const struct signature *signature, const kiln_arg *args, size_t count,
-                            struct argument *out, uint64_t *shared_bytes) {
+                         struct argument *out, uint64_t *shared_bytes) {
   static const kiln_parameter anything = {.name = "", .kind = KILN_PARAMETER_UNKNOWN};
   bool checked = !(signature->traits & TRAIT_UNCHECKED);
   if (checked && count != signature->parameter_count) return refuse_count(signature, count);

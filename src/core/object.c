@@ -17,7 +17,9 @@ static struct {
   mutex growth;
 } table = {.growth = MUTEX_INIT};
 
-static struct slot *slot_at(uint32_t index) { return atomic_load(&slot_pages[index / PAGE_SLOTS]) + index % PAGE_SLOTS; }
+static struct slot *slot_at(uint32_t index) {
+  return atomic_load(&slot_pages[index / PAGE_SLOTS]) + index % PAGE_SLOTS;
+}
 
 static uint64_t with_top(uint64_t list, uint32_t top) { return ((list & SLOT_TAG) + ONE_GENERATION) | top; }
 

@@ -59,7 +59,7 @@ static void unshelve(struct pool *pool, struct bin *bin, struct block *block) {
 /* The newest block is the likeliest to be in a cache, and to be used on the same stream again. */
 static struct block *take_newest(struct context *context, struct bin *bin, uint64_t bytes) {
   struct pool *pool = &context->pool;
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   struct block *block = bin->newest;
   while (block && block->memory.bytes < bytes) block = block->older;
   if (!block) return NULL;
@@ -76,16 +76,18 @@ static struct block *take_newest(struct context *context, struct bin *bin, uint6
 /* The oldest is the likeliest to have finished. */
 static struct block *take_oldest(struct context *context, struct bin *bin, uint64_t bytes) {
   struct pool *pool = &context->pool;
-  mutex_lock(&pool->lock);
-  struct block *block = bin->oldest;
-  while (block && block->memory.bytes < bytes) block = block->newer;
-  bool enough_kept = bin->count >= BUSY_BLOCKS_KEPT;
-  if (block) unshelve(pool, bin, block);
-  mutex_unlock(&pool->lock);
-  if (!block) return NULL;
+  struct block *block;
+  bool enough_kept;
+  {
+    SPIN_SCOPE(&pool->lock);
+    for (block = bin->oldest; block && block->memory.bytes < bytes;) block = block->newer;
+    if (!block) return NULL;
+    enough_kept = bin->count >= BUSY_BLOCKS_KEPT;
+    unshelve(pool, bin, block);
+  }
 
   bool usable = uses_poll(context, &block->earlier) || (enough_kept && block->memory.kind == KILN_MEMORY_DEVICE);
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   if (usable) count_used(context, block->memory.bytes);
   else shelve(pool, block, false);
   return usable ? block : NULL;
@@ -95,7 +97,7 @@ void pool_give_back(struct context *context, struct block *block) {
   /* Each use waited for `earlier`, so from now on the uses stand for both. */
   if (uses_any(&block->uses)) uses_replace(&block->earlier, &block->uses);
   struct pool *pool = &context->pool;
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   pool->used_bytes -= block->memory.bytes;
   shelve(pool, block, true);
   trace_size(context);
@@ -118,14 +120,14 @@ static uint64_t bytes_on_device(const struct memory *memory) {
 void pool_disown(struct context *context, struct block *block) {
   struct pool *pool = &context->pool;
   atomic_fetch_sub(&pool->device_bytes, bytes_on_device(&block->memory));
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   pool->used_bytes -= block->memory.bytes;
   trace_size(context);
 }
 
 /* The largest go first, which takes the fewest calls. */
 static struct block *take_surplus(struct pool *pool, uint64_t keep_bytes) {
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   for (size_t index = POOL_BINS; pool->idle_bytes > keep_bytes && index-- > 0;) {
     for (size_t kind = 0; kind < MEMORY_KINDS; kind++) {
       struct block *block = pool->bins[kind][index].oldest;
@@ -141,7 +143,7 @@ static void release(struct context *context, struct block *block) {
   atomic_fetch_sub(&context->pool.device_bytes, bytes_on_device(&block->memory));
   context->backend->memory_close(&context->native, &block->memory);
   free(block);
-  LOCK_SCOPE(&context->pool.lock);
+  SPIN_SCOPE(&context->pool.lock);
   trace_size(context);
 }
 
@@ -150,7 +152,7 @@ kiln_status pool_trim(struct context *context, uint64_t keep_bytes) {
   for (struct block *block; (block = take_surplus(pool, keep_bytes));) {
     kiln_status status = uses_await(context, &block->earlier);
     if (status != KILN_OK) {
-      LOCK_SCOPE(&pool->lock);
+      SPIN_SCOPE(&pool->lock);
       shelve(pool, block, false);
       return status;
     }
@@ -168,14 +170,14 @@ void pool_close(struct context *context) {
 /* How much may stay idle. With no limit that is enough for a program's working set, twice over for changing sizes. */
 static uint64_t idle_allowance(struct context *context) {
   struct pool *pool = &context->pool;
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   if (pool->limit_bytes) return pool->limit_bytes - min_u64(pool->limit_bytes, pool->used_bytes);
   return min_u64(max_u64(256 * MIB, 2 * pool->peak_used_bytes), context->device->record.memory_bytes / 2);
 }
 
 /* Counts the block as used from now on, so that threads can't pass the limit together. It may cut the rounding. */
 static kiln_status reserve(struct pool *pool, uint64_t bytes, uint64_t *block_bytes) {
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   uint64_t room = pool->limit_bytes ? pool->limit_bytes - min_u64(pool->limit_bytes, pool->used_bytes) : UINT64_MAX;
   if (max_u64(bytes, 1) > room)
     return FAIL(KILN_ERROR_OUT_OF_MEMORY,
@@ -208,7 +210,7 @@ static kiln_status allocate(struct context *context, kiln_memory kind, uint64_t 
   struct block *block = calloc(1, sizeof *block);
   kiln_status status = block ? open_memory(context, &memory) : FAIL_NO_MEMORY();
 
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   pool->used_bytes -= memory.bytes;
   if (status == KILN_OK) {
     count_used(context, memory.bytes);
@@ -246,7 +248,7 @@ kiln_status kiln_pool_describe(kiln_context handle, kiln_pool_info *info) {
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
   struct pool *pool = &context->pool;
-  LOCK_SCOPE(&pool->lock);
+  SPIN_SCOPE(&pool->lock);
   kiln_pool_info facts = {.used_bytes = pool->used_bytes,
                           .idle_bytes = pool->idle_bytes,
                           .peak_used_bytes = pool->peak_used_bytes,
@@ -259,9 +261,10 @@ kiln_status kiln_pool_set_limit(kiln_context handle, uint64_t bytes) {
   API_CALL(call);
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
-  mutex_lock(&context->pool.lock);
-  context->pool.limit_bytes = bytes;
-  mutex_unlock(&context->pool.lock);
+  {
+    SPIN_SCOPE(&context->pool.lock);
+    context->pool.limit_bytes = bytes;
+  }
   return bytes ? pool_trim(context, idle_allowance(context)) : KILN_OK;
 }
 

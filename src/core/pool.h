@@ -21,7 +21,7 @@ struct block {
 enum { MEMORY_KINDS = KILN_MEMORY_MANAGED + 1, POOL_BINS = 8 * 40 };
 
 struct pool {
-  mutex lock;
+  spinlock lock;
   struct bin {
     struct block *newest, *oldest;
     size_t count;

@@ -57,7 +57,8 @@ void work_end(struct timeline *timeline, struct resources resources) {
   }
 }
 
-__attribute__((flatten)) kiln_status work_submit(struct stream *stream, const struct command *command, struct resources resources) {
+__attribute__((flatten)) kiln_status work_submit(struct stream *stream, const struct command *command,
+                                                 struct resources resources) {
   if (stream->graph) return graph_append(stream, command, resources);
   KILN_TRY(work_begin(stream->timeline, resources));
   kiln_status status = work_queue(stream->timeline, command);

@@ -23,7 +23,15 @@ static CUresult queue_launch(const struct native_stream *stream, const struct la
   /* This call is a little quicker even with no attribute. */
   static CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                     .value.programmaticStreamSerializationAllowed = 1};
-  CUlaunchConfig config = {x, y, z, block[0], block[1], block[2], launch->shared_bytes, stream->handle, .attrs = &early,
+  CUlaunchConfig config = {x,
+                           y,
+                           z,
+                           block[0],
+                           block[1],
+                           block[2],
+                           launch->shared_bytes,
+                           stream->handle,
+                           .attrs = &early,
                            .numAttrs = starts_early(stream->context, launch)};
   return cuLaunchKernelEx(&config, function, arguments.addresses, NULL);
 }
@@ -87,7 +95,8 @@ static kiln_status copy_through_heap(const struct copy *copy, CUstream stream) {
   return cuda_check(result, "copying memory");
 }
 
-__attribute__((noinline)) static kiln_status submit_copy(const struct native_stream *stream, const struct command *command) {
+__attribute__((noinline)) static kiln_status submit_copy(const struct native_stream *stream,
+                                                         const struct command *command) {
   struct memory_operation operation;
   memory_operation_at(command, 0, &operation);
   CUresult result = queue_copy(&operation.copy, stream->handle);
