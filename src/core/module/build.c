@@ -91,11 +91,13 @@ static kiln_status finish(struct job *job) {
 }
 
 static kiln_status run(struct job *job, const kiln_module_desc *const *inputs) {
+  double began = process_clock();
   job->build.units = job->units = calloc(job->build.count, sizeof *job->units);
   if (!job->units) return FAIL_NO_MEMORY();
   KILN_TRY(job->backend->toolchain(job->module->object.context->device, &job->toolchain));
   for (size_t i = 0; i < job->build.count; i++) KILN_TRY(prepare(job, inputs[i], &job->units[i]));
   kiln_status status = load_or_build(job);
+  if (trace_is_on()) trace_build(job->units[0].name, job->module->from_cache, began);
   if (status == KILN_ERROR_COMPILE && job->log.length)
     return FAIL_NATIVE(status, kiln_error_native(), "%s\n%s", error_reason(), job->log.data);
   return status == KILN_OK ? finish(job) : status;
