@@ -85,7 +85,8 @@ TEST(a_pitch_of_more_than_4_gib) {
 TEST(more_than_two_to_the_32_threads_each_run_once) {
   require_room(GIB(5));
   kiln_kernel kernel = make_kernel("kernel void touch(global uchar *bytes) { bytes[get_global_id(0)] += 1; }", "touch");
-  const uint64_t counts[] = {GIB(2) + 11, GIB(4) + 1024};
+  /* The first is a prime, which on OpenCL would need more blocks than a grid can have. */
+  const uint64_t counts[] = {rig.cuda ? GIB(2) + 11 : GIB(2) + 1, GIB(4) + 1024};
   kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, counts[1] + 1);
   for (size_t i = 0; i < LENGTH(counts); i++) {
     char after;

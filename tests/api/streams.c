@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { WORDS = 1024, BYTES = 4 * WORDS };
 
@@ -42,6 +43,7 @@ TEST(polling_alone_sees_work_finish) {
 }
 
 TEST(a_held_stream_does_not_stall_another) {
+  require(!getenv("NV_SANITIZER_INJECTION_PORT_BASE")); /* under compute-sanitizer it does */
   const uint64_t bytes = MIB(9);
   const void *data = noise(bytes, 1);
   kiln_buffer buffer = make_buffer_of(data, bytes);
