@@ -46,6 +46,16 @@ static void pass_on(struct preprocessor *pp, const struct pp_token *at, const st
   pp_write_directive(pp, at, "pragma", words.items, words.count);
 }
 
+/* An OpenCL compiler would say this itself. */
+static void check_extension(struct preprocessor *pp, const struct tokens *line) {
+  const struct pp_token *words = line->items;
+  if (line->count != 5 || !spells(words, "OPENCL") || !spells(words + 1, "EXTENSION") || !spells(words + 4, "enable"))
+    return;
+  const struct symbol *symbol = pp_symbol(pp, words[2].text, words[2].length);
+  if (symbol && !symbol->predefined && !spells(words + 2, "all"))
+    pp_warning(pp, words + 2, "the device doesn't have the extension %.*s", TOKEN_TEXT(words + 2));
+}
+
 void pp_pragma(struct preprocessor *pp, const struct pp_token *token) {
   struct pp_token pragma = token->kind == TOKEN_PRAGMA ? *token : read_operand(pp, token);
   struct lexer lexer = lexer_start(pragma.text);
@@ -53,6 +63,7 @@ void pp_pragma(struct preprocessor *pp, const struct pp_token *token) {
   CLEANUP(tokens_free) struct tokens line = {0};
   if (!pp_read_line(pp, &lexer, &line) || !line.count) return;
 
+  if (!pp->input->target.for_opencl_compiler) check_extension(pp, &line);
   if (spells(line.items, "once")) current_file(pp)->header.content->once = true;
   else if (spells(line.items, "push_macro") || spells(line.items, "pop_macro")) save_or_restore(pp, &line);
   else pass_on(pp, &pragma, &line);
