@@ -10,7 +10,7 @@
 
 #include "workloads.h"
 
-enum { ROUNDS = 15, LAUNCHES = 20, SAMPLES = 200 };
+enum { ROUNDS = 9, LAUNCHES = 20, SAMPLES = 200 };
 enum { TRANSLATED, TWIN, VENDOR, WAYS };
 
 /* A context with the benchmark's data. */
@@ -164,6 +164,7 @@ static void compare_prime_and_round(const struct side *cuda) {
 
 int main(void) {
   setenv("CUDA_CACHE_DISABLE", "1", 1); /* or NVRTC would answer from a cache of its own */
+  setvbuf(stdout, NULL, _IOLBF, 0);
   uint32_t state = 1;
   for (size_t i = 0; i < INPUT_FLOATS; i++) input[i] = (float)((state = state * 1664525 + 1013904223) >> 8) * 0x1p-24f;
 

@@ -13,7 +13,7 @@ enum signature_trait {
   TRAIT_TRANSLATED = 1,
   /* It never looks at its work-group, and threads beyond launch_extent return at once: any block size will do. */
   TRAIT_ANY_BLOCK = 2,
-  /* On sm_90 and later it waits for the kernel before it ahead of any memory access, so it may start early. */
+  /* On sm_90 and later it obeys EXTENT_WAITS ahead of any memory access, so it may start early. */
   TRAIT_EARLY_LAUNCH = 4,
   /* Nothing is known of the parameters, not even how many there are. */
   TRAIT_UNCHECKED = 8,
@@ -21,9 +21,16 @@ enum signature_trait {
 
 enum { SHARED_ALIGNMENT = 128 }; /* that of double16 */
 
+enum extent_flag {
+  EXTENT_ROUNDED_UP = 1, /* the blocks hold more threads than were asked for */
+  EXTENT_WAITS = 2,      /* the kernel may have started early, so it must wait for the one before */
+  EXTENT_SIGNALS = 4,    /* after that, it lets the next one start early */
+};
+
 struct launch_extent {
   uint64_t threads[3]; /* 1 beyond `dimensions` */
-  uint64_t dimensions;
+  uint32_t dimensions;
+  uint32_t flags; /* of enum extent_flag */
 };
 
 struct signature {

@@ -119,7 +119,9 @@ HOT kiln_status count_blocks(const struct device *device, bool rounds_up, bool a
                 "%s: %" PRIu64 " blocks (of %u threads) along %c are past the limit of %" PRIu64 " on %s", name, blocks,
                 length, axis_names[axis], device->max_blocks[axis], device->record.id);
   if (rounds_up) *threads = blocks * length;
-  if (any_count || *threads == blocks * length) return KILN_OK;
+  if (*threads == blocks * length) return KILN_OK;
+  launch->extent.flags = EXTENT_ROUNDED_UP;
+  if (any_count) return KILN_OK;
   return FAIL(KILN_ERROR_INVALID_ARGUMENT,
               "%s: blocks of %u don't divide the %" PRIu64
               " threads along %c; if the kernel checks its own bounds, use "
@@ -136,7 +138,7 @@ kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, str
 
   int dimensions = (int)grid->dimensions;
   bool given = false;
-  launch->extent = (struct launch_extent){{1, 1, 1}, grid->dimensions};
+  launch->extent = (struct launch_extent){{1, 1, 1}, .dimensions = grid->dimensions};
   for (int axis = 0; axis < 3; axis++) launch->blocks[axis] = launch->block[axis] = 1;
   for (int axis = 0; axis < dimensions; axis++) {
     launch->extent.threads[axis] = grid->threads[axis];

@@ -45,9 +45,10 @@ static void start_walk(struct walk *walk, struct native_context *context, const 
 }
 
 static void visit_launch(struct walk *walk, const struct launch *launch) {
-  gather_arguments(launch, &walk->arguments);
+
   walk->shape = (struct node_shape){launch->kernel->handle, .early = starts_early(walk->context, launch),
                                     .cooperative = launch->cooperative};
+  gather_arguments(launch, walk->shape.early, &walk->arguments);
   walk->kernel = (CUDA_KERNEL_NODE_PARAMS_v1){.func = launch->kernel->handle,
                                               .gridDimX = (unsigned)launch->blocks[0],
                                               .gridDimY = (unsigned)launch->blocks[1],
@@ -75,9 +76,10 @@ static bool next_node(struct walk *walk) {
 
 /* ---- Patching ---- */
 
-static bool patch_node(CUgraphExec executable, struct node *node, const struct walk *walk) {
+static bool patch_node(CUgraphExec executable, struct node *node, struct walk *walk) {
   struct node_shape was = node->shape, is = walk->shape;
   if (was.function != is.function || was.sets != is.sets || was.cooperative != is.cooperative) return false;
+  if (was.early) walk->arguments.extent.flags |= EXTENT_WAITS; /* its edge stays as it was built */
   if (is.function) return cuGraphExecKernelNodeSetParams_v1(executable, node->handle, &walk->kernel) == CUDA_SUCCESS;
 
   const struct memory_operation *operation = &walk->operation;

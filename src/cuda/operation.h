@@ -12,12 +12,13 @@ static inline CUdeviceptr address_of(struct place place) {
 struct kernel_arguments {
   void *addresses[MAX_ARGUMENTS + 1];
   CUdeviceptr pointers[MAX_ARGUMENTS];
+  struct launch_extent extent;
 };
 
 /* The driver reads as many as the kernel takes, which for an unchecked one may be more than were given. */
 void pad_arguments(struct kernel_arguments *arguments, uint32_t given);
 
-HOT void gather_arguments(const struct launch *launch, struct kernel_arguments *out) {
+HOT void gather_arguments(const struct launch *launch, bool early, struct kernel_arguments *out) {
   const struct argument *arguments = launch->arguments;
   uint32_t count = launch->argument_count;
   for (size_t i = 0; i < count; i++) {
@@ -28,13 +29,18 @@ HOT void gather_arguments(const struct launch *launch, struct kernel_arguments *
       out->addresses[i] = (void *)argument_value(&arguments[i]);
     }
   }
-  out->addresses[count] = (void *)&launch->extent; /* only translated kernels have this parameter */
+  out->extent = launch->extent;
+  if (early) out->extent.flags |= EXTENT_WAITS | EXTENT_SIGNALS;
+  out->addresses[count] = &out->extent; /* only translated kernels have this parameter */
   if (launch->kernel->signature->traits & TRAIT_UNCHECKED) pad_arguments(out, count);
 }
 
-/* Whether the kernel may be set going while the one before it still runs. */
+/* Whether the kernel may be set going while the one before it still runs. Waiting and signalling cost each block
+ * about a nanosecond, which a large grid wouldn't win back. */
 static inline bool starts_early(const struct native_context *context, const struct launch *launch) {
-  return launch->kernel->signature->traits & TRAIT_EARLY_LAUNCH && !launch->cooperative &&
+  enum { MOST_BLOCKS = 512 };
+  return launch->kernel->signature->traits & TRAIT_EARLY_LAUNCH &&
+         launch->blocks[0] * launch->blocks[1] * launch->blocks[2] <= MOST_BLOCKS && !launch->cooperative &&
          context->device->record.features & KILN_FEATURE_EARLY_LAUNCH;
 }
 

@@ -8,7 +8,8 @@
 
 static CUresult queue_launch(const struct native_stream *stream, const struct launch *launch) {
   struct kernel_arguments arguments;
-  gather_arguments(launch, &arguments);
+  bool is_early = starts_early(stream->context, launch);
+  gather_arguments(launch, is_early, &arguments);
   CUfunction function = launch->kernel->handle;
   unsigned x = (unsigned)launch->blocks[0], y = (unsigned)launch->blocks[1], z = (unsigned)launch->blocks[2];
   const uint32_t *block = launch->block;
@@ -32,7 +33,7 @@ static CUresult queue_launch(const struct native_stream *stream, const struct la
                            launch->shared_bytes,
                            stream->handle,
                            .attrs = &early,
-                           .numAttrs = starts_early(stream->context, launch)};
+                           .numAttrs = is_early};
   return cuLaunchKernelEx(&config, function, arguments.addresses, NULL);
 }
 

@@ -38,8 +38,7 @@ static cl_int queue_launch(cl_command_queue queue, const struct launch *launch) 
   size_t global[] = {threads[0], threads[1], threads[2]},
          local[] = {launch->block[0], launch->block[1], launch->block[2]};
   if (code == CL_SUCCESS)
-    code =
-        clEnqueueNDRangeKernel(queue, kernel, (cl_uint)launch->extent.dimensions, NULL, global, local, 0, NULL, NULL);
+    code = clEnqueueNDRangeKernel(queue, kernel, launch->extent.dimensions, NULL, global, local, 0, NULL, NULL);
   while (made.count) clReleaseMemObject(made.items[--made.count]);
   return code;
 }

@@ -49,7 +49,10 @@ static ucontext_t scheduler;
 static thread *running;
 static void (*body)();
 static void *const *arguments;
-static struct { unsigned long threads[3], dimensions; } extent;
+static struct {
+  unsigned long threads[3];
+  unsigned dimensions, flags = 1; /* rounded up, perhaps */
+} extent;
 
 static void run_block(thread *threads, unsigned count) {
   for (thread *each = threads; each < threads + count; each++) {

@@ -65,21 +65,35 @@ TEST(structs_and_vectors_as_arguments) {
   assert_holds(out, &(int){1123}, sizeof(int));
 }
 
-/* A kernel that starts early must not read before the one ahead of it has written. */
+/* A kernel that starts early must not read before the one ahead of it has written. Large grids don't start early,
+ * unless a graph was first recorded with small ones. */
 TEST(each_kernel_sees_the_one_before) {
-  enum { THREADS = 64, STEPS = 200 };
+  enum { THREADS = 32, STEPS = 50 };
   kiln_kernel next =
       make_kernel("kernel void next(global int *restrict to, global const int *restrict from, int delay) {"
+                  "  if (get_group_id(0)) return;"
                   "  int i = get_local_id(0), value = from[0] + from[i];"
-                  "  for (volatile int k = 0; k < delay; k++) {}"
+                  "  for (uint k = 0, x = i; k < delay; k++) value += (x = x * x + x) == delay + 1;"
                   "  to[i] = value / 2 + 1;"
                   "}",
                   "next");
   kiln_buffer sides[] = {zeros(sizeof(int[THREADS])), zeros(sizeof(int[THREADS]))};
-  for (int step = 0; step < STEPS; step++)
-    assert_ok(KILN_LAUNCH(rig.stream, next, kiln_blocks(1, THREADS), sides[~step & 1], sides[step & 1], 2000));
-  const int *got = contents(sides[0], sizeof(int[THREADS]));
-  for (int i = 0; i < THREADS; i++) assert_int_equal(got[i], STEPS);
+  kiln_graph graph;
+  assert_ok(kiln_graph_create(rig.context, &graph));
+  for (int round = 0; round < 4; round++) {
+    kiln_stream stream = rig.stream;
+    if (round >= 2) assert_ok(kiln_graph_record(graph, &stream));
+    for (int step = 0; step < STEPS; step++) {
+      kiln_grid grid = kiln_blocks(round & step & 1 ? 1000 : 1, THREADS);
+      assert_ok(KILN_LAUNCH(stream, next, grid, sides[~step & 1], sides[step & 1], 5000));
+    }
+    if (round >= 2) {
+      assert_ok(kiln_graph_finish(graph));
+      assert_ok(kiln_graph_launch(rig.stream, graph));
+    }
+    const int *got = contents(sides[0], sizeof(int[THREADS]));
+    for (int i = 0; i < THREADS; i++) assert_int_equal(got[i], (round + 1) * STEPS);
+  }
 }
 
 static float evaluate(const char *source, const char *option, float x, float y) {
@@ -98,6 +112,16 @@ TEST(floating_point_options) {
   assert_float_equal(evaluate(GIVING("exp(x) + pow(y, 3.0f)"), "-cl-fast-relaxed-math", 0, -2), -7, 1e-4);
   const char *unfused = "#pragma OPENCL FP_CONTRACT OFF\n" GIVING("x * x - y");
   assert_true(evaluate(unfused, "-w", 1 + 0x1p-13f, 1 + 0x1p-12f) == 0);
+}
+
+TEST(a_missing_extension_is_a_warning) {
+  const char *source = "#pragma OPENCL EXTENSION cl_none_such : enable\nkernel void run() {}";
+  kiln_module module;
+  assert_fails(kiln_module_create(rig.context,
+                                  KILN_MODULE_DESC(.path = "k.cl", .source = source, .options = KILN_LIST("-Werror")),
+                                  &module),
+               KILN_ERROR_COMPILE, "cl_none_such");
+  build(KILN_MODULE_DESC(.path = "k.cl", .source = source), "run");
 }
 
 TEST(printing) {
@@ -165,5 +189,6 @@ int main(int argc, char **argv) {
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(every_case), DEVICE_TEST(a_prime_number_of_threads),
                         DEVICE_TEST(local_parameters_beyond_48_kib), DEVICE_TEST(structs_and_vectors_as_arguments),
                         DEVICE_TEST(each_kernel_sees_the_one_before), DEVICE_TEST(floating_point_options),
-                        DEVICE_TEST(printing), DEVICE_TEST(helpers_in_opencl_c), DEVICE_TEST(helpers_in_cuda));
+                        DEVICE_TEST(a_missing_extension_is_a_warning), DEVICE_TEST(printing),
+                        DEVICE_TEST(helpers_in_opencl_c), DEVICE_TEST(helpers_in_cuda));
 }

@@ -66,7 +66,7 @@ TEST(read_only_loads_stay_behind_the_wait) {
   const char *next = ptx_of("kernel void k(global int *restrict a, global const int *restrict b) {"
                             "  a[get_local_id(0)] = b[get_local_id(0)];"
                             "}");
-  const char *steps[] = {"griddepcontrol.launch_dependents", "griddepcontrol.wait", "%clock", "bra", "ld.global.nc"};
+  const char *steps[] = {"griddepcontrol.wait", "griddepcontrol.launch_dependents", "%clock", "bra", "ld.global.nc"};
   for (size_t i = 0; i < COUNT_OF(steps); i++) {
     assert_contains(next, steps[i]);
     next = strstr(next, steps[i]);

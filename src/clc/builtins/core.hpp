@@ -69,7 +69,9 @@ template <class To, class From> __device__ inline To bit_cast(From from) {
   return to;
 }
 
-/* Each launch passes this after the kernel's own arguments. */
+/* Each launch passes this after the kernel's own arguments. It mirrors the struct in base/signature.h. */
 struct launch_extent {
-  ulong threads[3], dimensions;
+  enum : uint { rounded_up = 1, waits = 2, signals = 4 };
+  ulong threads[3];
+  uint dimensions, flags;
 };

@@ -33,11 +33,23 @@ __device__ inline void assume_block(uint x, uint y, uint z) {
   __builtin_assume(::threadIdx.x < x && ::threadIdx.y < y && ::threadIdx.z < z);
 }
 
-/* Lets the next kernel start up, and waits until the one before has finished and its writes can be seen. */
-__device__ inline void follow_previous_kernel() {
+/* Whether this thread is to run the kernel. Most large launches have no flags, and skip all of this. */
+template <bool TakesAnyBlock, bool MayLoadReadOnly> __device__ inline bool begin_kernel(const launch_extent &extent) {
+  if (!extent.flags) return true;
+  bool runs = !TakesAnyBlock || is_within(extent);
 #if __CUDA_ARCH__ >= 900
-  /* The signal costs about a nanosecond a block, which a large grid wouldn't win back. */
-  if (::gridDim.x * ::gridDim.y * ::gridDim.z <= 512) asm volatile("griddepcontrol.launch_dependents;");
-  asm volatile("griddepcontrol.wait;" ::: "memory");
+  /* Signalling first would let a whole queue of kernels in, whose blocks pile up on the first multiprocessors to come
+   * free. */
+  if (extent.flags & extent.waits) asm volatile("griddepcontrol.wait;" : : : "memory");
+  if (extent.flags & extent.signals) asm volatile("griddepcontrol.launch_dependents;");
+
+  /* ptxas moves read-only loads (ld.global.nc) ahead of the wait, where they see stale data. It can't move them ahead
+   * of a branch on a reading of the clock, which is never taken since there are at most 3 dimensions. */
+  if (MayLoadReadOnly) {
+    uint now;
+    asm volatile("mov.u32 %0, %%clock;" : "=r"(now) : : "memory");
+    runs &= (now & extent.dimensions & ~3u) == 0;
+  }
 #endif
+  return runs;
 }

@@ -49,22 +49,16 @@ void add_entry_point(struct parser *p, const struct function *kernel) {
   }
 
   const uint32_t *block = declaration->attributes.required_block;
-  code bounds = NULL, check = NULL;
+  code bounds = NULL, assumption = NULL;
   if (block[0]) {
     bounds = code_printf(p, "__launch_bounds__(%u) ", block[0] * block[1] * block[2]);
-    check = code_printf(p, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
-  } else if (takes_any_block(kernel)) {
-    check = code_printf(p, "if (is_within(extent)) ");
+    assumption = code_printf(p, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
   }
-  if (p->may_load_read_only || p->linkable) {
-    use_header(p, "read_only.hpp");
-    check = CODE(p, "$if (hold_loads_back(extent)) ", check);
-  }
-  code_append(
-      p, &p->program,
-      CODE(p, "$extern \"C\" __global__ void $$($launch_extent extent) { follow_previous_kernel(); $$($extent); }\n",
-           line_mark_apart(p, declaration->position), bounds, entry_name(p, kernel), parameters, check, kernel->code,
-           arguments));
+  code begin = code_printf(p, "begin_kernel<%d, %d>", takes_any_block(kernel), p->may_load_read_only || p->linkable);
+  code_append(p, &p->program,
+              CODE(p, "$extern \"C\" __global__ void $$($launch_extent extent) { $if ($(extent)) $($extent); }\n",
+                   line_mark_apart(p, declaration->position), bounds, entry_name(p, kernel), parameters, assumption,
+                   begin, kernel->code, arguments));
 }
 
 static uint32_t public_type(const struct type *type) {
