@@ -2,8 +2,6 @@
 #include "clc/parse/builtin_table.h"
 #include "clc/parse/values.h"
 
-enum { MAX_FORMS = 16 }; /* min and max have the most, with ten */
-
 /* C++ would pick overloads and templates by its own idea of a type, in which a < b is a bool. */
 static code exactly(struct parser *p, struct value value, const struct type *type) {
   value = convert(p, value, type);
@@ -66,8 +64,11 @@ static code by_lane(struct parser *p, const char *name, const struct type *resul
   return CODE(p, "$_by_lane<$>", code_printf(p, "%s", name), result->code);
 }
 
-static struct value call_form(struct parser *p, const char *name, const struct builtin *row, const struct type *form,
-                              struct values arguments) {
+struct value call_builtin_form(struct parser *p, const struct builtin_forms *forms, size_t index,
+                               struct values arguments) {
+  const char *name = forms->name;
+  const struct builtin *row = forms->rows[index];
+  const struct type *form = forms->types[index];
   use_header(p, row->header);
   p->function->uses_work_group |= (row->flags & USES_WORK_GROUP) != 0;
   code list = NULL;
@@ -85,26 +86,21 @@ static struct value call_form(struct parser *p, const char *name, const struct b
   return (struct value){result, .code = CODE(p, "$($)", code_printf(p, "%s", name), list)};
 }
 
-static bool call_from_table(struct parser *p, const char *spelled, struct values arguments, struct value *out) {
-  const char *name = strncmp(spelled, "atom_", 5) == 0 ? STRING(p, "atomic_%s", spelled + 5) : spelled;
-  const struct type *forms[MAX_FORMS];
-  const struct builtin *rows[MAX_FORMS];
-  size_t count = 0, length = strlen(name);
+struct builtin_forms find_builtin_forms(struct parser *p, const char *name, struct values arguments) {
+  if (strncmp(name, "atom_", 5) == 0) name = STRING(p, "atomic_%s", name + 5);
+  struct builtin_forms forms = {.name = name};
+  size_t length = strlen(name);
   uint32_t lanes = widest(arguments);
-  bool is_known = false;
   for (const struct builtin *row = builtins; row->names; row++) {
     if (!has_word(row->names, name, length)) continue;
-    is_known = true;
+    forms.is_builtin = true;
     for (int kind = 0; kind < TYPE_HALF && has_form(row, name, lanes, arguments.count); kind++) {
       if (!(row->elements >> kind & 1)) continue;
-      forms[count] = form_of(p, row->shape, vector_of(p, &basic_types[kind], lanes), arguments);
-      rows[count++] = row;
+      forms.types[forms.count] = form_of(p, row->shape, vector_of(p, &basic_types[kind], lanes), arguments);
+      forms.rows[forms.count++] = row;
     }
   }
-  if (!is_known) return false;
-  size_t best = choose_overload(p, spelled, forms, count, arguments);
-  *out = call_form(p, name, rows[best], forms[best], arguments);
-  return true;
+  return forms;
 }
 
 /* ---- The families whose names carry a type, a length or a rounding mode ---- */
@@ -214,9 +210,11 @@ static bool call_shuffle(struct parser *p, const char *name, struct values argum
 struct value call_builtin(struct parser *p, const char *name, struct values arguments) {
   struct value result;
   if (call_as(p, name, arguments, &result) || call_convert(p, name, arguments, &result) ||
-      call_load_or_store(p, name, arguments, &result) || call_shuffle(p, name, arguments, &result) ||
-      call_from_table(p, name, arguments, &result))
+      call_load_or_store(p, name, arguments, &result) || call_shuffle(p, name, arguments, &result))
     return result;
+  struct builtin_forms forms = find_builtin_forms(p, name, arguments);
+  if (forms.is_builtin)
+    return call_builtin_form(p, &forms, choose_overload(p, name, forms.types, forms.count, arguments), arguments);
   if (strcmp(name, "printf") == 0) return call_printf(p, arguments);
   if (strcmp(name, "__builtin_expect") == 0 && arguments.count == 2) return cast(p, arguments.items[0], BASIC(LONG));
   const char *rest = name;

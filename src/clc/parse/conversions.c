@@ -106,7 +106,7 @@ static enum rank rank_of(const struct value *argument, const struct type *to) {
   return promotes ? PROMOTION : CONVERSION;
 }
 
-static bool fits(const struct type *function, struct values arguments) {
+bool arguments_fit(const struct type *function, struct values arguments) {
   if (function->length != arguments.count) return false;
   for (size_t i = 0; i < arguments.count; i++)
     if (rank_of(&arguments.items[i], function->parameters[i].type) == NO_FIT) return false;
@@ -143,13 +143,13 @@ size_t choose_overload(struct parser *p, const char *name, const struct type *co
   for (enum rank good_enough = EXACT; good_enough <= PROMOTION; good_enough++) {
     size_t best = count;
     for (size_t i = 0; i < count; i++)
-      if (fits(candidates[i], arguments))
+      if (arguments_fit(candidates[i], arguments))
         if (best == count || is_better(candidates[i], candidates[best], arguments, good_enough)) best = i;
     if (best == count) fail_no_overload(p, name, arguments);
 
     bool wins = true;
     for (size_t i = 0; i < count; i++)
-      if (i != best && fits(candidates[i], arguments))
+      if (i != best && arguments_fit(candidates[i], arguments))
         wins &= is_better(candidates[best], candidates[i], arguments, good_enough);
     if (wins) return best;
   }

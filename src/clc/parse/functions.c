@@ -106,17 +106,6 @@ void parse_function_body(struct parser *p, struct function *function, const stru
               CODE(p, format, mark, function_head(p, function, type, parameters), function->temporaries, body));
 }
 
-static struct function *pick_overload(struct parser *p, struct function *overloads, struct values arguments) {
-  size_t count = 0;
-  for (const struct function *each = overloads; each; each = each->next_overload) count++;
-  if (count == 1) return overloads;
-  const struct type **types = allocate(p, count, sizeof *types), **next = types;
-  for (const struct function *each = overloads; each; each = each->next_overload) *next++ = each->declaration.type;
-  for (size_t i = choose_overload(p, overloads->declaration.name->text, types, count, arguments); i; i--)
-    overloads = overloads->next_overload;
-  return overloads;
-}
-
 static void add_prototype(struct parser *p, const struct function *function) {
   const struct type *type = function->declaration.type;
   code parameters = NULL;
@@ -125,8 +114,7 @@ static void add_prototype(struct parser *p, const struct function *function) {
   code_append(p, &p->program, CODE(p, "$$;", mark, function_head(p, function, type, parameters)));
 }
 
-struct value call_function(struct parser *p, struct function *overloads, struct values arguments) {
-  struct function *function = pick_overload(p, overloads, arguments);
+static struct value call_exactly(struct parser *p, struct function *function, struct values arguments) {
   const struct type *type = function->declaration.type;
   if (arguments.count != type->length)
     fail(p, "'%s' takes %llu arguments, not %zu", function->declaration.name->text, (unsigned long long)type->length,
@@ -143,6 +131,38 @@ struct value call_function(struct parser *p, struct function *overloads, struct 
   for (size_t i = 0; i < arguments.count; i++)
     code_list(p, &list, convert(p, arguments.items[i], type->parameters[i].type).code);
   return (struct value){type->target, .code = CODE(p, list ? "$($, extent)" : "$($extent)", function->code, list)};
+}
+
+static bool is_replaced(const struct type *builtin, const struct function *overloads) {
+  while (overloads && !same_parameters(builtin, overloads->declaration.type)) overloads = overloads->next_overload;
+  return overloads != NULL;
+}
+
+/* A function that is named like a built-in hides it, unless it is overloadable or can't take the arguments. */
+struct value call_function(struct parser *p, struct function *overloads, struct values arguments) {
+  const struct declaration *newest = &overloads->declaration;
+  bool is_alone = !overloads->next_overload;
+  if (is_alone && !newest->attributes.overloadable && arguments_fit(newest->type, arguments))
+    return call_exactly(p, overloads, arguments);
+  struct builtin_forms forms = find_builtin_forms(p, newest->name->text, arguments), kept = forms;
+  if (is_alone && !forms.count) return call_exactly(p, overloads, arguments);
+
+  kept.count = 0;
+  for (size_t i = 0; i < forms.count; i++) {
+    if (is_replaced(forms.types[i], overloads)) continue;
+    kept.types[kept.count] = forms.types[i];
+    kept.rows[kept.count++] = forms.rows[i];
+  }
+  size_t count = kept.count;
+  for (const struct function *each = overloads; each; each = each->next_overload) count++;
+  const struct type **types = memcpy(allocate(p, count, sizeof *types), kept.types, kept.count * sizeof *types),
+                    **next = types + kept.count;
+  for (const struct function *each = overloads; each; each = each->next_overload) *next++ = each->declaration.type;
+
+  size_t best = choose_overload(p, newest->name->text, types, count, arguments);
+  if (best < kept.count) return call_builtin_form(p, &kept, best, arguments);
+  for (; best > kept.count; best--) overloads = overloads->next_overload;
+  return call_exactly(p, overloads, arguments);
 }
 
 /* Checks that all that is called exists, and passes uses_work_group on to every caller. */

@@ -123,10 +123,16 @@ bool has_pointers(const struct type *type) {
 bool same_type(const struct type *a, const struct type *b) {
   if (a->kind != b->kind || a->record != b->record) return false;
   if (a->length != b->length && (a->kind != TYPE_ARRAY || (a->length && b->length))) return false;
-  for (uint64_t i = 0; a->kind == TYPE_FUNCTION && i < a->length; i++)
-    if (!same_type(a->parameters[i].type, b->parameters[i].type)) return false;
+  if (a->kind == TYPE_FUNCTION && !same_parameters(a, b)) return false;
   if (is_pointer(a) && (a->target->qualifiers ^ b->target->qualifiers) & SHARED_SPACES) return false;
   return !a->target || same_type(a->target, b->target);
+}
+
+bool same_parameters(const struct type *a, const struct type *b) {
+  if (a->length != b->length) return false;
+  for (uint64_t i = 0; i < a->length; i++)
+    if (!same_type(a->parameters[i].type, b->parameters[i].type)) return false;
+  return true;
 }
 
 uint64_t size_of(const struct type *type) {

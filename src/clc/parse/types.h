@@ -109,7 +109,8 @@ const struct type *innermost_element(const struct type *type);              /* o
 
 bool is_complete(const struct type *type);
 bool has_pointers(const struct type *type);
-bool same_type(const struct type *a, const struct type *b); /* qualifiers aside */
+bool same_type(const struct type *a, const struct type *b);       /* qualifiers aside */
+bool same_parameters(const struct type *a, const struct type *b); /* of two functions */
 uint64_t size_of(const struct type *type);
 uint32_t alignment_of(const struct type *type);
 

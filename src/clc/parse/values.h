@@ -95,6 +95,7 @@ struct value condition(struct parser *p, struct value value);
 bool is_null_pointer(const struct value *value);
 bool is_volatile_aggregate(const struct type *type);
 
+bool arguments_fit(const struct type *function, struct values arguments);
 /* Picks among overloads as C++ would. Each candidate is a function type. */
 size_t choose_overload(struct parser *p, const char *name, const struct type *const *candidates, size_t count,
                        struct values arguments);
@@ -134,6 +135,18 @@ code initialize(struct parser *p, code variable, struct value initializer);
 /* ---- functions.c, builtins.c and printf.c ---- */
 
 struct value call_function(struct parser *p, struct function *overloads, struct values arguments);
+/* The forms of a built-in function that a call could mean. */
+enum { MAX_BUILTIN_FORMS = 16 };
+struct builtin_forms {
+  const char *name;
+  const struct type *types[MAX_BUILTIN_FORMS];
+  const struct builtin *rows[MAX_BUILTIN_FORMS];
+  size_t count;
+  bool is_builtin;
+};
+struct builtin_forms find_builtin_forms(struct parser *p, const char *name, struct values arguments);
+struct value call_builtin_form(struct parser *p, const struct builtin_forms *forms, size_t index,
+                               struct values arguments);
 struct value call_builtin(struct parser *p, const char *name, struct values arguments);
 struct value call_printf(struct parser *p, struct values arguments);
 

@@ -19,6 +19,9 @@ int later(void) { return 6; }
 int __attribute__((overloadable)) twice(int x) { return 2 * x; }
 int __attribute__((overloadable)) twice(float2 x) { return x.x + x.y; }
 
+int __attribute__((overloadable)) clamp(int x, int most) { return clamp(x, 0, most); }
+float __attribute__((overloadable)) abs(float x) { return 100; }
+
 kernel void namespace(global long *notes, int template) { NOTE(template + get_global_size(0)); }
 
 CASE() {
@@ -29,6 +32,7 @@ CASE() {
   NOTE(delete.this + delete.virtual + blockDim.z + temporary_1 + y1 + threadIdx);
   NOTE(atomicAdd(extent, 1) + make_float4(2).w + norm(2) + __syncthreads() + and(1, 2) + later());
   NOTE(twice(extent) + twice((float2)(1, 2)) + twice((char)1));
+  NOTE(clamp(extent, 9) + abs(-extent) + abs(1.0f));
   {
     int min = 3, length = max(min, extent);
     float step = 0.5f;
