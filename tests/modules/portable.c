@@ -233,7 +233,7 @@ TEST(the_vendor_may_get_the_source_untouched) {
   const char *source = "#include \"given.h\"\n#include \"kiln/kernel.h\"\n" ANSWER_CL("GIVEN + local_id()");
   assert_answers(8, CREATE(.source = source, .headers = KILN_HEADERS({"given.h", "#define GIVEN 8"}),
                            .flags = KILN_MODULE_VENDOR_SOURCE));
-  assert_fails(TRY_CREATE(.path = "mine.cl", .source = "\nwrong;", .flags = KILN_MODULE_VENDOR_SOURCE),
+  assert_fails(TRY_CREATE(.path = "mine.cl", .source = "\nwrong x;", .flags = KILN_MODULE_VENDOR_SOURCE),
                KILN_ERROR_COMPILE, "mine.cl");
 }
 

@@ -27,7 +27,6 @@ static kiln_status read_kernels(const char *bytes, size_t length, int device, st
       text_printf(out, "%s%d", i ? " " : "", (int)kernel->parameters[i].bytes);
     text_printf(out, ")%ux%ux%u ", kernel->required_block[0], kernel->required_block[1], kernel->required_block[2]);
   }
-  if (out && binary.opaque) text_puts(out, "opaque");
   return KILN_OK;
 }
 
@@ -38,11 +37,10 @@ static void check_kernels(const char *name, int device, const char *want) {
 }
 
 TEST(every_format_tells_the_same) {
-  static const char *const names[] = {"sample.ptx", "sample.cubin", "plain.fatbin", "lz4.fatbin"};
+  static const char *const names[] = {"sample.ptx", "sample.cubin", "plain.fatbin", "lz4.fatbin", "zstd.fatbin"};
   for (size_t i = 0; i < COUNT_OF(names); i++)
     for (int device = 80; device <= 90; device += 10)
       check_kernels(names[i], device, "_ZN2ns3setEPii(8 4)4x2x1 store(8 4 4)0x0x0 ");
-  check_kernels("zstd.fatbin", 90, "opaque");
   CLEANUP(text_free) struct text fatbin = sample("plain.fatbin");
   assert_fails(read_kernels(fatbin.data, fatbin.length, 35, NULL), KILN_ERROR_UNSUPPORTED, "sm_90, compute_50");
 }
@@ -58,7 +56,7 @@ TEST(every_cut_is_noticed) {
 
 static void check_damage(const char *name, size_t offset) {
   CLEANUP(text_free) struct text bytes = sample(name);
-  bytes.data[offset] ^= 0x40;
+  bytes.data[offset] ^= (char)0xff;
   assert_fails(read_kernels(bytes.data, bytes.length, 90, NULL), KILN_ERROR_INVALID_ARGUMENT, "damaged");
 }
 
@@ -85,6 +83,13 @@ TEST(offsets_that_lead_outside_are_noticed) {
   check_damage("zstd.fatbin", FIRST_PAYLOAD + 8);
 }
 
+/* With one of these bytes inverted, the sample crashed driver 580. */
+TEST(damage_that_crashes_the_driver_is_noticed) {
+  static const size_t offsets[] = {48, 1386, 1391, 1394, 1714, 4058, 4066, 4973, 5229, 5292, 5357};
+  for (size_t i = 0; i < COUNT_OF(offsets); i++) check_damage("sample.cubin", offsets[i]);
+  for (size_t offset = 301; offset <= 309; offset++) check_damage("zstd.fatbin", offset);
+}
+
 TEST(ptx_declarations_are_read) {
   const char *ptx =
       ".version 8.0\n.target sm_90a, debug\n.file 1 \"a{.cu\"\n"
@@ -109,6 +114,7 @@ int main(void) {
       cmocka_unit_test(every_format_tells_the_same),
       cmocka_unit_test(every_cut_is_noticed),
       cmocka_unit_test(offsets_that_lead_outside_are_noticed),
+      cmocka_unit_test(damage_that_crashes_the_driver_is_noticed),
       cmocka_unit_test(ptx_declarations_are_read),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

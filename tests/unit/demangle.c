@@ -28,6 +28,7 @@ TEST(symbols_of_kernels_are_read) {
       {"_Z1kILi3EEvSt5arrayIfXT_EE", "k<3>(std::array<float, 3>)"},
       {"_Z1kIXadL_Z3addiiEEEvPFifE", "k<add>(int (*)(float))"},
       {"_ZN32_GLOBAL__N__00000000_4_a_cu_inns4anonEPi", "anon(int *)"},
+      {"__nv_static_22__f4510a67_4_a_cu_3ecce0__Z2stPi", "st(int *)"},
       {"_ZN2ns3tabE", "ns::tab(?)"},
       {"_Z1kIiEvDTplfp_Li1EE", "k<int>(?)"},
   };

@@ -84,5 +84,5 @@ const char *names_global_symbol(const struct module *module, const char *name) {
 kiln_status names_fail_global(const struct module *module, const char *name) {
   CLEANUP(list_free) struct list all = {0};
   for (size_t i = 0; i < module->image.globals.count; i++) list_add(&all, module->image.globals.items[i].name);
-  return FAIL(KILN_ERROR_NOT_FOUND, "%s has no global \"%s\"; it lists %s", module->name, name, list_finish(&all));
+  return FAIL(KILN_ERROR_NOT_FOUND, "%s has no global \"%s\"; it has %s", module->name, name, list_finish(&all));
 }

@@ -17,7 +17,6 @@ struct binary {
   size_t length;
   struct image *contents; /* receives the kernels, globals and target */
   bool relocatable;       /* it must be linked before it is loaded */
-  bool opaque;            /* it is compressed in a way that only the driver reads, so `contents` got no kernels */
 };
 
 /* A fatbin is read for the architecture `device`, such as 90. INVALID_ARGUMENT if it is cut short or damaged. */

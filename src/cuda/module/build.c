@@ -49,7 +49,6 @@ static kiln_status inspect(struct piece *piece, const struct device *device, str
   struct binary binary = {piece->name, text_string(code), code->length, .contents = contents};
   KILN_TRY(binary_read(&binary, architecture_of(device)));
   piece->relocatable = binary.relocatable;
-  piece->opaque = binary.opaque;
   return check_runs_here(piece->name, contents->target, device);
 }
 
@@ -101,11 +100,8 @@ static kiln_status make_piece(const struct unit *unit, const struct device *devi
 
 static kiln_status assemble(struct native_module *module, const struct build *build, struct piece *pieces,
                             struct image *out) {
-  const char *opaque = NULL;
-  for (size_t i = 0; i < build->count; i++) {
+  for (size_t i = 0; i < build->count; i++)
     KILN_TRY(make_piece(&build->units[i], module->context->device, build->link, &pieces[i]));
-    if (pieces[i].opaque) opaque = pieces[i].name;
-  }
   if (build->link || pieces->relocatable) {
     KILN_TRY(link_pieces(module->context, pieces, build->count, out));
     for (size_t i = 0; i < build->count; i++) KILN_TRY(image_add_contents(out, &pieces[i].image));
@@ -113,8 +109,7 @@ static kiln_status assemble(struct native_module *module, const struct build *bu
     *out = pieces->image;
     pieces->image = (struct image){0};
   }
-  KILN_TRY(load_image(module, pieces->name, out));
-  return opaque ? list_loaded_kernels(module, opaque, out) : KILN_OK;
+  return load_image(module, pieces->name, out);
 }
 
 kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct image *out) {

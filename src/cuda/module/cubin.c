@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "cuda/module/binary.h"
 
-enum { MACHINE_CUDA = 190, SYMBOL_IS_KERNEL = 0x10, SYMBOL_TYPE_CUDA_OBJECT = 13 };
+enum { MACHINE_CUDA = 190, SYMBOL_IS_KERNEL = 0x10, SYMBOL_TYPE_CUDA_OBJECT = 13, UNUSED_FLAGS_OF_ABI_8 = 0xe0 };
 enum { SECTION_INFO = SHT_LOPROC, SECTION_GLOBAL = SHT_LOPROC + 7, SECTION_LOCAL = SHT_LOPROC + 9 };
 enum { SECTION_SHARED = SHT_LOPROC + 10, SECTION_RESERVED_SHARED = SHT_LOPROC + 0x15 };
 enum {
@@ -57,7 +57,8 @@ static kiln_status read_header(struct elf *elf) {
                 binary->name);
   if ((header->e_type != ET_EXEC && header->e_type != ET_REL) || header->e_ehsize != sizeof *header ||
       header->e_shentsize != sizeof(Elf64_Shdr) || (header->e_phnum && header->e_phentsize != sizeof(Elf64_Phdr)) ||
-      header->e_shoff < sizeof *header)
+      header->e_shoff < sizeof *header ||
+      (header->e_ident[EI_ABIVERSION] == 8 && header->e_flags & UNUSED_FLAGS_OF_ABI_8))
     return FAIL_DAMAGED(binary, "%s", "its header makes no sense");
   binary->relocatable = header->e_type == ET_REL;
   unsigned architecture = (header->e_ident[EI_ABIVERSION] >= 8 ? header->e_flags >> 8 : header->e_flags) & 0xff;
@@ -133,12 +134,33 @@ static bool relocations_are_sound(const struct elf *elf, const Elf64_Shdr *secti
   return true;
 }
 
+/* The note that names the tools has five offsets into the strings after them. */
+static bool notes_are_sound(const struct elf *elf, const Elf64_Shdr *section) {
+  enum { TOOL_NOTE = 2000, TOOL_NOTE_WORDS = 6 };
+  const char *start = elf->binary->bytes + section->sh_offset;
+  for (uint64_t at = 0; at < section->sh_size;) {
+    Elf64_Nhdr note;
+    if (!span_fits(at, sizeof note, section->sh_size)) return false;
+    memcpy(&note, start + at, sizeof note);
+    at += sizeof note + round_up(note.n_namesz, 4);
+    if (!span_fits(at, note.n_descsz, section->sh_size)) return false;
+    for (size_t word = 1; note.n_type == TOOL_NOTE && word < TOOL_NOTE_WORDS && 4 * word + 4 <= note.n_descsz; word++)
+      if (load_number(start + at + 4 * word, 4) >= note.n_descsz) return false;
+    at += round_up(note.n_descsz, 4);
+  }
+  return true;
+}
+
 static bool section_is_sound(const struct elf *elf, const Elf64_Shdr *section) {
   uint64_t names = elf->header.e_shstrndx == SHN_XINDEX ? elf->sections[0].sh_link : elf->header.e_shstrndx;
   if (!string_at(elf, names, section->sh_name) || section->sh_link >= elf->section_count) return false;
   if (section->sh_addralign & (section->sh_addralign - 1)) return false;
   switch (section->sh_type) {
   case SHT_SYMTAB: return section->sh_entsize == sizeof(Elf64_Sym) && section->sh_size % sizeof(Elf64_Sym) == 0;
+  case SHT_NULL: return !section->sh_offset && section->sh_size <= elf->section_count;
+  case SHT_PROGBITS:
+  case SHT_NOBITS: return section->sh_flags & SHF_EXECINSTR || section->sh_info < elf->section_count;
+  case SHT_NOTE: return notes_are_sound(elf, section);
   case SHT_REL:
   case SHT_RELA: return relocations_are_sound(elf, section);
   case SECTION_INFO: return section->sh_info < elf->section_count && attributes_are_sound(elf, section);
@@ -188,12 +210,19 @@ static kiln_status read_kernel(const struct elf *elf, const char *name, uint64_t
   return status;
 }
 
+static bool lies_in_its_section(const struct elf *elf, const Elf64_Sym *symbol) {
+  if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx >= SHN_LORESERVE) return true;
+  if (symbol->st_shndx >= elf->section_count) return false;
+  const Elf64_Shdr *section = &elf->sections[symbol->st_shndx];
+  return !is_in_file(section) || span_fits(symbol->st_value, symbol->st_size, section->sh_size);
+}
+
 static kiln_status read_symbols(const struct elf *elf, const Elf64_Shdr *table) {
   for (uint64_t at = 0; at < table->sh_size; at += sizeof(Elf64_Sym)) {
     Elf64_Sym symbol;
     memcpy(&symbol, elf->binary->bytes + table->sh_offset + at, sizeof symbol);
     const char *name = string_at(elf, table->sh_link, symbol.st_name);
-    if (!name || (symbol.st_shndx >= elf->section_count && symbol.st_shndx < SHN_LORESERVE))
+    if (!name || !lies_in_its_section(elf, &symbol))
       return FAIL_DAMAGED(elf->binary, "symbol %" PRIu64 " makes no sense", at / sizeof symbol);
     if (symbol.st_shndx == SHN_UNDEF || !*name) continue;
     unsigned type = ELF64_ST_TYPE(symbol.st_info);

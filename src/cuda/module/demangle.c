@@ -357,6 +357,8 @@ static const struct cxx_type *parse_arguments(struct parser *parser) {
 kiln_status demangle(const char *symbol, struct arena *arena, struct demangled *out) {
   *out = (struct demangled){0};
   struct parser parser = {.next = symbol, .arena = arena};
+  /* In relocatable code, a static kernel's symbol follows a prefix that names its file. */
+  if (take(&parser, "__nv_static_") && strstr(parser.next, "__Z")) parser.next = strstr(parser.next, "__Z") + 1;
   const struct cxx_type *parameters, *name = take(&parser, "_Z") ? parse_symbol(&parser, &parameters) : NULL;
   if (name && *name->text) *out = (struct demangled){name->text, *parser.next ? NULL : parameters};
   free(parser.substitutions.items);

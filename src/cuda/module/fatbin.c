@@ -1,10 +1,9 @@
 /* A fatbin is a header and a row of entries, each of them PTX or a cubin, and perhaps compressed. */
 #include <inttypes.h>
-#include <stdio.h>
 
-#include "base/bytes.h"
 #include "cuda/module/binary.h"
 #include "cuda/module/target.h"
+#include "cuda/module/unpack.h"
 
 enum { HEADER_BYTES = 16, MIN_ENTRY_HEADER_BYTES = 64 };
 enum { KIND_PTX = 1, KIND_CUBIN = 2 };
@@ -16,54 +15,6 @@ struct entry {
   const unsigned char *bytes;
   uint64_t length;
 };
-
-/* A length of 15 goes on in further bytes, until one isn't 255. */
-static uint64_t lz4_length(const struct entry *entry, uint64_t *at, uint64_t length) {
-  for (bool more = length == 15; more && *at < entry->length; more = entry->bytes[(*at)++] == 255)
-    length += entry->bytes[*at];
-  return length;
-}
-
-/* False if it is damaged, or if `out` ran out of memory. */
-static bool lz4_unpack(const struct entry *entry, struct text *out) {
-  for (uint64_t at = 0; at < entry->length && !out->out_of_memory;) {
-    unsigned token = entry->bytes[at++];
-    uint64_t literals = lz4_length(entry, &at, token >> 4);
-    if (!span_fits(at, literals, entry->length)) return false;
-    text_append(out, entry->bytes + at, literals);
-    at += literals;
-    if (!span_fits(at, 2, entry->length)) return at == entry->length && out->length == entry->unpacked_length;
-
-    uint64_t distance = load_number(entry->bytes + at, 2);
-    at += 2;
-    uint64_t repeated = lz4_length(entry, &at, token & 15) + 4;
-    if (!distance || distance > out->length || out->length + repeated > entry->unpacked_length) return false;
-    char *to = text_extend(out, repeated);
-    for (const char *from = to ? to - distance : NULL; to && repeated--;) *to++ = *from++;
-  }
-  return false;
-}
-
-/* Follows the frame's blocks to its end, without unpacking them (RFC 8878). */
-static bool zstd_frame_is_whole(const struct entry *entry) {
-  if (entry->length < 6 || load_number(entry->bytes, 4) != 0xfd2fb528) return false;
-  static const unsigned char dictionary_bytes[] = {0, 1, 2, 4}, size_bytes[] = {0, 2, 4, 8};
-  unsigned descriptor = entry->bytes[4];
-  bool single_segment = descriptor & 0x20, checksummed = descriptor & 4;
-  uint64_t at = 5 + !single_segment + dictionary_bytes[descriptor & 3];
-  uint64_t width = max_u64(size_bytes[descriptor >> 6], single_segment);
-  if (!span_fits(at, width, entry->length)) return false;
-  if (width && load_number(entry->bytes + at, width) + (width == 2 ? 256 : 0) != entry->unpacked_length) return false;
-  at += width;
-  for (bool last = false; !last;) {
-    if (!span_fits(at, 3, entry->length)) return false;
-    uint64_t block = load_number(entry->bytes + at, 3), kind = block >> 1 & 3;
-    if (kind == 3) return false;
-    last = block & 1;
-    at += 3 + (kind == 1 ? 1 : block >> 3);
-  }
-  return at + (checksummed ? 4 : 0) == entry->length;
-}
 
 static kiln_status read_entry_header(const struct binary *fatbin, uint64_t *at, uint64_t end, struct entry *out) {
   const unsigned char *header = (const unsigned char *)fatbin->bytes + *at;
@@ -86,18 +37,25 @@ static kiln_status read_entry_header(const struct binary *fatbin, uint64_t *at, 
   return KILN_OK;
 }
 
-/* Leaves `out` opaque if only the driver can read the entry. */
+static kiln_status unpack(const struct binary *fatbin, const struct entry *entry, struct text *out) {
+  if (entry->packing && entry->packing != PACKED_LZ4 && entry->packing != PACKED_ZSTD)
+    return FAIL(KILN_ERROR_UNSUPPORTED,
+                "%s is damaged, or compressed in a way that Kiln can't check; build it with nvcc --no-compress",
+                fatbin->name);
+  struct input from = {entry->bytes, entry->length};
+  struct output to = {.length = entry->packing ? entry->unpacked_length : entry->length};
+  to.start = (unsigned char *)text_extend(out, to.length);
+  if (!to.start) return FAIL_NO_MEMORY();
+  bool sound = entry->packing ? (entry->packing == PACKED_LZ4 ? lz4_unpack : zstd_unpack)(from, &to)
+                              : output_copy(&to, &from, from.left);
+  return sound ? KILN_OK
+               : FAIL_DAMAGED(fatbin, "its code for architecture %" PRIu64 " can't be unpacked", entry->architecture);
+}
+
 static kiln_status read_entry(const struct entry *entry, struct binary *out) {
   CLEANUP(text_free) struct text plain = {0};
-  bool sound = true;
-  if (entry->packing == PACKED_LZ4) sound = lz4_unpack(entry, &plain);
-  else if (entry->packing == PACKED_ZSTD) sound = zstd_frame_is_whole(entry);
-  else if (!entry->packing) text_append(&plain, entry->bytes, entry->length);
-  KILN_TRY(text_status(&plain));
-  if (!sound) return FAIL_DAMAGED(out, "its code for architecture %" PRIu64 " can't be unpacked", entry->architecture);
-  out->opaque = entry->packing && entry->packing != PACKED_LZ4;
-  if (out->opaque) return KILN_OK;
-  out->bytes = text_string(&plain);
+  KILN_TRY(unpack(out, entry, &plain));
+  out->bytes = plain.data;
   out->length = plain.length;
   return entry->kind == KIND_PTX ? ptx_read(out) : cubin_read(out);
 }
@@ -113,7 +71,6 @@ kiln_status fatbin_read(struct binary *fatbin, int device) {
   CLEANUP(image_free) struct image best = {0};
   CLEANUP(text_free) struct text targets = {0};
   int best_fit = 0;
-  fatbin->opaque = true;
   for (uint64_t at = HEADER_BYTES; at < HEADER_BYTES + body;) {
     struct entry entry;
     KILN_TRY(read_entry_header(fatbin, &at, HEADER_BYTES + body, &entry));
@@ -126,7 +83,6 @@ kiln_status fatbin_read(struct binary *fatbin, int device) {
     text_printf(&targets, "%s%s", targets.length ? ", " : "", target_name(target).text);
     if (target_fit(target, device) <= best_fit) continue;
     best_fit = target_fit(target, device);
-    fatbin->opaque = inner.opaque;
     fatbin->relocatable = inner.relocatable;
     image_free(&best);
     best = contents;

@@ -1,11 +1,7 @@
 #include "cuda/module/load.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "cuda/functions.h"
 #include "cuda/module/binary.h"
-#include "cuda/module/symbols.h"
 #include "cuda/module/target.h"
 
 struct jit_log {
@@ -110,48 +106,4 @@ kiln_status link_pieces(struct native_context *context, const struct piece *piec
   kiln_status status = run_linker(linker, &log, context->device, pieces, count, out);
   cuLinkDestroy(linker);
   return status;
-}
-
-/* ---- Asking the driver ---- */
-
-static kiln_status add_loaded_kernel(CUfunction function, struct image *found) {
-  const char *symbol;
-  KILN_TRY(cuda_check(cuFuncGetName(&symbol, function), "naming a kernel"));
-  KILN_TRY(cuda_check(cuFuncLoad(function), "loading a kernel"));
-  kiln_parameter parameters[MAX_ARGUMENTS + 1];
-  struct signature kernel = {.name = symbol, .symbol = symbol, .parameters = parameters};
-  for (size_t offset, bytes; kernel.parameter_count < COUNT_OF(parameters);) {
-    CUresult result = cuFuncGetParamInfo(function, kernel.parameter_count, &offset, &bytes);
-    if (result == CUDA_ERROR_INVALID_VALUE) break; /* past the last */
-    KILN_TRY(cuda_check(result, "asking for a kernel's parameters"));
-    parameters[kernel.parameter_count++] = (kiln_parameter){.kind = KILN_PARAMETER_UNKNOWN, .bytes = bytes};
-  }
-  return image_add_kernel(found, &kernel);
-}
-
-static bool has_symbol(const struct image *image, const char *symbol) {
-  for (size_t i = 0; i < image->kernels.count; i++)
-    if (strcmp(image->kernels.items[i].symbol, symbol) == 0) return true;
-  return false;
-}
-
-kiln_status list_loaded_kernels(struct native_module *module, const char *name, struct image *image) {
-  if (!library_has(LIBRARY_CUDA, "cuModuleEnumerateFunctions"))
-    return FAIL(KILN_ERROR_UNSUPPORTED,
-                "%s is compressed in a way that hides its kernels from drivers before CUDA 12.4; update the driver, or "
-                "build it with nvcc --no-compress",
-                name);
-  CUDA_ENTER(module->context);
-  CLEANUP(image_free) struct image found = {0};
-  unsigned count;
-  KILN_TRY(cuda_check(cuModuleGetFunctionCount(&count, module->handle), "counting a module's kernels"));
-  CUfunction *functions = arena_alloc(&found.arena, count, sizeof *functions);
-  if (!functions) return FAIL_NO_MEMORY();
-  if (count) KILN_TRY(cuda_check(cuModuleEnumerateFunctions(functions, count, module->handle), "listing its kernels"));
-  for (unsigned i = 0; i < count; i++) {
-    KILN_TRY(add_loaded_kernel(functions[i], &found));
-    found.kernels.count -= has_symbol(image, found.kernels.items[found.kernels.count - 1].symbol);
-  }
-  KILN_TRY(symbols_interpret(&found));
-  return image_add_contents(image, &found);
 }

@@ -8,7 +8,7 @@
 struct piece {
   const char *name;
   struct image image;
-  bool relocatable, opaque; /* as in struct binary */
+  bool relocatable;
 };
 
 static inline int architecture_of(const struct device *device) {
@@ -24,8 +24,5 @@ kiln_status load_image(struct native_module *module, const char *name, const str
 
 /* Sets the binary of `out`. */
 kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct image *out);
-
-/* Adds to the image the kernels that only the driver can tell of. */
-kiln_status list_loaded_kernels(struct native_module *module, const char *name, struct image *image);
 
 #endif
