@@ -135,7 +135,10 @@ TEST(limits_are_named_with_their_axis) {
   assert_out_of_range(try_grid(kernel, kiln_blocks_2d(1, 1, most, 2)), "");
   assert_out_of_range(try_grid(kernel, kiln_blocks_3d(1, 1, 1, 1 << 16, 1 << 16, 1)), "");
 
-  require(rig.cuda);
+  if (!rig.cuda) {
+    if (!rig.simulated) take_census(kernel, kiln_blocks_2d(1, 65536, 1, 1), 1, 65536, 1);
+    return;
+  }
   assert_out_of_range(try_grid(kernel, kiln_blocks_2d(1, 65536, 1, 1)), "65535");
   assert_contains(kiln_error_message(), " y");
   assert_out_of_range(try_grid(kernel, kiln_blocks_3d(1, 1, 1, 1, 1, 65)), "64");
