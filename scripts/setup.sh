@@ -20,6 +20,7 @@ have() { command -v "$1" >/dev/null; }
 have_library() { [[ $(ldconfig -p) == *"$1"* ]]; }
 have_header() { echo "#include <$1>" | cc -E - &>/dev/null; }
 have_module() { python3 -c "import $1" 2>/dev/null; }
+uses_system_python() { [[ $(command -v python3 || echo /usr/bin/python3) == /usr/bin/python3 ]]; }
 have_opencl_driver() { compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }
 have_nvrtc() { have_library libnvrtc.so || compgen -G "$tools/lib/*/site-packages/nvidia/*/lib/libnvrtc.so*" >/dev/null; }
 have_cuda_device() { [[ -e /dev/nvidiactl ]] && have_library libcuda.so.1 && have_nvrtc; }
@@ -62,9 +63,10 @@ if ((level >= 2)); then
   need oclgrind have oclgrind
   need openmpi-bin have mpirun
   need libopenmpi-dev have mpicc
-  need python3-venv have_module ensurepip
+  if uses_system_python; then need python3-numpy have_module numpy; fi
 fi
 if ((level >= 3)); then
+  need python3-venv have_module ensurepip
   need git have git
   need clang-format have clang-format
   need clang-tidy have clang-tidy
