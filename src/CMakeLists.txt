@@ -20,7 +20,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(kiln_objects OBJECT ${sources} embedded_files.c fingerprint.c)
 set_target_properties(kiln_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_compile_options(kiln_objects PRIVATE -fno-lto -fno-semantic-interposition -ffunction-sections -fdata-sections)
+target_compile_options(kiln_objects PRIVATE -fno-lto -fno-semantic-interposition -fno-plt -ffunction-sections -fdata-sections)
 target_link_libraries(kiln_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(kiln SHARED $<TARGET_OBJECTS:kiln_objects>)

@@ -10,14 +10,14 @@
 #include "core/type.h"
 
 enum arg_kind {
-  ARG_NONE,   /* zeroed, or bytes at NULL */
-  ARG_BUFFER, /* u[0] is the handle, and u[1] the offset */
+  ARG_NONE,                      /* zeroed, or bytes at NULL */
+  ARG_BUFFER = KILN_ARG_BUFFER_, /* u[0] is the handle, and u[1] the offset */
   ARG_NULL,
   ARG_SHARED, /* u[0] bytes */
   ARG_BYTES,  /* in `value` itself if they fit, else at p */
-  ARG_INT,
-  ARG_UINT,
-  ARG_FLOAT
+  ARG_INT = KILN_ARG_INT_,
+  ARG_UINT = KILN_ARG_UINT_,
+  ARG_FLOAT = KILN_ARG_FLOAT_
 };
 
 static inline bool arg_is_number(const kiln_arg *arg) { return arg->kind >= ARG_INT && arg->kind <= ARG_FLOAT; }

@@ -10,13 +10,14 @@ static kiln_status check_side(struct side *side, const char *name, struct shape 
 }
 
 static kiln_status submit(struct stream *stream, const struct command *command, struct resources resources) {
-  if (command->copy.to.memory->origin != MEMORY_PAGEABLE) return work_submit(stream, command, resources);
-
   /* A download is many programs' only wait, so it does all that a sync does. */
+  bool download = command->copy.to.memory->origin == MEMORY_PAGEABLE;
   struct timeline *timeline = stream->timeline;
-  if (timeline->context->wait == KILN_WAIT_SLEEP) KILN_TRY(timeline_sync(timeline)); /* the driver would spin */
-  uint64_t earlier_work = timeline_tick(timeline);
+  if (download && timeline->context->wait == KILN_WAIT_SLEEP)
+    KILN_TRY(timeline_sync(timeline)); /* or the driver spins */
+  uint64_t earlier_work = download ? timeline_tick(timeline) : 0;
   KILN_TRY(work_submit(stream, command, resources));
+  if (!download) return KILN_OK;
   timeline_note_passed(timeline, earlier_work);
   retirees_collect(timeline->context);
   return KILN_OK;

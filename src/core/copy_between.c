@@ -13,7 +13,9 @@ struct party {
   uint64_t offset;
 };
 
-static struct resources resources_of(const struct party *party) { return (struct resources){&party->buffer, 1}; }
+static struct resources resources_of(const struct party *party) {
+  return (struct resources){&party->buffer, .count = 1};
+}
 
 static struct side side_of(const struct party *party, uint64_t done) {
   return (struct side){.buffer = (struct buffer *)party->buffer, .layout.offset = party->offset + done};

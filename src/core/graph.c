@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/host_work.h"
+#include "core/work.h"
 
 typedef ARRAY(struct object *) references;
 
@@ -15,7 +16,8 @@ struct graph {
 
   ARRAY(struct command) commands;
   struct arena arguments;
-  references held;
+  references held; /* as in struct resources */
+  size_t kernel_count;
   references held_before; /* by the recording that `native` still stands for */
   bool has_host_work;
   struct {
@@ -98,6 +100,7 @@ static void empty(struct graph *graph) {
     graph->held = spare;
   }
   release_all(&graph->held);
+  graph->kernel_count = 0;
   arena_free(&graph->arguments);
   graph->commands.count = 0;
   graph->has_host_work = false;
@@ -145,10 +148,13 @@ kiln_status graph_append(struct stream *recorder, const struct command *command,
 
   for (size_t i = 0; i < resources.count; i++) {
     struct object *object = resources.objects[i];
-    if (object == &recorder->object || atomic_load_explicit(&object->recording, memory_order_relaxed) == id) continue;
+    if (atomic_load_explicit(&object->recording, memory_order_relaxed) == id) continue;
     atomic_store_explicit(&object->recording, id, memory_order_relaxed);
     object_retain(object);
-    graph->held.items[graph->held.count++] = object;
+    struct object **held = graph->held.items;
+    size_t last = graph->held.count++, place = i < resources.kernel_count ? graph->kernel_count++ : last;
+    if (place != last) held[last] = held[place];
+    held[place] = object;
   }
   struct command *kept = &graph->commands.items[graph->commands.count];
   *kept = *command;
@@ -219,7 +225,7 @@ kiln_status kiln_graph_launch(kiln_stream stream, kiln_graph handle) {
   const struct backend *backend = call.context->backend;
   if (graph->last_timeline && graph->last_timeline != timeline)
     KILN_TRY(backend->stream_wait(&timeline->native, &graph->last_run));
-  struct resources resources = {graph->held.items, graph->held.count};
+  struct resources resources = {graph->held.items, graph->kernel_count, graph->held.count};
   KILN_TRY(work_begin(timeline, resources));
   kiln_status status = queue_run(graph, timeline);
   if (status == KILN_OK) status = backend->event_record(&timeline->native, &graph->last_run);

@@ -2,7 +2,13 @@
 #ifndef KILN_CORE_GRAPH_H
 #define KILN_CORE_GRAPH_H
 
-#include "core/work.h"
+#include "core/stream.h"
+
+/* What some work uses: its kernels, and then its buffers. */
+struct resources {
+  struct object *const *objects;
+  size_t kernel_count, count;
+};
 
 /* Copies the command, and keeps its resources alive. */
 kiln_status graph_append(struct stream *recorder, const struct command *command, struct resources resources);

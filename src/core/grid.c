@@ -51,7 +51,7 @@ kiln_grid kiln_round_up(kiln_grid grid) {
 /* ---- Picking a block ---- */
 
 /* The best length of at most `limit` for one axis; if `exact`, one that divides `threads`. */
-static uint32_t fit(uint64_t threads, uint64_t limit, bool exact) {
+HOT uint32_t fit(uint64_t threads, uint64_t limit, bool exact) {
   if (threads <= limit) return (uint32_t)max_u64(threads, 1);
   if (!exact) return (uint32_t)(limit < WARP ? limit : limit / WARP * WARP);
   for (uint32_t length = (uint32_t)limit / WARP * WARP; length; length -= WARP)
@@ -62,8 +62,7 @@ static uint32_t fit(uint64_t threads, uint64_t limit, bool exact) {
 }
 
 /* Gives x its share of the budget, y and z the rest, and x again what they leave. */
-static void share_out(const struct device *device, uint32_t budget, uint32_t x_share, bool exact,
-                      struct launch *launch) {
+HOT void share_out(const struct device *device, uint32_t budget, uint32_t x_share, bool exact, struct launch *launch) {
   const uint64_t *threads = launch->extent.threads;
   uint32_t *block = launch->block;
   block[1] = block[2] = 1;
@@ -80,23 +79,22 @@ static bool has_too_many_blocks(const struct device *device, const struct launch
   return launch->extent.threads[axis] > times(device->max_blocks[axis], launch->block[axis]);
 }
 
-static void pick_block(const struct device *device, bool exact, struct launch *launch) {
+HOT void pick_block(const struct device *device, int axes, bool exact, struct launch *launch) {
   uint32_t most = launch->kernel->max_block_threads;
   share_out(device, (uint32_t)min_u64(most, PREFERRED_BLOCK), WARP, exact, launch);
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < axes; axis++)
     if (has_too_many_blocks(device, launch, axis)) share_out(device, most, 1, exact, launch);
 }
 
 /* ---- Checking ---- */
 
-static kiln_status check_block(const struct device *device, const struct launch *launch) {
+HOT kiln_status check_block(const struct device *device, int axes, const struct launch *launch) {
   const struct native_kernel *kernel = launch->kernel;
   const uint32_t *block = launch->block, *required = kernel->signature->required_block;
   if (required[0] && (block[0] != required[0] || block[1] != required[1] || block[2] != required[2]))
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s requires a block of %u x %u x %u threads, not %u x %u x %u",
                 kernel->signature->name, required[0], required[1], required[2], block[0], block[1], block[2]);
-#pragma GCC unroll 3
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < axes; axis++)
     if (block[axis] > device->max_block[axis])
       return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: a block of %u threads along %c is past the limit of %u on %s",
                   kernel->signature->name, block[axis], axis_names[axis], device->max_block[axis], device->record.id);
@@ -129,16 +127,11 @@ HOT kiln_status count_blocks(const struct device *device, bool rounds_up, bool a
               name, length, *threads, axis_names[axis]);
 }
 
-kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, struct launch *launch) {
+HOT kiln_status resolve(const kiln_grid *grid, int dimensions, const struct device *device, struct launch *launch) {
   const struct signature *signature = launch->kernel->signature;
-  if (grid->dimensions < 1 || grid->dimensions > 3)
-    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s: a grid has 1 to 3 dimensions, not %u; make it with kiln_threads",
-                signature->name, grid->dimensions);
-  if (grid->flags & ~KILN_GRID_ROUND_UP) return check_flags(grid->flags, KILN_GRID_ROUND_UP);
-
-  int dimensions = (int)grid->dimensions;
   bool given = false;
   launch->extent = (struct launch_extent){{1, 1, 1}, .dimensions = grid->dimensions};
+#pragma GCC unroll 3
   for (int axis = 0; axis < 3; axis++) launch->blocks[axis] = launch->block[axis] = 1;
   for (int axis = 0; axis < dimensions; axis++) {
     launch->extent.threads[axis] = grid->threads[axis];
@@ -148,10 +141,10 @@ kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, str
 
   bool rounds_up = grid->flags & KILN_GRID_ROUND_UP, picked = !given && !signature->required_block[0];
   bool any_count = picked && signature->traits & TRAIT_ANY_BLOCK;
-  if (picked) pick_block(device, !rounds_up && !any_count, launch);
+  if (picked) pick_block(device, dimensions, !rounds_up && !any_count, launch);
   else if (!given) memcpy(launch->block, signature->required_block, sizeof launch->block);
-  if (!picked) KILN_TRY(check_block(device, launch));
   if (signature->required_block[0]) dimensions = 3; /* which may be more than the grid has */
+  if (!picked) KILN_TRY(check_block(device, dimensions, launch));
   for (int axis = 0; axis < dimensions; axis++) KILN_TRY(count_blocks(device, rounds_up, any_count, axis, launch));
   if (dimensions == 1) return KILN_OK;
 
@@ -160,4 +153,20 @@ kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, str
   if (total == OVERFLOWED) return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: the number of threads overflows", signature->name);
   if (!total) launch->blocks[0] = 0;
   return KILN_OK;
+}
+
+__attribute__((noinline)) static kiln_status resolve_any(const kiln_grid *grid, const struct device *device,
+                                                         struct launch *launch) {
+  if (grid->dimensions < 1 || grid->dimensions > 3)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s: a grid has 1 to 3 dimensions, not %u; make it with kiln_threads",
+                launch->kernel->signature->name, grid->dimensions);
+  KILN_TRY(check_flags(grid->flags, KILN_GRID_ROUND_UP));
+  return resolve(grid, (int)grid->dimensions, device, launch);
+}
+
+kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, struct launch *launch) {
+  /* The compiler makes a much shorter copy for the common case. */
+  bool common =
+      grid->dimensions == 1 && grid->flags <= KILN_GRID_ROUND_UP && !launch->kernel->signature->required_block[0];
+  return common ? resolve(grid, 1, device, launch) : resolve_any(grid, device, launch);
 }

@@ -50,8 +50,8 @@ kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **ou
 
   /* Work from the block's earlier life may still be queued. */
   if (timeline) {
-    KILN_TRY(work_begin(timeline, call_resources(&call)));
-    work_end(timeline, call_resources(&call));
+    KILN_TRY(work_begin(timeline, call_resources(&call, 0)));
+    work_end(timeline, call_resources(&call, 0));
   } else {
     KILN_TRY(uses_await(call.context, &buffer->block->earlier));
   }

@@ -217,7 +217,7 @@ static kiln_status launch_kernel(const char *name, kiln_stream stream_handle, ki
   KILN_TRY(check_shared(kernel, shared_bytes));
   launch->shared_bytes = (uint32_t)shared_bytes;
   KILN_TRY(grid_resolve(grid, call.context->device, launch));
-  return launch->blocks[0] ? work_submit(stream, &command, call_resources(&call)) : KILN_OK;
+  return launch->blocks[0] ? work_submit(stream, &command, call_resources(&call, 1)) : KILN_OK;
 }
 
 kiln_status kiln_launch(kiln_stream stream, kiln_kernel kernel, kiln_grid grid, const kiln_arg *args, size_t count) {

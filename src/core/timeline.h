@@ -53,6 +53,12 @@ HOT uint64_t timeline_stamp(struct timeline *timeline) {
 /* A stamp that covers all the work queued so far and none queued later. */
 uint64_t timeline_tick(struct timeline *timeline);
 
+HOT void timeline_note_launch(struct timeline *timeline, uint64_t kernel) {
+  uint32_t count = atomic_load_explicit(&timeline->launch_count, memory_order_relaxed);
+  atomic_store_explicit(&timeline->recent_launches[count % RECENT_LAUNCHES], kernel, memory_order_relaxed);
+  atomic_store_explicit(&timeline->launch_count, count + 1, memory_order_relaxed);
+}
+
 static inline bool timeline_passed(struct timeline *timeline, uint64_t stamp) {
   return atomic_load(&timeline->finished) >= stamp;
 }

@@ -2,25 +2,45 @@
 #ifndef KILN_CORE_WORK_H
 #define KILN_CORE_WORK_H
 
+#include "core/buffer.h"
+#include "core/graph.h"
+#include "core/module.h"
 #include "core/stream.h"
 
-/* What some work uses. The buffers and kernels among these count, and other objects are passed over. */
-struct resources {
-  struct object *const *objects;
-  size_t count;
-};
-
-static inline struct resources call_resources(const struct call *call) {
-  return (struct resources){call->held, call->held_count};
+/* What the call holds after its stream. */
+HOT struct resources call_resources(const struct call *call, size_t kernel_count) {
+  return (struct resources){call->held + 1, kernel_count, call->held_count - 1};
 }
 
-/* Queues the command, or records it if the stream is a recorder. */
-kiln_status work_submit(struct stream *stream, const struct command *command, struct resources resources);
+/* Work of several commands takes three steps. After work_begin, call work_end whatever happens. */
 
-/* The same in three steps, for work of several commands. After work_begin, call work_end whatever happens. */
-kiln_status work_begin(struct timeline *timeline, struct resources resources);
+HOT kiln_status work_begin(struct timeline *timeline, struct resources resources) {
+  for (size_t i = resources.kernel_count; i < resources.count; i++)
+    KILN_TRY(block_prepare(((struct buffer *)resources.objects[i])->block, timeline));
+  return KILN_OK;
+}
+
 kiln_status work_queue(struct timeline *timeline, const struct command *command);
-void work_end(struct timeline *timeline, struct resources resources);
+
+HOT void work_end(struct timeline *timeline, struct resources resources) {
+  uint64_t stamp = timeline_stamp(timeline);
+  for (size_t i = 0; i < resources.kernel_count; i++) {
+    uses_add(&((struct kernel *)resources.objects[i])->module->uses, timeline, stamp);
+    timeline_note_launch(timeline, resources.objects[i]->id);
+  }
+  for (size_t i = resources.kernel_count; i < resources.count; i++)
+    uses_add(&((struct buffer *)resources.objects[i])->block->uses, timeline, stamp);
+}
+
+/* Queues one command, or records it if the stream is a recorder. */
+HOT kiln_status work_submit(struct stream *stream, const struct command *command, struct resources resources) {
+  struct timeline *timeline = stream->timeline;
+  if (!timeline) return graph_append(stream, command, resources);
+  KILN_TRY(work_begin(timeline, resources));
+  kiln_status status = work_queue(timeline, command);
+  work_end(timeline, resources);
+  return status;
+}
 
 /* For Kiln's own commands, which are neither traced nor checked. */
 kiln_status work_queue_unobserved(struct timeline *timeline, const struct command *command);

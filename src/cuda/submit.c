@@ -6,7 +6,7 @@
 #include "cuda/functions.h"
 #include "cuda/operation.h"
 
-static CUresult queue_launch(const struct native_stream *stream, const struct launch *launch) {
+HOT CUresult queue_launch(const struct native_stream *stream, const struct launch *launch) {
   struct kernel_arguments arguments;
   bool is_early = starts_early(stream->context, launch);
   gather_arguments(launch, is_early, &arguments);
@@ -24,22 +24,20 @@ static CUresult queue_launch(const struct native_stream *stream, const struct la
   /* This call is a little quicker even with no attribute. */
   static CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                     .value.programmaticStreamSerializationAllowed = 1};
-  CUlaunchConfig config = {x,
-                           y,
-                           z,
-                           block[0],
-                           block[1],
-                           block[2],
-                           launch->shared_bytes,
-                           stream->handle,
+  CUlaunchConfig config = {.gridDimX = x,
+                           .gridDimY = y,
+                           .gridDimZ = z,
+                           .blockDimX = block[0],
+                           .blockDimY = block[1],
+                           .blockDimZ = block[2],
+                           .sharedMemBytes = launch->shared_bytes,
+                           .hStream = stream->handle,
                            .attrs = &early,
                            .numAttrs = is_early};
   return cuLaunchKernelEx(&config, function, arguments.addresses, NULL);
 }
 
-static kiln_status submit_launch(const struct native_stream *stream, const struct launch *launch) {
-  CUresult result = queue_launch(stream, launch);
-  if (result == CUDA_SUCCESS) return KILN_OK;
+COLD static kiln_status fail_launch(const struct launch *launch, CUresult result) {
   const char *name = launch->kernel->signature->name;
   if (result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE)
     return FAIL_NATIVE(KILN_ERROR_OUT_OF_RANGE, (int)result,
@@ -108,14 +106,19 @@ __attribute__((noinline)) static kiln_status submit_copy(const struct native_str
   return cuda_check(cuStreamSynchronize(stream->handle), "waiting for a copy");
 }
 
-kiln_status cuda_submit(struct native_stream *stream, const struct command *command) {
-  CUDA_ENTER(stream->context);
-  if (command->kind == COMMAND_LAUNCH) return submit_launch(stream, &command->launch);
-  if (command->kind == COMMAND_COPY) return submit_copy(stream, command);
-
+__attribute__((noinline)) static kiln_status submit_fill(const struct native_stream *stream,
+                                                         const struct command *command) {
   struct memory_operation part;
   for (unsigned i = 0; memory_operation_at(command, i, &part); i++)
     KILN_TRY(cuda_check(part.sets ? queue_set(&part.set, stream->handle) : queue_copy(&part.copy, stream->handle),
                         "filling memory"));
   return KILN_OK;
+}
+
+kiln_status cuda_submit(struct native_stream *stream, const struct command *command) {
+  CUDA_ENTER(stream->context);
+  if (command->kind == COMMAND_COPY) return submit_copy(stream, command);
+  if (command->kind == COMMAND_FILL) return submit_fill(stream, command);
+  CUresult result = queue_launch(stream, &command->launch);
+  return result == CUDA_SUCCESS ? KILN_OK : fail_launch(&command->launch, result);
 }

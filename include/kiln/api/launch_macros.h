@@ -4,14 +4,21 @@
 
 #include <kiln/api/launch.h>
 
+/* As the exported kiln_arg functions, without a call for each argument. */
+enum { KILN_ARG_BUFFER_ = 1, KILN_ARG_INT_ = 5, KILN_ARG_UINT_ = 6, KILN_ARG_FLOAT_ = 7 };
 static inline kiln_arg kiln_arg_same_(kiln_arg arg) { return arg; }
+static inline kiln_arg kiln_arg_word_(uint32_t kind, uint64_t word) { return (kiln_arg){kind, 0, {{word, 0}}}; }
+static inline kiln_arg kiln_arg_buffer_(kiln_buffer buffer) { return kiln_arg_word_(KILN_ARG_BUFFER_, buffer.id); }
+static inline kiln_arg kiln_arg_int_(int64_t value) { return kiln_arg_word_(KILN_ARG_INT_, (uint64_t)value); }
+static inline kiln_arg kiln_arg_uint_(uint64_t value) { return kiln_arg_word_(KILN_ARG_UINT_, value); }
+static inline kiln_arg kiln_arg_float_(double value) { return (kiln_arg){KILN_ARG_FLOAT_, 0, {.f = value}}; }
 
 /* clang-format off */
 #define KILN_ARG_(x) _Generic((x), \
-  kiln_arg: kiln_arg_same_, kiln_buffer: kiln_arg_buffer, float: kiln_arg_float, double: kiln_arg_float, \
-  char: kiln_arg_int, signed char: kiln_arg_int, short: kiln_arg_int, int: kiln_arg_int, long: kiln_arg_int, \
-  long long: kiln_arg_int, _Bool: kiln_arg_uint, unsigned char: kiln_arg_uint, unsigned short: kiln_arg_uint, \
-  unsigned: kiln_arg_uint, unsigned long: kiln_arg_uint, unsigned long long: kiln_arg_uint)(x)
+  kiln_arg: kiln_arg_same_, kiln_buffer: kiln_arg_buffer_, float: kiln_arg_float_, double: kiln_arg_float_, \
+  char: kiln_arg_int_, signed char: kiln_arg_int_, short: kiln_arg_int_, int: kiln_arg_int_, long: kiln_arg_int_, \
+  long long: kiln_arg_int_, _Bool: kiln_arg_uint_, unsigned char: kiln_arg_uint_, unsigned short: kiln_arg_uint_, \
+  unsigned: kiln_arg_uint_, unsigned long: kiln_arg_uint_, unsigned long long: kiln_arg_uint_)(x)
 /* clang-format on */
 
 /* The grid is counted along with the arguments, and a spare item ends the list, because ISO C allows neither an empty
