@@ -23,7 +23,7 @@ static void declare_typedef(struct parser *p, const struct declaration *declarat
   struct symbol symbol = {.kind = SYMBOL_TYPE, .type = aligned_to(p, type, alignment)};
   const struct symbol *earlier = declaration->name->symbol;
   if (earlier && earlier->kind == SYMBOL_TYPE && same_type(earlier->type, type))
-    bind(p, &declaration->name->symbol, symbol);
+    bind_symbol(p, &declaration->name->symbol, symbol);
   else declare(p, declaration->name, symbol);
 }
 

@@ -161,7 +161,7 @@ struct value call_function(struct parser *p, struct function *overloads, struct 
 
   size_t best = choose_overload(p, newest->name->text, types, count, arguments);
   if (best < kept.count) return call_builtin_form(p, &kept, best, arguments);
-  for (; best > kept.count; best--) overloads = overloads->next_overload;
+  for (; best > kept.count && overloads->next_overload; best--) overloads = overloads->next_overload;
   return call_exactly(p, overloads, arguments);
 }
 

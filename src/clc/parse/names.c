@@ -84,7 +84,7 @@ struct symbol *in_this_scope(const struct parser *p, struct symbol *symbol) {
   return symbol && symbol->scope == p->scope ? symbol : NULL;
 }
 
-struct symbol *bind(struct parser *p, struct symbol **binding, struct symbol symbol) {
+struct symbol *bind_symbol(struct parser *p, struct symbol **binding, struct symbol symbol) {
   symbol.scope = p->scope;
   symbol.binding = binding;
   symbol.shadowed = *binding;
@@ -94,5 +94,5 @@ struct symbol *bind(struct parser *p, struct symbol **binding, struct symbol sym
 
 struct symbol *declare(struct parser *p, struct name *name, struct symbol symbol) {
   if (in_this_scope(p, name->symbol)) fail(p, "'%s' is already declared", name->text);
-  return bind(p, &name->symbol, symbol);
+  return bind_symbol(p, &name->symbol, symbol);
 }

@@ -210,7 +210,7 @@ code unique_name(struct parser *p, const char *name);
 void open_scope(struct parser *p);
 void close_scope(struct parser *p);
 struct symbol *in_this_scope(const struct parser *p, struct symbol *symbol);
-struct symbol *bind(struct parser *p, struct symbol **binding, struct symbol symbol);
+struct symbol *bind_symbol(struct parser *p, struct symbol **binding, struct symbol symbol);
 /* Binds a name, which must be new to this scope. */
 struct symbol *declare(struct parser *p, struct name *name, struct symbol symbol);
 

@@ -124,7 +124,7 @@ static const struct type *declare_record(struct parser *p, const char *keyword, 
       .code = unique_name(p, tag ? tag->text : keyword),
   };
   type->record->is_union = strcmp(keyword, "union") == 0;
-  if (tag) bind(p, &tag->tag, (struct symbol){.kind = SYMBOL_TYPE, .type = type});
+  if (tag) bind_symbol(p, &tag->tag, (struct symbol){.kind = SYMBOL_TYPE, .type = type});
   code_append(p, &p->program, code_printf(p, "\n%s %s;", keyword, type->code->format));
   return type;
 }
@@ -163,7 +163,7 @@ static const struct type *define_enum(struct parser *p, struct name *tag, struct
   const struct type *type = enum_type(lowest, highest, attributes->packed);
   for (struct symbol *symbol = p->newest_symbol; symbol != before; symbol = symbol->older)
     if (symbol->kind == SYMBOL_ENUMERATOR && symbol->type != BASIC(INT)) symbol->type = type;
-  if (tag) bind(p, &tag->tag, (struct symbol){.kind = SYMBOL_TYPE, .type = type});
+  if (tag) bind_symbol(p, &tag->tag, (struct symbol){.kind = SYMBOL_TYPE, .type = type});
   return type;
 }
 
@@ -186,7 +186,7 @@ const struct type *parse_tagged_type(struct parser *p) {
     if (at(p, "{")) define_record(p, type, &attributes);
     return type;
   }
-  if (at(p, "{")) return define_enum(p, tag, &attributes);
+  if (!tag || at(p, "{")) return define_enum(p, tag, &attributes);
   if (!type && !p->signatures_only) fail(p, "'enum %s' hasn't been defined", tag->text);
   return type ? type : opaque_type(p, STRING(p, "enum %s", tag->text));
 }

@@ -69,7 +69,7 @@ struct value use_datum(struct parser *p, const struct symbol *symbol);
 /* ---- literals.c ---- */
 
 struct value integer_value(struct parser *p, const struct type *type, uint64_t bits);
-struct value known_value(struct parser *p, const struct type *number, struct constant constant);
+struct value known_value(struct parser *p, const struct type *type, struct constant constant);
 
 code quoted_code(struct parser *p, const char *bytes, size_t length);
 struct value parse_literal(struct parser *p);
