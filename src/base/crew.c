@@ -1,32 +1,12 @@
 #include "base/crew.h"
 
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include "base/process.h"
+#include "base/uncached_copy.h"
 
 /* Longer than the gaps within a transfer, and about the price of a few wake-ups. */
 static const double linger_seconds = 200e-6;
-
-static void copy_past_cache(char *to, const char *from, size_t bytes) {
-#ifdef __SSE2__
-  enum { LINE = 64 };
-  size_t done = min_u64(bytes, -(uintptr_t)to % LINE);
-  memcpy(to, from, done);
-  for (; bytes - done >= LINE; done += LINE) {
-    __m128i line[LINE / sizeof(__m128i)];
-    memcpy(line, from + done, LINE);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < COUNT_OF(line); i++) _mm_stream_si128((__m128i *)(void *)(to + done) + i, line[i]);
-  }
-  _mm_sfence();
-  memcpy(to + done, from + done, bytes - done);
-#else
-  memcpy(to, from, bytes);
-#endif
-}
 
 bool crew_help(struct crew *crew) {
   struct crew_job *job;
@@ -38,7 +18,7 @@ bool crew_help(struct crew *crew) {
 
   size_t offset = atomic_fetch_add(&job->pieces_begun, 1) * job->piece_bytes;
   size_t bytes = min_u64(job->piece_bytes, job->bytes - offset);
-  if (job->past_cache) copy_past_cache(job->to + offset, job->from + offset, bytes);
+  if (job->uncached) uncached_copy(job->to + offset, job->from + offset, bytes);
   else memcpy(job->to + offset, job->from + offset, bytes);
   atomic_fetch_sub(&job->pieces_left, 1);
   return true;

@@ -10,7 +10,7 @@ struct crew_job {
   char *to;
   const char *from;
   size_t bytes, piece_bytes;
-  bool past_cache; /* write straight to memory, which also saves reading the destination first */
+  bool uncached; /* see uncached_copy.h */
   _Atomic uint32_t pieces_begun, pieces_left;
 };
 

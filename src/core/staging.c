@@ -15,7 +15,8 @@ enum {
   PIECES_PER_STEP = 8,
   SMALLEST_PIECE = 64 * KIB,
   BYTES_PER_THREAD = 128 * KIB,
-  CACHED_DOWNLOAD_BYTES = MIB, /* up to here the result may as well stay in the cache */
+  CACHED_UPLOAD_BYTES = 64 * MIB, /* from here on, chunks pass from the cores' caches to the shared one in time */
+  CACHED_DOWNLOAD_BYTES = MIB,    /* up to here the result may as well stay in the cache */
 };
 
 struct chunk {
@@ -134,8 +135,7 @@ static void start_on_host(struct transfer *transfer, uint64_t step) {
   job->from = transfer->upload ? host : chunk->memory.host;
   job->bytes = bytes_of(transfer, step);
   job->piece_bytes = max_u64(SMALLEST_PIECE, round_up(divide_up(transfer->step_bytes, PIECES_PER_STEP), 4 * KIB));
-  /* A device reads what is still in a core's cache at a fraction of its speed. */
-  job->past_cache = transfer->upload || transfer->bytes > CACHED_DOWNLOAD_BYTES;
+  job->uncached = transfer->upload ? transfer->bytes < CACHED_UPLOAD_BYTES : transfer->bytes > CACHED_DOWNLOAD_BYTES;
   crew_post(&transfer->staging->crew, job);
 }
 
