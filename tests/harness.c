@@ -75,7 +75,7 @@ static const char *wanted_backend(void) {
   return target_is("opencl") || target_is("oclgrind") ? "opencl" : NULL;
 }
 
-/* Returns how many tests failed, or -1 if the back end has no device. */
+/* Returns how many tests failed, or -1 if the back end can run none. */
 static int run_on_backend(const char *backend, const struct CMUnitTest *tests, size_t count) {
   const char *only = getenv("KILN_TEST_DEVICE");
   int failures = 0;
@@ -87,6 +87,10 @@ static int run_on_backend(const char *backend, const struct CMUnitTest *tests, s
     if (kiln_device_find(id, &device) != KILN_OK) {
       if (ran) return failures;
       printf("skipped %s: %s\n", backend, kiln_error_message());
+      return -1;
+    }
+    if (!strcmp(backend, "cuda") && kiln_toolkit_version(&(kiln_version){0}) != KILN_OK) {
+      printf("skipped cuda, since the tests compile kernels: %s\n", kiln_error_message());
       return -1;
     }
     if (only && !strncmp(only, backend, strlen(backend)) && strcmp(only, id) != 0) continue;
