@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -111,7 +112,13 @@ void kiln_error_clear(void) { forget(&errors.last); }
 void kiln_must(kiln_status status, const char *file, int line) {
   if (status == KILN_OK) return;
   /* A status that the program made up has no message of its own. */
-  if (status == errors.last.status) fprintf(stderr, "%s:%d: %s\n", file, line, kiln_error_message());
-  else fprintf(stderr, "%s:%d: %s\n", file, line, kiln_status_name(status));
+  const char *message = status == errors.last.status ? kiln_error_message() : kiln_status_name(status);
+  /* KILN_CU and its like have put their place in the message, and once is enough. */
+  struct text place = {0};
+  text_printf(&place, " at %s:%d:", file, line);
+  const char *repeat = place.out_of_memory ? NULL : strstr(message, place.data);
+  if (repeat) fprintf(stderr, "%s:%d: %.*s:%s\n", file, line, (int)(repeat - message), message, repeat + place.length);
+  else fprintf(stderr, "%s:%d: %s\n", file, line, message);
+  text_free(&place);
   exit(1);
 }

@@ -115,8 +115,9 @@ TEST(must_reports_and_exits) {
   char printed[1024] = "";
   assert_true(read(ends[0], printed, sizeof printed - 1) > 0);
   close(ends[0]);
-  assert_contains(printed, "cuInit(0)");
-  assert_contains(printed, "CUDA_ERROR_NO_DEVICE");
+  assert_contains(printed, "cuInit(0): CUDA_ERROR_NO_DEVICE");
+  assert_ptr_equal(strstr(printed, __FILE__), printed);
+  assert_null(strstr(printed + 1, __FILE__));
 }
 
 int main(void) {
