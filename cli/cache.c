@@ -9,20 +9,20 @@
 
 void print_cache(const kiln_cache_info *cache, int indent) {
   struct table table = {.align = "ll", .indent = indent};
-  if (*cache->folder) table_cells(&table, KILN_LIST("folder", cache->folder));
-  if (!*cache->problem || cache->entries) {
+  if (cache->folder) table_cells(&table, KILN_LIST("folder", cache->folder));
+  if (!cache->problem || cache->entries) {
     table_cell(&table, "entries");
     table_cell(&table, "%" PRIu64 ", in %s of at most %s", cache->entries, format_bytes(cache->bytes).text,
                format_bytes(cache->limit_bytes).text);
   }
-  if (*cache->problem) table_cells(&table, KILN_LIST("not in use", cache->problem));
+  if (cache->problem) table_cells(&table, KILN_LIST("not in use", cache->problem));
   table_print(&table);
 }
 
 void write_cache(struct json *json, const char *key, const kiln_cache_info *cache) {
   json_begin_object(json, key);
-  json_string(json, "folder", *cache->folder ? cache->folder : NULL);
-  json_string(json, "problem", *cache->problem ? cache->problem : NULL);
+  json_string(json, "folder", cache->folder);
+  json_string(json, "problem", cache->problem);
   json_count(json, "entries", cache->entries);
   json_count(json, "bytes", cache->bytes);
   json_count(json, "limit_bytes", cache->limit_bytes);

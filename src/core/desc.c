@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* No struct will come near this, so a larger size is an uninitialised one, and reading that far could crash. */
-enum { MAX_STRUCT_BYTES = 8192 };
+enum { MAX_STRUCT_BYTES = 4096 };
 
 static kiln_status read_size(const void *theirs, size_t *bytes) {
   memcpy(bytes, theirs, sizeof *bytes);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "core/call.h"
 
 enum { MAX_BACKENDS = 8 };
@@ -156,23 +157,6 @@ kiln_status kiln_device_attribute(const kiln_device *record, uint32_t number, si
   return device->backend->attribute(device, number, index, out);
 }
 
-/* Keeps one copy of each string for good, so asking again takes no more memory. */
-static kiln_status keep_string(const char *string, const char **out) {
-  static mutex lock = MUTEX_INIT;
-  static ARRAY(const char *) kept;
-  static struct arena arena;
-  LOCK_SCOPE(&lock);
-  size_t index = 0;
-  while (index < kept.count && strcmp(kept.items[index], string) != 0) index++;
-  if (index == kept.count) {
-    const char *copy = arena_strdup(&arena, string);
-    if (!copy) return FAIL_NO_MEMORY();
-    KILN_TRY(ARRAY_PUSH(kept, copy));
-  }
-  *out = kept.items[index];
-  return KILN_OK;
-}
-
 static kiln_status get_string(const kiln_platform *record, const struct device *device, uint32_t number,
                               const char **out) {
   const struct platform *platform = (const struct platform *)record;
@@ -181,7 +165,7 @@ static kiln_status get_string(const kiln_platform *record, const struct device *
                 record->backend);
   CLEANUP(text_free) struct text string = {0};
   KILN_TRY(platform->backend->string(platform, device, number, &string));
-  return keep_string(text_string(&string), out);
+  return intern(text_string(&string), out);
 }
 
 kiln_status kiln_device_string(const kiln_device *record, uint32_t number, const char **out) {

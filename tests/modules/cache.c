@@ -55,7 +55,7 @@ TEST(a_second_build_is_a_hit) {
   assert_true(stat("cache", &folder) == 0 && stat(expect_files("cache/*", 1), &entry) == 0);
   assert_int_equal((folder.st_mode | entry.st_mode) & 077, 0);
   kiln_cache_info info = describe("cache");
-  assert_true(info.entries == 1 && info.bytes == (uint64_t)entry.st_size && !*info.problem);
+  assert_true(info.entries == 1 && info.bytes == (uint64_t)entry.st_size && !info.problem);
 }
 
 static void check_header_edits(const char *path, const char *answer) {

@@ -1,5 +1,5 @@
-/* The cache of compiled modules, on disk. Modules use it by themselves; one that is unusable costs time, never an
- * error.
+/* The kernel cache. Modules keep their compiled code on disk by themselves; a cache that is unusable costs time, never
+ * an error.
  *
  * `folder` is as in kiln_context_desc.cache_folder: NULL stands for $KILN_CACHE_DIR, else $XDG_CACHE_HOME/kiln, else
  * $HOME/.cache/kiln. */
@@ -8,18 +8,21 @@
 
 #include <kiln/api/status.h>
 
+/* The state of a cache. The strings last as long as the process. */
 typedef struct kiln_cache_info {
-  size_t struct_size; /* set by the caller */
+  size_t struct_size;  /* set by the caller */
+  const char *folder;  /* NULL if the cache is off, or has no place */
+  const char *problem; /* NULL if modules are being cached; else why not, and what to do */
   uint64_t entries, bytes;
   uint64_t limit_bytes; /* $KILN_CACHE_LIMIT; past it the least recently used entries go */
-  char folder[4096];    /* "" if the cache is off, or has no place */
-  char problem[1024];   /* "" if modules are being cached; else why not, and what to do */
 } kiln_cache_info;
 
-/* Makes the folder if it is missing, and tries writing there. An unusable cache is no failure: `problem` explains. */
+/* Fills in `info`. It makes the folder if that is missing, and tries writing there. An unusable cache is no failure:
+ * `problem` explains. */
 KILN_API kiln_status kiln_cache_describe(const char *folder, kiln_cache_info *info);
 
-/* Removes the entries, and no other file. Safe while other processes use the cache. IO if one can't be removed. */
+/* Removes the entries, and no other file. Safe while other processes use the cache. IO if the folder can't be opened or
+ * an entry can't be removed. */
 KILN_API kiln_status kiln_cache_clear(const char *folder);
 
 #endif

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "base/process.h"
 #include "core/desc.h"
 #include "core/module/bundle_format.h"
@@ -180,12 +181,15 @@ kiln_status kiln_cache_describe(const char *folder, kiln_cache_info *info) {
   kiln_cache_info facts = {0};
   kiln_status status = examine(folder, &cache, &facts);
   if (status == KILN_ERROR_OUT_OF_MEMORY) return status;
+  CLEANUP(text_free) struct text problem = {0};
   if (status != KILN_OK) {
-    snprintf(facts.problem, sizeof facts.problem, "%s%s", error_reason(),
-             status == KILN_ERROR_IO ? "; KILN_CACHE_DIR chooses another folder" : "");
+    text_printf(&problem, "%s%s", error_reason(),
+                status == KILN_ERROR_IO ? "; KILN_CACHE_DIR chooses another folder" : "");
     error_discard();
   }
-  snprintf(facts.folder, sizeof facts.folder, "%s", text_string(&cache.path));
+  KILN_TRY(text_status(&problem));
+  KILN_TRY(intern(problem.data, &facts.problem));
+  KILN_TRY(intern(cache.path.data, &facts.folder));
   return INFO_WRITE(info, &facts);
 }
 
