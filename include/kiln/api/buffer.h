@@ -4,14 +4,15 @@
 
 #include <kiln/api/types.h>
 
+/* Where a buffer lives. */
 typedef enum kiln_memory {
   KILN_MEMORY_DEVICE = 0,
   KILN_MEMORY_HOST = 1,   /* pinned: copies to and from it don't hold up the caller */
   KILN_MEMORY_MANAGED = 2 /* used in place by both sides, in turns; needs KILN_FEATURE_MANAGED_MEMORY */
 } kiln_memory;
 
-/* `type` is checked against the kernel's pointer at launch. Signedness and vector width don't count, U16 fits half,
- * and UNTYPED or bytes fit anything, as void, char and struct pointers take anything. */
+/* What buffer to make. `type` is checked against the kernel's pointer at launch. Signedness and vector width don't
+ * count, U16 fits half, and UNTYPED or bytes fit anything, as void, char and struct pointers take anything. */
 typedef struct kiln_buffer_desc {
   size_t struct_size;
   uint64_t bytes;
@@ -19,18 +20,22 @@ typedef struct kiln_buffer_desc {
   uint32_t memory;   /* a kiln_memory */
   const char *label; /* copied; shown in messages and traces */
 } kiln_buffer_desc;
+#ifndef __cplusplus
+#define KILN_BUFFER_DESC(...) KILN_DESC_(kiln_buffer_desc, __VA_ARGS__)
+#endif
 
 /* Takes a buffer from the context's pool, as a rule with no call to the driver. When memory is short it waits for
  * destroyed buffers' work, releases them and tries again before it gives OUT_OF_MEMORY. */
 KILN_API kiln_status kiln_buffer_create(kiln_context context, const kiln_buffer_desc *desc, kiln_buffer *out);
 
-/* A device buffer of `count` elements. OUT_OF_RANGE if the size overflows. KILN_ALLOC fills in the type and size. */
+/* Makes a device buffer of `count` elements, as kiln_buffer_create does. OUT_OF_RANGE if the size overflows. KILN_ALLOC
+ * fills in the type and size. */
 KILN_API kiln_status kiln_buffer_create_array(kiln_context context, kiln_type type, size_t element_bytes,
                                               uint64_t count, kiln_buffer *out);
 
 /* Makes a host buffer of `desc->bytes` of your own memory, which CUDA pins and OpenCL uses as it is. `desc->memory` is
  * ignored. Keep the memory until the buffer and any graph that uses it are destroyed, and the streams that used it are
- * synced. */
+ * synced. On CUDA, INVALID_ARGUMENT if some of it is pinned already. */
 KILN_API kiln_status kiln_buffer_pin(kiln_context context, void *memory, const kiln_buffer_desc *desc,
                                      kiln_buffer *out);
 
@@ -41,6 +46,7 @@ KILN_API kiln_status kiln_buffer_destroy(kiln_buffer buffer);
  * queued work uses. INVALID_ARGUMENT for a device buffer. */
 KILN_API kiln_status kiln_buffer_host(kiln_buffer buffer, void **pointer);
 
+/* What a buffer is. */
 typedef struct kiln_buffer_info {
   size_t struct_size; /* set by the caller */
   uint64_t bytes;
@@ -49,12 +55,11 @@ typedef struct kiln_buffer_info {
   const char *label; /* "" if none; lasts as long as the buffer */
 } kiln_buffer_info;
 
+/* Fills in `info`. */
 KILN_API kiln_status kiln_buffer_describe(kiln_buffer buffer, kiln_buffer_info *info);
 
 #ifndef __cplusplus
-#define KILN_BUFFER_DESC(...) KILN_DESC_(kiln_buffer_desc, __VA_ARGS__)
-
-/* `KILN_ALLOC(context, float, n, &buffer)` */
+/* Makes a device buffer of `count` elements of type `T`: `KILN_ALLOC(context, float, n, &buffer)`. */
 #define KILN_ALLOC(context, T, count, out) \
   kiln_buffer_create_array(context, KILN_TYPE_OF_(*(T *)0), sizeof(T), count, out)
 

@@ -5,7 +5,7 @@
 
 #include <kiln/api/module.h>
 
-/* Made by the library, and may grow. */
+/* The result of kiln_bundle_create. It may grow, and all that it points at lasts until kiln_bundle_destroy. */
 typedef struct kiln_bundle {
   size_t struct_size;
   const void *data; /* what to save or load */
@@ -17,10 +17,11 @@ typedef struct kiln_bundle {
  *   "sm_90"        machine code for that architecture, and PTX for newer cards
  *   "compute_90"   the PTX alone
  *   "opencl"       the OpenCL C source with its headers and options, to be compiled where it is loaded
- * Fails as kiln_module_create does. UNSUPPORTED lists the targets that NVRTC knows. */
+ * Free the result with kiln_bundle_destroy. Fails as kiln_module_create does; for a target that NVRTC doesn't know,
+ * UNSUPPORTED lists those that it does. INVALID_ARGUMENT for a binary, or with no target. */
 KILN_API kiln_status kiln_bundle_create(const kiln_module_desc *desc, const char *const *targets, kiln_bundle **out);
 
-/* `bundle` may be NULL. */
+/* Frees a bundle, which may be NULL. Modules that were made from it don't need it. */
 KILN_API void kiln_bundle_destroy(kiln_bundle *bundle);
 
 #endif

@@ -14,8 +14,10 @@ typedef enum kiln_wait {
   KILN_WAIT_SLEEP = 2    /* next to no CPU, and up to half a millisecond late */
 } kiln_wait;
 
+/* For kiln_context_desc.transfer_threads: all transfers go straight to the driver. */
 enum { KILN_TRANSFER_THREADS_OFF = -1 };
 
+/* Which device to open, and how. */
 typedef struct kiln_context_desc {
   size_t struct_size;
   const char *device;        /* a selector, as for kiln_device_find. NULL: $KILN_DEVICE, else the best */
@@ -35,7 +37,7 @@ KILN_API kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_con
 KILN_API kiln_status kiln_context_destroy(kiln_context context);
 
 /* Waits, destroys all that the context owns and empties its pool. The context and its own stream stay valid.
- * It doesn't bring back a lost device. */
+ * It doesn't bring back a lost device, but gives DEVICE_LOST. */
 KILN_API kiln_status kiln_context_reset(kiln_context context);
 
 /* Waits for all of the context's work, that of destroyed streams too. */
@@ -51,7 +53,7 @@ KILN_API kiln_stream kiln_context_stream(kiln_context context);
  * use, so there only this context counts. */
 KILN_API kiln_status kiln_context_memory(kiln_context context, uint64_t *free_bytes, uint64_t *total_bytes);
 
-/* Buffers of every kind come from the pool, which keeps destroyed ones for reuse. */
+/* Buffers of every kind come from the pool, which keeps destroyed ones for reuse. These are its figures. */
 typedef struct kiln_pool_info {
   size_t struct_size;          /* set by the caller */
   uint64_t used_bytes;         /* under live buffers, with their rounding */
@@ -61,6 +63,7 @@ typedef struct kiln_pool_info {
   uint64_t driver_allocations; /* how often the pool had to ask the driver */
 } kiln_pool_info;
 
+/* Fills in `info` as of now. */
 KILN_API kiln_status kiln_pool_describe(kiln_context context, kiln_pool_info *info);
 
 /* Caps used plus idle bytes; 0 lifts the cap. A buffer that doesn't fit even with nothing idle is OUT_OF_MEMORY.

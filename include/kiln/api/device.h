@@ -7,6 +7,7 @@
 
 #include <kiln/api/types.h>
 
+/* A way of reaching devices. Each is listed whether or not its driver is installed. */
 typedef struct kiln_backend {
   size_t struct_size;
   const char *name;             /* "cuda" or "opencl" */
@@ -16,6 +17,7 @@ typedef struct kiln_backend {
   const char *compiler_problem; /* NULL unless that compiler is missing; else what was tried and what to install */
 } kiln_backend;
 
+/* One vendor's driver. */
 typedef struct kiln_platform {
   size_t struct_size;
   const char *backend; /* "cuda" or "opencl"; CUDA counts as one platform */
@@ -23,20 +25,21 @@ typedef struct kiln_platform {
   const char *const *extensions; /* NULL-terminated, no empty entries */
 } kiln_platform;
 
-/* kiln_device.features. A call that needs a missing feature gives KILN_ERROR_UNSUPPORTED. */
+/* The bits of kiln_device.features. */
 enum {
-  KILN_FEATURE_MANAGED_MEMORY = 1,
+  KILN_FEATURE_MANAGED_MEMORY = 1,        /* KILN_MEMORY_MANAGED */
   KILN_FEATURE_HOST_BUFFER_ARGUMENTS = 2, /* kernels may take a host buffer */
   KILN_FEATURE_CUDA_SOURCE = 4,           /* CUDA C++ can be compiled for it */
-  KILN_FEATURE_COOPERATIVE_LAUNCH = 8,
-  KILN_FEATURE_STREAM_PRIORITY = 16,
-  KILN_FEATURE_MODULE_GLOBALS = 32,
-  KILN_FEATURE_OCCUPANCY = 64,
-  KILN_FEATURE_CACHE_PREFERENCE = 128,
-  KILN_FEATURE_EARLY_LAUNCH = 256, /* an OpenCL C kernel is set up while the one before it still runs */
-  KILN_FEATURE_LINKING = 512
+  KILN_FEATURE_COOPERATIVE_LAUNCH = 8,    /* KILN_LAUNCH_COOPERATIVE */
+  KILN_FEATURE_STREAM_PRIORITY = 16,      /* kiln_stream_desc.priority */
+  KILN_FEATURE_MODULE_GLOBALS = 32,       /* kiln_module_global */
+  KILN_FEATURE_OCCUPANCY = 64,            /* kiln_kernel_occupancy */
+  KILN_FEATURE_CACHE_PREFERENCE = 128,    /* kiln_kernel_set_cache_preference */
+  KILN_FEATURE_EARLY_LAUNCH = 256,        /* an OpenCL C kernel is set up while the one before it still runs */
+  KILN_FEATURE_LINKING = 512              /* kiln_module_link */
 };
 
+/* A device as one back end sees it. Calls take only the records that Kiln gave out, not copies. */
 typedef struct kiln_device {
   size_t struct_size;
   const kiln_platform *platform;
@@ -45,12 +48,16 @@ typedef struct kiln_device {
   const char *name;
   const char *const *extensions; /* the OpenCL C extensions that kernels may use on it, on either back end */
   uint8_t uuid[16];              /* equal for one card seen through two back ends; zeros if unknown */
-  uint64_t features, memory_bytes, max_buffer_bytes, max_shared_bytes;
-  uint32_t compute_units, max_block_threads, warp_size, offset_alignment;
-  uint32_t major, minor; /* compute capability, or OpenCL version */
+  uint64_t features;             /* KILN_FEATURE_* */
+  uint64_t memory_bytes, max_buffer_bytes;
+  uint64_t max_shared_bytes; /* for one block, static and dynamic together */
+  uint32_t compute_units;    /* multiprocessors, or cores */
+  uint32_t max_block_threads, warp_size;
+  uint32_t offset_alignment; /* in bytes, for kiln_arg_buffer_at */
+  uint32_t major, minor;     /* compute capability, or OpenCL version */
 } kiln_device;
 
-/* Each `_at` function gives NULL past the end. */
+/* The lists, which never change once read. Each `_at` function gives NULL past the end. */
 KILN_API size_t kiln_backend_count(void);
 KILN_API const kiln_backend *kiln_backend_at(size_t index);
 KILN_API size_t kiln_platform_count(void);
@@ -69,8 +76,8 @@ KILN_API const kiln_device *kiln_platform_device_at(const kiln_platform *platfor
 KILN_API kiln_status kiln_device_find(const char *selector, const kiln_device **out);
 
 /* A native property by its vendor's number: a CU_DEVICE_ATTRIBUTE_* or CL_DEVICE_* value. `index` picks an element of
- * an array such as CL_DEVICE_MAX_WORK_ITEM_SIZES, and is 0 otherwise. NOT_FOUND if the driver doesn't know the number.
- */
+ * an array such as CL_DEVICE_MAX_WORK_ITEM_SIZES, and is 0 otherwise. NOT_FOUND if the driver doesn't know the number;
+ * OUT_OF_RANGE past the last element. */
 KILN_API kiln_status kiln_device_attribute(const kiln_device *device, uint32_t number, size_t index, int64_t *out);
 
 /* An OpenCL string of any length, by its CL_DEVICE_* or CL_PLATFORM_* number. It lasts as long as the process.

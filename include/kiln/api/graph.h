@@ -13,10 +13,12 @@ KILN_API kiln_status kiln_graph_destroy(kiln_graph graph);
 
 /* Empties the graph and gives a stream that records into it until kiln_graph_finish. That stream refuses all but
  * launches, copies and fills with INVALID_ARGUMENT, and needs no destroying. Recording the same kernels again with
- * other arguments or grids is cheap, and safe while earlier runs are queued: they keep what they had. */
+ * other arguments or grids is cheap, and safe while earlier runs are queued: they keep what they had. A recording that
+ * is still open is dropped. */
 KILN_API kiln_status kiln_graph_record(kiln_graph graph, kiln_stream *recorder);
 
-/* Ends the recording, and gives its first error; such a graph won't launch until it is recorded again. */
+/* Ends the recording, and gives its first error; such a graph won't launch until it is recorded again. INVALID_ARGUMENT
+ * if it isn't being recorded. */
 KILN_API kiln_status kiln_graph_finish(kiln_graph graph);
 
 /* Queues one run. Runs of one graph happen in order, on any streams. INVALID_ARGUMENT while it is being recorded, or

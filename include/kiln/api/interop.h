@@ -17,6 +17,8 @@
 #include <kiln/api/buffer.h>
 #include <kiln/api/context.h>
 
+/* An object's native handle, as in the table. A graph has none, since Kiln may run it as plain commands, and a
+ * recorder's is INVALID_ARGUMENT. */
 KILN_API kiln_status kiln_device_native(const kiln_device *device, void **out);
 KILN_API kiln_status kiln_context_native(kiln_context context, void **out);
 KILN_API kiln_status kiln_stream_native(kiln_stream stream, void **out);
@@ -24,13 +26,14 @@ KILN_API kiln_status kiln_event_native(kiln_event event, void **out);
 KILN_API kiln_status kiln_module_native(kiln_module module, void **out);
 KILN_API kiln_status kiln_kernel_native(kiln_kernel kernel, void **out);
 
-/* Name the stream on which you will use the handle, once for each such stream, and the buffer returns to the pool like
- * any other. With {0} the handle may be used anywhere: the call may wait, and the memory goes back to the driver behind
- * a fence over the whole device. UNSUPPORTED for a host buffer on OpenCL; use kiln_buffer_host. */
+/* A buffer's native handle. Name the stream on which you will use the handle, once for each such stream, and the buffer
+ * returns to the pool like any other. With {0} the handle may be used anywhere: the call may wait, and the memory goes
+ * back to the driver behind a fence over the whole device. UNSUPPORTED for a host buffer on OpenCL; use
+ * kiln_buffer_host. */
 KILN_API kiln_status kiln_buffer_native(kiln_buffer buffer, kiln_stream stream, void **out);
 
 /* Makes a context on a CUcontext (`backend` is "cuda") or a cl_context ("opencl"). `desc` may be NULL; its `device`
- * chooses among those of the native context. NO_DEVICE if none matches. */
+ * chooses among those of the native context. NO_DEVICE if none matches; INVALID_ARGUMENT for any other `backend`. */
 KILN_API kiln_status kiln_context_wrap(const char *backend, void *native, const kiln_context_desc *desc,
                                        kiln_context *out);
 
@@ -38,7 +41,8 @@ KILN_API kiln_status kiln_context_wrap(const char *backend, void *native, const 
  * stream. An OpenCL queue must be in order, and needs profiling enabled for kiln_event_elapsed. */
 KILN_API kiln_status kiln_stream_wrap(kiln_context context, void *native, kiln_stream *out);
 
-/* Makes a buffer of a device pointer or cl_mem, which `desc` describes. OUT_OF_RANGE if the allocation is smaller. */
+/* Makes a buffer of a device pointer or cl_mem, which `desc` describes. OUT_OF_RANGE if the allocation is smaller;
+ * INVALID_ARGUMENT if the driver doesn't know it as that kind of memory. */
 KILN_API kiln_status kiln_buffer_wrap(kiln_context context, void *native, const kiln_buffer_desc *desc,
                                       kiln_buffer *out);
 

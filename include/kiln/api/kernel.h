@@ -1,16 +1,17 @@
-/* A module's kernels, and what they need of the device. Only the first find of a kernel may wait, as the driver loads
- * it. */
+/* Kernels, and what they need of the device. */
 #ifndef KILN_API_KERNEL_H
 #define KILN_API_KERNEL_H
 
 #include <kiln/api/signature.h>
 
-/* Gives the same handle each time; it lasts as long as the module. A C++ kernel goes by its qualified name, as in
- * "blas::scale<float>", or by its mangled symbol; one of several overloads by its parameters too, as in
- * "scale(float *, int)". Spaces don't count. NOT_FOUND lists the kernels that exist. */
+/* Finds a kernel by name, and gives the same handle each time; it lasts as long as the module. A C++ kernel goes by its
+ * qualified name, as in "blas::scale<float>", or by its mangled symbol; one of several overloads by its parameters too,
+ * as in "scale(float *, int)". Spaces don't count. NOT_FOUND lists the kernels that exist, or the overloads. The first
+ * find may wait, as the driver loads the kernel. */
 KILN_API kiln_status kiln_kernel_find(kiln_module module, const char *name, kiln_kernel *out);
 
-/* What it points at lasts as long as the module. A figure that the driver doesn't tell is 0. */
+/* A kernel's signature and limits. What it points at lasts as long as the module. A figure that the driver doesn't tell
+ * is 0. */
 typedef struct kiln_kernel_info {
   size_t struct_size;                      /* set by the caller */
   const char *name;                        /* as in kiln_module_info.kernels */
@@ -26,8 +27,10 @@ typedef struct kiln_kernel_info {
   uint32_t required_block[3]; /* all 0 if any size will do */
 } kiln_kernel_info;
 
+/* Fills in `info`. */
 KILN_API kiln_status kiln_kernel_describe(kiln_kernel kernel, kiln_kernel_info *info);
 
+/* What kiln_kernel_occupancy fills in. */
 typedef struct kiln_occupancy {
   size_t struct_size;       /* set by the caller */
   uint32_t block_threads;   /* as asked, or the size that was picked */

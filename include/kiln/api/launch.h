@@ -4,10 +4,11 @@
 
 #include <kiln/api/types.h>
 
-enum { KILN_GRID_ROUND_UP = 1 }; /* round `threads` up to whole blocks: for kernels that check their own bounds */
+/* For kiln_grid.flags: rounds `threads` up to whole blocks, for kernels that check their own bounds. */
+enum { KILN_GRID_ROUND_UP = 1 };
 
-/* Exactly `threads` run unless rounded up, so a block that doesn't divide them is INVALID_ARGUMENT.
- * This struct never grows. */
+/* The threads of a launch. Exactly `threads` run unless rounded up, so a block that doesn't divide them is
+ * INVALID_ARGUMENT. This struct never grows. */
 typedef struct kiln_grid {
   uint32_t dimensions;   /* 1 to 3; the entries beyond are ignored */
   uint32_t flags;        /* KILN_GRID_* */
@@ -30,7 +31,7 @@ KILN_API kiln_grid kiln_blocks_3d(uint64_t blocks_x, uint64_t blocks_y, uint64_t
 /* The same grid with KILN_GRID_ROUND_UP. */
 KILN_API kiln_grid kiln_round_up(kiln_grid grid);
 
-/* One argument, made by the functions below. Its fields are private, and it never grows. */
+/* One argument, made by the functions below and checked at the launch. Its fields are private, and it never grows. */
 typedef struct kiln_arg {
   uint32_t kind, bytes;
   union {
@@ -54,33 +55,37 @@ KILN_API kiln_arg kiln_arg_shared(uint64_t bytes);
  * launch returns. */
 KILN_API kiln_arg kiln_arg_bytes(const void *value, size_t bytes);
 
-/* A number converts to an integer parameter only if its value is kept (not 2.5 to int, -1 to uint or 1 << 40 to int),
- * and to a floating one by rounding, unless it overflows. */
+/* Numbers. One converts to an integer parameter only if its value is kept (not 2.5 to int, -1 to uint or 1 << 40 to
+ * int), and to a floating one by rounding, unless it overflows. */
 KILN_API kiln_arg kiln_arg_int(int64_t value);
 KILN_API kiln_arg kiln_arg_uint(uint64_t value);
 KILN_API kiln_arg kiln_arg_float(double value);
 
-/* Queues a kernel, with no heap allocation. An argument that doesn't fit the kernel's signature is INVALID_ARGUMENT,
- * and the message names the parameter and both types. A foreign binary is checked as far as it tells. A grid past the
- * limits of the kernel or device is OUT_OF_RANGE. */
+/* Queues a kernel, with no heap allocation and no waiting. An argument that doesn't fit the kernel's signature is
+ * INVALID_ARGUMENT, and the message names the parameter and both types. A foreign binary is checked as far as it tells.
+ * A grid past the limits of the kernel or device is OUT_OF_RANGE, as are too much shared memory and an offset past a
+ * buffer's end. A host buffer needs KILN_FEATURE_HOST_BUFFER_ARGUMENTS. */
 KILN_API kiln_status kiln_launch(kiln_stream stream, kiln_kernel kernel, kiln_grid grid, const kiln_arg *args,
                                  size_t count);
 
-/* All blocks run at once, so the kernel may synchronise the whole grid. Needs KILN_FEATURE_COOPERATIVE_LAUNCH. */
+/* For kiln_launch_desc.flags: all blocks run at once, so the kernel may synchronise the whole grid. Needs
+ * KILN_FEATURE_COOPERATIVE_LAUNCH. */
 enum { KILN_LAUNCH_COOPERATIVE = 1 };
 
+/* Options for kiln_launch_with. */
 typedef struct kiln_launch_desc {
   size_t struct_size;
   uint64_t flags; /* KILN_LAUNCH_* */
 } kiln_launch_desc;
+#ifndef __cplusplus
+#define KILN_LAUNCH_DESC(...) KILN_DESC_(kiln_launch_desc, __VA_ARGS__)
+#endif
 
 /* kiln_launch with options. `desc` may be NULL. */
 KILN_API kiln_status kiln_launch_with(kiln_stream stream, kiln_kernel kernel, const kiln_launch_desc *desc,
                                       kiln_grid grid, const kiln_arg *args, size_t count);
 
 #ifndef __cplusplus
-#define KILN_LAUNCH_DESC(...) KILN_DESC_(kiln_launch_desc, __VA_ARGS__)
-
 /* `KILN_LAUNCH(stream, kernel, kiln_threads(n), y, x, 2.0, n)`: after the grid come up to 32 buffers, numbers or
  * kiln_args, each evaluated once. A host pointer doesn't compile. */
 #define KILN_LAUNCH(stream, kernel, ...) kiln_launch(stream, kernel, KILN_GRID_AND_ARGS_(__VA_ARGS__))

@@ -1,4 +1,4 @@
-/* The plumbing of KILN_LAUNCH. Names that end in an underscore are private. */
+/* The plumbing of KILN_LAUNCH. */
 #ifndef KILN_API_LAUNCH_MACROS_H
 #define KILN_API_LAUNCH_MACROS_H
 
@@ -33,12 +33,7 @@ static inline kiln_arg kiln_arg_float_(double value) { return (kiln_arg){KILN_AR
 #define KILN_EXPAND_(count, ...) KILN_PASTE_(count, __VA_ARGS__)
 #define KILN_PASTE_(count, grid, ...) grid, (const kiln_arg[]){KILN_ARGS_##count##_(__VA_ARGS__)}, count
 
-#define KILN_ARGS_0_(spare) \
-  {                         \
-    0, 0, {                 \
-      { 0, 0 }              \
-    }                       \
-  }
+#define KILN_ARGS_0_(spare) kiln_arg_null()
 #define KILN_ARGS_1_(x, spare) KILN_ARG_(x)
 #define KILN_ARGS_2_(x, ...) KILN_ARG_(x), KILN_ARGS_1_(__VA_ARGS__)
 #define KILN_ARGS_3_(x, ...) KILN_ARG_(x), KILN_ARGS_2_(__VA_ARGS__)

@@ -4,6 +4,7 @@
 
 #include <kiln/api/types.h>
 
+/* What a module is made from. */
 typedef enum kiln_language {
   KILN_LANGUAGE_AUTO = 0,     /* from the file's ending, else from the content */
   KILN_LANGUAGE_OPENCL_C = 1, /* runs on every back end */
@@ -11,7 +12,7 @@ typedef enum kiln_language {
   KILN_LANGUAGE_BINARY = 3    /* PTX, cubin, fatbin or a Kiln bundle */
 } kiln_language;
 
-/* kiln_module_desc.flags */
+/* The bits of kiln_module_desc.flags. */
 enum {
   KILN_MODULE_NO_CACHE = 1, /* neither read nor write the kernel cache */
   /* On OpenCL, the vendor gets the source untouched, and preprocesses it. The module isn't cached, and launches are
@@ -24,10 +25,11 @@ typedef struct kiln_header {
   const char *name, *text;
 } kiln_header;
 
+/* What to build, and how. Give `path`, `source` or both. */
 typedef struct kiln_module_desc {
   size_t struct_size;
-  const char *path; /* a file, or the name that messages give to `source` */
-  const void *source;
+  const char *path;           /* a file, or the name that messages give to `source` */
+  const void *source;         /* text or a binary; NULL: read `path` */
   size_t source_bytes;        /* 0: NUL-terminated text */
   const char *const *options; /* as in argv; -D, -U, -I, -w, -Werror and -cl-* mean the same on every back end, and
                                  the rest go to the vendor's compiler */
@@ -36,31 +38,32 @@ typedef struct kiln_module_desc {
   const kiln_header *headers; /* ends with a NULL name */
   const char *const *kernels; /* CUDA C++ template kernels to instantiate, such as "scale<float>"; NULL-terminated */
 } kiln_module_desc;
-
 #ifndef __cplusplus
 #define KILN_MODULE_DESC(...) KILN_DESC_(kiln_module_desc, __VA_ARGS__)
 
-/* `.headers = KILN_HEADERS({"size.h", "#define SIZE 4"}, {"real.h", "typedef float real;"})` */
+/* A list of headers: `.headers = KILN_HEADERS({"size.h", "#define SIZE 4"}, {"real.h", "typedef float real;"})`. */
 #define KILN_HEADERS(...) ((const kiln_header[]){__VA_ARGS__, {NULL, NULL}})
 #endif
 
-/* Compiles a source, unless the cache has the result, or checks a binary; then loads it. Returns when that is done.
+/* Compiles a source, unless the cache has the result, or checks a binary; then loads it. Returns when that is done, and
+ * the driver may wait for the device as it loads.
  *   NOT_FOUND, IO      the file is missing, or can't be read
  *   COMPILE            the source is wrong; the message holds the whole log
  *   INVALID_ARGUMENT   an option is malformed, or a binary is cut short or damaged
+ *   OUT_OF_RANGE       the source or binary is past a stated limit
  *   UNSUPPORTED        the device, its driver or the compiler can't take this language or binary */
 KILN_API kiln_status kiln_module_create(kiln_context context, const kiln_module_desc *desc, kiln_module *out);
 
-/* The same for inputs that are compiled apart and then linked, so that one may use another's functions and data. On
- * CUDA, binaries among them must be relocatable (-rdc=true). A symbol that is missing or defined twice is COMPILE.
- * Needs KILN_FEATURE_LINKING. */
+/* kiln_module_create for inputs that are compiled apart and then linked, so that one may use another's functions and
+ * data. On CUDA, binaries among them must be relocatable (-rdc=true). A symbol that is missing or defined twice is
+ * COMPILE. Needs KILN_FEATURE_LINKING. */
 KILN_API kiln_status kiln_module_link(kiln_context context, const kiln_module_desc *const *inputs, size_t count,
                                       kiln_module *out);
 
 /* Destroys its kernels too. Never waits: queued work, graphs and buffers of its globals keep the code loaded. */
 KILN_API kiln_status kiln_module_destroy(kiln_module module);
 
-/* Its strings last as long as the module. */
+/* What a module holds, and how its build went. The strings last as long as the module. */
 typedef struct kiln_module_info {
   size_t struct_size;         /* set by the caller */
   const char *name;           /* the path, or that of the first input */
@@ -71,6 +74,7 @@ typedef struct kiln_module_info {
   uint32_t from_cache; /* 1 if the cache spared compiling it */
 } kiln_module_info;
 
+/* Fills in `info`. */
 KILN_API kiln_status kiln_module_describe(kiln_module module, kiln_module_info *info);
 
 /* Makes an untyped buffer of a `__device__` or `__constant__` variable, or of OpenCL C `constant` data. Destroy it like

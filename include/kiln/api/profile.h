@@ -4,7 +4,7 @@
 
 #include <kiln/api/types.h>
 
-/* Tell an attached NVIDIA profiler when to collect, as `nsys profile -c cudaProfilerApi` and
+/* These tell an attached NVIDIA profiler when to collect, as `nsys profile -c cudaProfilerApi` and
  * `ncu --profile-from-start off` expect. With no profiler, and on OpenCL, they do nothing. They don't wait. */
 KILN_API kiln_status kiln_profiler_start(kiln_context context);
 KILN_API kiln_status kiln_profiler_stop(kiln_context context);

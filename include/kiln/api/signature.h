@@ -1,9 +1,10 @@
-/* What a kernel takes. These records belong to the kernel's module, last as long as it does, and may grow. */
+/* Signatures. These records belong to the kernel's module, last as long as it does, and may grow. */
 #ifndef KILN_API_SIGNATURE_H
 #define KILN_API_SIGNATURE_H
 
 #include <kiln/api/types.h>
 
+/* Which arguments a parameter takes. */
 typedef enum kiln_parameter_kind {
   KILN_PARAMETER_NUMBER = 0,  /* an integer, enum or floating-point scalar */
   KILN_PARAMETER_POINTER = 1, /* takes a buffer or kiln_arg_null */
@@ -12,6 +13,7 @@ typedef enum kiln_parameter_kind {
   KILN_PARAMETER_UNKNOWN = 4  /* a foreign binary gave only its size: takes kiln_arg_bytes, or a buffer if 8 bytes */
 } kiln_parameter_kind;
 
+/* One entry of kiln_kernel_info.parameters. */
 typedef struct kiln_parameter {
   size_t struct_size;
   const char *name;        /* "" if unknown */

@@ -2,7 +2,18 @@
  *
  * A call that can fail returns a status and leaves a message for its thread. A refused call zeroes its output handle
  * and changes nothing, except that it spoils a graph being recorded. Kiln exits only in kiln_must, and prints only
- * there or when a KILN_* variable asks it to. */
+ * there or when a KILN_* variable asks it to.
+ *
+ * Each call's comment gives the errors that are its own, less the KILN_ERROR_ in front. These may come from any call:
+ *   INVALID_HANDLE     a handle is zero or stale, or two are of different contexts
+ *   INVALID_ARGUMENT   a pointer is NULL where the comment doesn't allow that, or an enum has no such value
+ *   UNSUPPORTED        the call "needs" a feature that the device lacks
+ *   OUT_OF_MEMORY      the host or the driver ran out
+ *   DEVICE_LOST        a kernel faulted earlier, or this is a forked child
+ *   DRIVER             the driver failed in another way
+ *
+ * A call waits for the device only where its comment says so, though a driver may hold one up, as when its queue is
+ * full. Unless a comment says otherwise, Kiln copies what it keeps of your arguments, and owns what it gives out. */
 #ifndef KILN_API_STATUS_H
 #define KILN_API_STATUS_H
 
@@ -20,6 +31,7 @@
 #define KILN_API extern KILN_EXPORT_
 #endif
 
+/* What a call came to. Later releases may add failures, so compare with KILN_OK. */
 typedef enum kiln_status {
   KILN_OK = 0,
   KILN_ERROR_INVALID_ARGUMENT = 1, /* wrong on any device: arguments that don't fit, overlap, misuse */
@@ -39,13 +51,13 @@ typedef enum kiln_status {
 KILN_API const char *kiln_status_name(kiln_status status);
 
 /* This thread's last failure, or "" if it has had none. Success leaves it alone. The text belongs to Kiln, and lasts
- * until the thread's next failure. */
+ * until the thread's next failure or kiln_error_clear. */
 KILN_API const char *kiln_error_message(void);
 
-/* The status of that failure, or KILN_OK if there is none. */
+/* The status of this thread's last failure, or KILN_OK if there is none. */
 KILN_API kiln_status kiln_error_status(void);
 
-/* The driver's own code for that failure, or 0. */
+/* The driver's own code for this thread's last failure, or 0. */
 KILN_API int kiln_error_native(void);
 
 /* Forgets this thread's last failure. */
@@ -54,10 +66,10 @@ KILN_API void kiln_error_clear(void);
 /* Returns if `status` is KILN_OK. Otherwise prints the place and the message to standard error, and calls exit(1). */
 KILN_API void kiln_must(kiln_status status, const char *file, int line);
 
-/* Reports a failure and exits. */
+/* Reports a failure with its file and line, and exits. */
 #define KILN_MUST(call) kiln_must((call), __FILE__, __LINE__)
 
-/* Hands a failure to the caller. */
+/* Returns a failure from the enclosing function, which must return a kiln_status. */
 #define KILN_TRY(call)                                \
   do {                                                \
     kiln_status kiln_status_ = (call);                \

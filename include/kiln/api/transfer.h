@@ -8,13 +8,14 @@
 
 #include <kiln/api/buffer.h>
 
-/* Returns once `from` may be reused, which can mean waiting for the stream's earlier work. */
+/* Copies host memory to a buffer. Returns once `from` may be reused, which can mean waiting for the stream's earlier
+ * work. */
 KILN_API kiln_status kiln_upload(kiln_stream stream, kiln_buffer to, uint64_t offset, const void *from, uint64_t bytes);
 
-/* Returns once `to` is filled. */
+/* Copies from a buffer to host memory. Waits for the stream's earlier work, and returns once `to` is filled. */
 KILN_API kiln_status kiln_download(kiln_stream stream, void *to, kiln_buffer from, uint64_t offset, uint64_t bytes);
 
-/* INVALID_ARGUMENT if the two ranges overlap. */
+/* Copies between two buffers of one context, or within one. INVALID_ARGUMENT if the two ranges overlap. */
 KILN_API kiln_status kiln_copy(kiln_stream stream, kiln_buffer to, uint64_t to_offset, kiln_buffer from,
                                uint64_t from_offset, uint64_t bytes);
 
@@ -31,7 +32,7 @@ KILN_API kiln_status kiln_fill(kiln_stream stream, kiln_buffer to, uint64_t offs
 KILN_API kiln_status kiln_zero(kiln_stream stream, kiln_buffer buffer);
 
 /* Where a rectangle or box lies in a buffer or in host memory. A pitch of 0 means tightly packed; one that is too small
- * for the shape is INVALID_ARGUMENT. */
+ * for the shape is INVALID_ARGUMENT. This struct never grows. */
 typedef struct kiln_layout {
   uint64_t offset;      /* of the first byte */
   uint64_t row_pitch;   /* bytes from one row to the next */
@@ -65,13 +66,13 @@ KILN_API kiln_status kiln_fill_array(kiln_stream stream, kiln_type type, size_t 
                                      uint64_t first, uint64_t count, const void *value);
 
 #ifndef __cplusplus
-/* `KILN_UPLOAD(stream, x, 0, host_x, n)` and `KILN_DOWNLOAD(stream, host_y, y, 0, n)` take the pointer's type. */
+/* Transfers that count elements of the host pointer's type: `KILN_UPLOAD(stream, x, 0, host_x, n)`. */
 #define KILN_UPLOAD(stream, to, first, from, count) \
   kiln_upload_array(stream, KILN_TYPE_OF_(*(from)), sizeof *(from), to, first, from, count)
 #define KILN_DOWNLOAD(stream, to, from, first, count) \
   kiln_download_array(stream, KILN_TYPE_OF_(*(to)), sizeof *(to), to, from, first, count)
 
-/* `KILN_COPY(stream, float, y, 0, x, 0, n)` and `KILN_FILL(stream, float, y, 0, n, 1.5f)` name it. */
+/* A copy and a fill that count elements of type `T`: `KILN_FILL(stream, float, y, 0, n, 1.5f)`. */
 #define KILN_COPY(stream, T, to, to_first, from, from_first, count) \
   kiln_copy_array(stream, KILN_TYPE_OF_(*(T *)0), sizeof(T), to, to_first, from, from_first, count)
 #define KILN_FILL(stream, T, to, first, count, value) \

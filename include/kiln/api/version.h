@@ -9,6 +9,7 @@
 #define KILN_VERSION_MINOR 0
 #define KILN_VERSION_PATCH 0
 
+/* Within one major version, a later library runs the programs of an earlier one. This struct never grows. */
 typedef struct kiln_version {
   uint32_t major, minor, patch;
 } kiln_version;
