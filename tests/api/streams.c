@@ -21,6 +21,9 @@ static bool event_done(kiln_event event) {
   return done;
 }
 
+/* Under compute-sanitizer, waiting for one stream can wait for another too. */
+static bool streams_are_independent(void) { return !getenv("NV_SANITIZER_INJECTION_PORT_BASE"); }
+
 TEST(queries_tell_without_waiting) {
   kiln_event event = make_event();
   assert_true(stream_done(rig.stream));
@@ -43,7 +46,7 @@ TEST(polling_alone_sees_work_finish) {
 }
 
 TEST(a_held_stream_does_not_stall_another) {
-  require(!getenv("NV_SANITIZER_INJECTION_PORT_BASE")); /* under compute-sanitizer it does */
+  require(streams_are_independent());
   const uint64_t bytes = MIB(9);
   const void *data = noise(bytes, 1);
   kiln_buffer buffer = make_buffer_of(data, bytes);
@@ -98,6 +101,7 @@ TEST(an_event_never_recorded_is_done) {
 }
 
 TEST(a_wait_is_for_the_event_as_it_was) {
+  require(streams_are_independent());
   kiln_buffer from = make_words(WORDS, 1), to = make_words(WORDS, 0);
   kiln_stream producer = make_stream(), idle = make_stream();
   kiln_event event = make_event();
