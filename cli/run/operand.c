@@ -173,6 +173,7 @@ int operand_load(struct operand *operand) {
 }
 
 void operand_free(struct operand *operand) {
+  kiln_buffer_destroy(operand->buffer);
   free(operand->input);
   free(operand->output);
   free(operand->array.data);

@@ -239,8 +239,8 @@ static int run(const struct arguments *arguments) {
                     .operands = or_exit(calloc(arguments->operand_count, sizeof *job.operands)),
                     .args = or_exit(calloc(arguments->operand_count, sizeof *job.args))};
   int code = run_job(arguments, &job);
-  kiln_context_destroy(job.context);
   for (size_t i = 0; i < job.operand_count; i++) operand_free(&job.operands[i]);
+  kiln_context_destroy(job.context);
   free(job.operands);
   free(job.args);
   return code;

@@ -5,7 +5,7 @@ import unittest
 from typing import Any
 
 import numpy as np
-from command_case import FAILURE, KERNELS, CommandCase, main
+from command_case import FAILURE, KERNELS, KILN, CommandCase, main
 from numpy.typing import ArrayLike
 
 
@@ -24,6 +24,12 @@ class Run(CommandCase):
         self.save("y.npy", [1] * 1000, ">f4")
         self.assertEqual(self.run_kernel("saxpy --threads 1000 inout:y.npy:y.npy in:x.npy -2.5"), "")
         self.assertEqual(self.load("y.npy"), [1 - 2.5 * i for i in range(1000)])
+
+    def test_the_checking_mode_finds_nothing_in_a_correct_run(self) -> None:
+        self.save("x.npy", [1, 2], "f4")
+        self.environment["KILN_CHECK"] = "1"
+        result = self.execute([KILN, "run", KERNELS, "saxpy", "--threads", "2", "inout:x.npy:y.npy", "in:x.npy", "2"])
+        self.assertEqual((result.returncode, result.stderr, self.load("y.npy")), (0, b"", [3, 6]))
 
     def test_empty_arrays_and_no_threads(self) -> None:
         self.save("x.npy", [], "f4")
