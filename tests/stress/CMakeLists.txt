@@ -4,6 +4,12 @@ endforeach()
 kiln_add_device_tests(stress/model stress_model)
 kiln_add_device_tests(stress/races stress_races opencl cuda double)
 
+# The same with tracing and checking on, which must change no result.
+foreach(name model races)
+  kiln_add_device_tests(stress/observed_${name} stress_${name} double)
+  set_property(TEST stress/observed_${name}/double APPEND PROPERTY ENVIRONMENT KILN_TRACE=/dev/null KILN_CHECK=1)
+endforeach()
+
 string(REPLACE "," "+" sanitizers "${KILN_SANITIZE}") # a comma would end the argument of $<BOOL:>
 
 # These link the static library, so that the linker can route its heap calls through heap.c.

@@ -40,7 +40,8 @@ static void visit(uint64_t id, void *argument) {
   struct census *census = argument;
   struct buffer *buffer = (struct buffer *)object_acquire(id, OBJECT_BUFFER);
   if (buffer) {
-    if (*buffer->label || !census->labelled_only) count(census, OBJECT_BUFFER, buffer->label, buffer->bytes);
+    bool labelled = *buffer->label && !buffer->block->owner; /* a module's global got its label from Kiln */
+    if (labelled || !census->labelled_only) count(census, OBJECT_BUFFER, buffer->label, buffer->bytes);
     object_release(&buffer->object);
   } else if (!census->labelled_only && id_kind(id) != OBJECT_KERNEL && id != census->context->stream.id) {
     count(census, id_kind(id), "", 0);
