@@ -44,6 +44,3 @@ foreach(library kiln kiln_static)
 endforeach()
 add_library(kiln::kiln ALIAS kiln)
 add_library(kiln::static ALIAS kiln_static)
-
-install(TARGETS kiln kiln_static EXPORT kiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/kiln TYPE INCLUDE)
