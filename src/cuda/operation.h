@@ -35,13 +35,12 @@ HOT void gather_arguments(const struct launch *launch, bool early, struct kernel
   if (launch->kernel->signature->traits & TRAIT_UNCHECKED) pad_arguments(out, count);
 }
 
-/* Whether the kernel may be set going while the one before it still runs. Waiting and signalling cost each block
- * about a nanosecond, which a large grid wouldn't win back. */
+/* Whether the kernel may be set going while the one before it still runs. With more than two blocks to a
+ * multiprocessor that gains nothing, and the next kernel's blocks may be spread unevenly among them. */
 static inline bool starts_early(const struct native_context *context, const struct launch *launch) {
-  enum { MOST_BLOCKS = 512 };
-  return launch->kernel->signature->traits & TRAIT_EARLY_LAUNCH &&
-         launch->blocks[0] * launch->blocks[1] * launch->blocks[2] <= MOST_BLOCKS && !launch->cooperative &&
-         context->device->record.features & KILN_FEATURE_EARLY_LAUNCH;
+  const kiln_device *device = &context->device->record;
+  return launch->kernel->signature->traits & TRAIT_EARLY_LAUNCH && device->features & KILN_FEATURE_EARLY_LAUNCH &&
+         !launch->cooperative && launch->blocks[0] * launch->blocks[1] * launch->blocks[2] <= 2 * device->compute_units;
 }
 
 /* A copy or fill is one or more of these. They are zeroed first, so memcmp compares them. */

@@ -30,6 +30,12 @@ template <int... Lanes, class T, int N> __device__ constexpr vec<T, sizeof...(La
   return {{from.lane[Lanes]...}};
 }
 
+/* Assigns to a private vector. Copied whole, it would stay a struct in NVVM's eyes, and loops would unroll less. */
+template <int... Lanes, class T, int N> __device__ inline vec<T, N> set_lanes(vec<T, N> &to, vec<T, N> from) {
+  ((to.lane[Lanes] = from.lane[Lanes]), ...);
+  return from;
+}
+
 /* Where a comparison holds, every bit of the lane is set. */
 template <class T, int N> using mask = vec<signed_like<T>, N>;
 

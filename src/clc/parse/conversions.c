@@ -20,11 +20,7 @@ struct value rvalue(struct parser *p, struct value value) {
     use_header(p, "volatile.hpp");
     result = CODE(p, "load_volatile($)", result);
   }
-  if (value.swizzled) {
-    code lanes = NULL;
-    for (uint32_t i = 0; i < type->length; i++) code_list(p, &lanes, code_number(p, lane_at(value.lanes, i)));
-    result = CODE(p, "swizzle<$>($)", lanes, result);
-  }
+  if (value.swizzled) result = CODE(p, "swizzle<$>($)", lane_list(p, value.lanes, lane_count(type)), result);
   return (struct value){unqualified(type), result, value.constant, .string = value.string};
 }
 

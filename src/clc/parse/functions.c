@@ -73,9 +73,8 @@ static code declare_parameters(struct parser *p, const struct type *function) {
     if (!is_complete(type)) fail(p, "'%s' hasn't been defined", type_name(p, type));
     code name = unique_name(p, parameter->name ? parameter->name->text : "unnamed");
     if (parameter->name) declare(p, parameter->name, (struct symbol){.type = type, .code = name});
-    bool is_restrict = is_pointer(type) && type->qualifiers & IS_RESTRICT;
-    p->may_load_read_only |= is_restrict;
-    code_list(p, &list, CODE(p, is_restrict ? "$ __restrict__ $" : "$ $", type->code, name));
+    p->may_load_read_only |= is_restrict(type);
+    code_list(p, &list, CODE(p, is_restrict(type) ? "$ __restrict__ $" : "$ $", type->code, name));
   }
   return list;
 }

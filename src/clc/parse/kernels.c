@@ -40,11 +40,13 @@ void add_entry_point(struct parser *p, const struct function *kernel) {
   check_kernel(p, declaration);
   code parameters = NULL, arguments = NULL;
   for (uint64_t i = 0; i < declaration->type->length; i++) {
-    const struct type *type = unqualified(declaration->type->parameters[i].type);
+    const struct type *declared = declaration->type->parameters[i].type, *type = unqualified(declared);
     code name = unique_name(p, "argument");
     bool is_local = is_local_pointer(type);
     if (is_local) use_header(p, "local.hpp");
-    code_append(p, &parameters, CODE(p, "$ $, ", is_local ? BASIC(UINT)->code : type->code, name));
+    code_append(p, &parameters,
+                is_local ? CODE(p, "uint $, ", name)
+                         : CODE(p, is_restrict(declared) ? "$ __restrict__ $, " : "$ $, ", type->code, name));
     code_append(p, &arguments, is_local ? CODE(p, "($)local_memory($), ", type->code, name) : CODE(p, "$, ", name));
   }
 

@@ -104,6 +104,9 @@ struct value assign(struct parser *p, struct value target, struct value source) 
   } else if (is_volatile_aggregate(target.type)) {
     rvalue(p, target); /* what can be read can be written */
     result.code = CODE(p, "store_volatile($, $)", target.code, source.code);
+  } else if (is_vector(target.type) && !(target.type->qualifiers & SHARED_SPACES) && !target.is_packed) {
+    code lanes = lane_list(p, ALL_LANES, lane_count(target.type));
+    result.code = CODE(p, "set_lanes<$>($, $)", lanes, target.code, source.code);
   } else {
     result.code = CODE(p, "$ = $", target.code, source.code);
   }

@@ -84,6 +84,7 @@ static inline bool is_number(const struct type *type) { return type->kind <= TYP
 static inline bool is_signed(const struct type *type) { return is_integer(type) && type->kind % 2 == TYPE_INT % 2; }
 static inline bool is_vector(const struct type *type) { return type->kind == TYPE_VECTOR; }
 static inline bool is_pointer(const struct type *type) { return type->kind == TYPE_POINTER; }
+static inline bool is_restrict(const struct type *type) { return is_pointer(type) && type->qualifiers & IS_RESTRICT; }
 static inline bool is_scalar(const struct type *type) { return is_number(type) || is_pointer(type); }
 static inline bool is_lane_count(uint64_t n) { return (n >= 2 && n <= 4) || n == 8 || n == 16; }
 static inline const struct type *unqualified(const struct type *type) { return type->bare ? type->bare : type; }

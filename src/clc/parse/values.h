@@ -122,6 +122,8 @@ struct value increment(struct parser *p, enum operation operation, struct value 
 /* ---- vectors.c ---- */
 
 static inline uint32_t lane_at(uint64_t lanes, uint32_t index) { return lanes >> 4 * index & 15; }
+#define ALL_LANES 0xfedcba9876543210
+code lane_list(struct parser *p, uint64_t lanes, uint32_t count);
 struct value swizzle(struct parser *p, struct value vector, const char *selector);
 struct value vector_literal(struct parser *p, const struct type *type, struct values parts);
 

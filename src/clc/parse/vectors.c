@@ -19,6 +19,12 @@ static uint32_t read_selector(const char *selector, uint32_t length, uint64_t *l
   return count == 1 || is_lane_count(count) ? count : 0;
 }
 
+code lane_list(struct parser *p, uint64_t lanes, uint32_t count) {
+  code list = NULL;
+  for (uint32_t i = 0; i < count; i++) code_list(p, &list, code_number(p, lane_at(lanes, i)));
+  return list;
+}
+
 struct value swizzle(struct parser *p, struct value vector, const char *selector) {
   uint64_t chosen = 0;
   uint32_t length = lane_count(vector.type), count = read_selector(selector, length, &chosen);
