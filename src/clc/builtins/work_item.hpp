@@ -38,10 +38,13 @@ template <bool TakesAnyBlock, bool MayLoadReadOnly> __device__ inline bool begin
   if (!extent.flags) return true;
   bool runs = !TakesAnyBlock || is_within(extent);
 #if __CUDA_ARCH__ >= 900
+  /* Read again, as a byte, so that ptxas does the test above in its quicker uniform registers. */
+  uchar flags = *(const uchar *)&extent.flags;
+
   /* Signalling first would let a whole queue of kernels in, whose blocks pile up on the first multiprocessors to come
    * free. */
-  if (extent.flags & extent.waits) asm volatile("griddepcontrol.wait;" : : : "memory");
-  if (extent.flags & extent.signals) asm volatile("griddepcontrol.launch_dependents;");
+  if (flags & extent.waits) asm volatile("griddepcontrol.wait;" : : : "memory");
+  if (flags & extent.signals) asm volatile("griddepcontrol.launch_dependents;");
 
   /* ptxas moves read-only loads (ld.global.nc) ahead of the wait, where they see stale data. It can't move them ahead
    * of a branch on a reading of the clock, which is never taken since there are at most 3 dimensions. */
