@@ -78,6 +78,21 @@ TEST(read_only_loads_stay_behind_the_wait) {
       strstr(ptx_of("kernel void k(global const int *a, constant int *b) { printf(\"%d\", a[1] + *b); }"), ".nc"));
 }
 
+TEST(restrict_moves_nothing_across_a_barrier) {
+  const char *ptx =
+      ptx_of("void meet(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }"
+             "kernel void k(global int *restrict a, local int *restrict l, global const int *restrict in) {"
+             "  a[get_local_id(0)] = l[get_local_id(0)] = *in; meet();"
+             "  a[get_local_id(0)] *= l[get_local_id(0)];"
+             "}");
+  const char *barrier = strstr(ptx, "bar.sync");
+  assert_non_null(barrier);
+  assert_contains(barrier, "ld.shared");
+  assert_contains(barrier, "ld.global");
+  assert_true(strstr(ptx, "st.global") < barrier);
+  assert_contains(ptx, "ld.global.nc");
+}
+
 TEST(const_tables_are_not_copied) {
   assert_null(strstr(ptx_of("kernel void k(global int *a) { const int table[64] = {3, 1, 4, 1, 5}; *a = table[*a]; }"),
                      ".local"));
@@ -132,6 +147,7 @@ int main(void) {
       cmocka_unit_test(every_case),
       cmocka_unit_test(vectors_move_whole),
       cmocka_unit_test(read_only_loads_stay_behind_the_wait),
+      cmocka_unit_test(restrict_moves_nothing_across_a_barrier),
       cmocka_unit_test(const_tables_are_not_copied),
       cmocka_unit_test(inline_ptx),
       cmocka_unit_test(errors_give_the_users_file_and_line),

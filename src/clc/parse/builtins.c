@@ -71,6 +71,7 @@ struct value call_builtin_form(struct parser *p, const struct builtin_forms *for
   const struct type *form = forms->types[index];
   use_header(p, row->header);
   p->function->uses_work_group |= (row->flags & USES_WORK_GROUP) != 0;
+  p->function->synchronizes |= has_word("sync.hpp async.hpp atomic.hpp", row->header, strlen(row->header));
   code list = NULL;
   for (size_t i = 0; i < arguments.count; i++)
     code_list(p, &list, exactly(p, arguments.items[i], form->parameters[i].type));

@@ -65,16 +65,33 @@ static bool body_has_jumps(const struct parser *p) {
   return false;
 }
 
-static code declare_parameters(struct parser *p, const struct type *function) {
-  code list = NULL;
-  for (const struct parameter *parameter = function->parameters;
-       function->length && parameter < function->parameters + function->length; parameter++) {
+/* Gives each parameter's name in C++. */
+static const code *declare_parameters(struct parser *p, const struct type *function) {
+  code *names = allocate(p, function->length + 1, sizeof(code));
+  for (uint64_t i = 0; i < function->length; i++) {
+    const struct parameter *parameter = &function->parameters[i];
     const struct type *type = parameter->type;
     if (!is_complete(type)) fail(p, "'%s' hasn't been defined", type_name(p, type));
-    code name = unique_name(p, parameter->name ? parameter->name->text : "unnamed");
-    if (parameter->name) declare(p, parameter->name, (struct symbol){.type = type, .code = name});
+    names[i] = unique_name(p, parameter->name ? parameter->name->text : "unnamed");
+    if (parameter->name) declare(p, parameter->name, (struct symbol){.type = type, .code = names[i]});
+  }
+  return names;
+}
+
+/* NVVM takes __restrict__ to rule out other threads too, and moves loads and stores across barriers. */
+bool keeps_restrict(const struct function *function, const struct type *type) {
+  if (!is_restrict(type)) return false;
+  uint32_t target = type->target->qualifiers;
+  bool is_input = is_kernel(function) && target & IS_CONST && target & IN_GLOBAL;
+  return !function->synchronizes || is_input || target & IN_CONSTANT;
+}
+
+static code parameter_list(struct parser *p, const struct function *function, const code *names) {
+  code list = NULL;
+  for (uint64_t i = 0; i < function->declaration.type->length; i++) {
+    const struct type *type = function->declaration.type->parameters[i].type;
     p->may_load_read_only |= is_restrict(type);
-    code_list(p, &list, CODE(p, is_restrict(type) ? "$ __restrict__ $" : "$ $", type->code, name));
+    code_list(p, &list, CODE(p, keeps_restrict(function, type) ? "$ __restrict__ $" : "$ $", type->code, names[i]));
   }
   return list;
 }
@@ -94,15 +111,16 @@ void parse_function_body(struct parser *p, struct function *function, const stru
   function->jumps = body_has_jumps(p);
   p->function = function;
   open_scope(p);
-  code mark = line_mark_apart(p, declaration->position), parameters = declare_parameters(p, type), body = NULL;
+  const code *names = declare_parameters(p, type);
+  code mark = line_mark_apart(p, declaration->position), body = NULL;
   for (expect(p, "{"); !take(p, "}");) code_append(p, &body, parse_block_item(p));
   close_scope(p);
   p->function = NULL;
 
   /* C lets a function end without a value that nobody uses; C++ takes that path to be unreachable. */
   const char *format = result->kind == TYPE_VOID ? "$$ {$$ }\n" : "$$ {$$ return {}; }\n";
-  code_append(p, &p->program,
-              CODE(p, format, mark, function_head(p, function, type, parameters), function->temporaries, body));
+  code head = function_head(p, function, type, parameter_list(p, function, names));
+  code_append(p, &p->program, CODE(p, format, mark, head, function->temporaries, body));
 }
 
 static void add_prototype(struct parser *p, const struct function *function) {
@@ -122,6 +140,7 @@ static struct value call_exactly(struct parser *p, struct function *function, st
     function->first_call = p->previous;
     add_prototype(p, function);
   }
+  p->function->synchronizes |= function->synchronizes || !function->is_defined;
   struct call *call = NEW(p, struct call);
   *call = (struct call){p->function, function->callers};
   function->callers = call;

@@ -45,8 +45,9 @@ void add_entry_point(struct parser *p, const struct function *kernel) {
     bool is_local = is_local_pointer(type);
     if (is_local) use_header(p, "local.hpp");
     code_append(p, &parameters,
-                is_local ? CODE(p, "uint $, ", name)
-                         : CODE(p, is_restrict(declared) ? "$ __restrict__ $, " : "$ $, ", type->code, name));
+                is_local
+                    ? CODE(p, "uint $, ", name)
+                    : CODE(p, keeps_restrict(kernel, declared) ? "$ __restrict__ $, " : "$ $, ", type->code, name));
     code_append(p, &arguments, is_local ? CODE(p, "($)local_memory($), ", type->code, name) : CODE(p, "$, ", name));
   }
 

@@ -92,6 +92,7 @@ struct function {
   struct position first_call; /* line 0 if there is none */
   uint64_t local_bytes;
   bool is_defined, is_exported, uses_work_group;
+  bool synchronizes; /* it may reach a barrier, a fence or an atomic */
 
   /* While its body is read. */
   code temporaries;
@@ -234,6 +235,8 @@ void check_data_defined(struct parser *p);
 struct function *new_function(struct parser *p, const struct declaration *declaration);
 struct function *declare_function(struct parser *p, const struct declaration *declaration);
 void parse_function_body(struct parser *p, struct function *function, const struct declaration *declaration);
+/* Whether a parameter of this type is __restrict__ in C++, once the function's body has been read. */
+bool keeps_restrict(const struct function *function, const struct type *type);
 void finish_functions(struct parser *p);
 code parse_statement(struct parser *p);
 code parse_block_item(struct parser *p);

@@ -104,7 +104,7 @@ static code parse_asm_operand(struct parser *p, bool is_output) {
 
 /* Inline PTX, as NVIDIA's OpenCL takes it. It may well read the work-group's registers. */
 static code parse_asm(struct parser *p) {
-  p->function->uses_work_group = p->may_load_read_only = true;
+  p->function->uses_work_group = p->function->synchronizes = p->may_load_read_only = true;
   advance(p);
   bool is_volatile = at_any(p, "volatile __volatile __volatile__");
   if (is_volatile) advance(p);
