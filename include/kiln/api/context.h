@@ -1,6 +1,6 @@
 /* Contexts, and the memory pool that each one has.
  *
- * A context is an open device, and owns every object made from it. There is no "current" context, and the caller's own
+ * A context is an open device, and owns every object made from it. There is no current context, and the caller's own
  * CUDA context is left as it was. On CUDA it uses the device's primary context, as the CUDA runtime does. */
 #ifndef KILN_API_CONTEXT_H
 #define KILN_API_CONTEXT_H

@@ -17,8 +17,8 @@
 #include <kiln/api/buffer.h>
 #include <kiln/api/context.h>
 
-/* An object's native handle, as in the table. A graph has none, since Kiln may run it as plain commands, and a
- * recorder's is INVALID_ARGUMENT. */
+/* An object's native handle, of the type that is listed above. A graph has none, since Kiln may run it as plain
+ * commands, and a recorder's is INVALID_ARGUMENT. */
 KILN_API kiln_status kiln_device_native(const kiln_device *device, void **out);
 KILN_API kiln_status kiln_context_native(kiln_context context, void **out);
 KILN_API kiln_status kiln_stream_native(kiln_stream stream, void **out);

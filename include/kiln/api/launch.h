@@ -31,7 +31,8 @@ KILN_API kiln_grid kiln_blocks_3d(uint64_t blocks_x, uint64_t blocks_y, uint64_t
 /* The same grid with KILN_GRID_ROUND_UP. */
 KILN_API kiln_grid kiln_round_up(kiln_grid grid);
 
-/* One argument, made by the functions below and checked at the launch. Its fields are private, and it never grows. */
+/* One argument, made by the kiln_arg_* functions and checked at the launch. Its fields are private, and it never grows.
+ */
 typedef struct kiln_arg {
   uint32_t kind, bytes;
   union {

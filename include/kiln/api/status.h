@@ -7,7 +7,7 @@
  * Each call's comment gives the errors that are its own, less the KILN_ERROR_ in front. These may come from any call:
  *   INVALID_HANDLE     a handle is zero or stale, or two are of different contexts
  *   INVALID_ARGUMENT   a pointer is NULL where the comment doesn't allow that, or an enum has no such value
- *   UNSUPPORTED        the call "needs" a feature that the device lacks
+ *   UNSUPPORTED        the call needs a feature that the device lacks
  *   OUT_OF_MEMORY      the host or the driver ran out
  *   DEVICE_LOST        a kernel faulted earlier, or this is a forked child
  *   DRIVER             the driver failed in another way

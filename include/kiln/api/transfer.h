@@ -54,7 +54,7 @@ KILN_API kiln_status kiln_copy_2d(kiln_stream stream, kiln_buffer to, kiln_layou
 KILN_API kiln_status kiln_copy_3d(kiln_stream stream, kiln_buffer to, kiln_layout to_layout, kiln_buffer from,
                                   kiln_layout from_layout, uint64_t row_bytes, uint64_t rows, uint64_t slices);
 
-/* Forms that count elements, behind the macros below. `type` must fit each buffer's, as at a launch (else
+/* Forms that count elements, behind KILN_UPLOAD and its like. `type` must fit each buffer's, as at a launch (else
  * INVALID_ARGUMENT). */
 KILN_API kiln_status kiln_upload_array(kiln_stream stream, kiln_type type, size_t element_bytes, kiln_buffer to,
                                        uint64_t first, const void *from, uint64_t count);

@@ -1,6 +1,6 @@
-/* Handles, structs and element types.
+/* Handles and types.
  *
- * Handles are checked values: {0} is "none", and a stale one gives KILN_ERROR_INVALID_HANDLE, never a crash.
+ * Handles are checked values: {0} is none, and a stale one gives KILN_ERROR_INVALID_HANDLE, never a crash.
  * Destroying {0} succeeds. Every call is safe from any thread; one that races a destroy either completes or gives
  * INVALID_HANDLE. Queued work and graphs keep alive what they use.
  *
