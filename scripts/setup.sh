@@ -73,6 +73,13 @@ if ((level >= 3)); then
 fi
 if ((level >= 4)); then
   need libclang-rt-dev have_sanitizers
+  need abigail-tools have abidiff
+  need dpkg-dev have dpkg-shlibdeps
+  need file have file
+  need musl-tools have musl-gcc
+  need gcc-aarch64-linux-gnu have aarch64-linux-gnu-gcc
+  need libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
+  need qemu-user have qemu-aarch64
 fi
 install_debian_packages
 

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Adopts Kiln in each way that a user can, outside the checkout, and runs the histogram. It needs a device.
-# Usage: tests/package/check.sh BUILD_FOLDER      (a finished build, with no sanitizer)
+# Adopts Kiln in each way that a user can, outside the checkout, and runs the histogram and the README's program.
+# Usage: tests/package/check.sh BUILD_FOLDER      (a finished build with no sanitizer, on a machine with a device)
 set -euo pipefail
 build=$(realpath "${1:?usage: $0 BUILD_FOLDER}")
 source=$(realpath "$(dirname "$0")/../..")
@@ -32,11 +32,14 @@ check_cmake_project() {
 # shellcheck disable=SC2046 # pkg-config prints several words
 check_pkg_config() {
   local -x PKG_CONFIG_LIBDIR=$1/pkgconfig
-  cc histogram.c -o shared $(pkg-config --cflags --libs kiln) -Wl,-rpath,"$(pkg-config --variable=libdir kiln)"
+  local rpath=-Wl,-rpath,$1
+  cc histogram.c -o shared $(pkg-config --cflags --libs kiln) "$rpath"
   cc histogram.c -o static $(pkg-config --cflags kiln) -Wl,-Bstatic $(pkg-config --static --libs kiln) -Wl,-Bdynamic
   [[ $(needed shared) == *libkiln.so.1$'\n'* && $(needed static) != *kiln* ]] || fail 'kiln.pc links the wrong library'
   counts ./shared
   counts ./static
+  cc -std=c11 -Wall -Wextra -Werror readme.c -o readme $(pkg-config --cflags --libs kiln) "$rpath"
+  [[ $(./readme) == '12 24 36 48' ]] || fail "the README's program is wrong"
 }
 
 check_prefix() {
@@ -56,6 +59,7 @@ check_prefix() {
 cp -r "$source/tests/package/consumer" "$work"
 cd "$work/consumer"
 cp "$source"/examples/{example.h,histogram.c,histogram.cl} .
+awk '/^```/ && inside { exit } inside; /^```c$/ { inside = 1 }' "$source/README.md" >readme.c
 cmake -DINPUT=histogram.cl -DOUTPUT=histogram.cl.inc -P "$source/cmake/embed_text.cmake"
 
 echo 'cmake --install, then moved'
