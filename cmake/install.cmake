@@ -2,6 +2,13 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS kiln kiln_static EXPORT kiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+# CMake strips no archive by itself, and debug information is most of this one.
+install(CODE "if(CMAKE_INSTALL_DO_STRIP)
+  set(folder \"${CMAKE_INSTALL_LIBDIR}\")
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}/\")
+  execute_process(COMMAND \"${CMAKE_STRIP}\" --strip-debug \"\$ENV{DESTDIR}\${folder}/libkiln.a\"
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()")
 install(DIRECTORY include/kiln TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md)
