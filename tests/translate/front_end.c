@@ -64,6 +64,8 @@ TEST(statements) {
       {"int list[2] = {1, 2, 3};", "too many values"},
       {"struct s list[1] = {s, [0].a = 1};", "overriding"},
       {"struct bits { int a : 3; };", "no bit-fields"},
+      {"struct none {}; struct holder { struct none a; };", "can't be an empty struct"},
+      {"struct none {} list[2];", "elements can't be of type 'struct none'"},
       {"void (*pointer)(void);", "no pointers to functions"},
       {"typedef float4 loose __attribute__((aligned(4)));", "lowers an alignment"},
       {"typedef int v4 __attribute__((vector_size(16)));", "'vector_size'"},

@@ -93,6 +93,17 @@ TEST(restrict_moves_nothing_across_a_barrier) {
   assert_contains(ptx, "ld.global.nc");
 }
 
+TEST(packed_members_are_read_by_bytes) {
+  const char *ptx = ptx_of("struct pair { int a, b; };"
+                           "struct __attribute__((packed)) tight { char tag; struct pair one, list[2]; int8 wide; };"
+                           "kernel void k(global struct tight *p, global struct pair *out, global int8 *wide) {"
+                           "  out[0] = p->one; out[1] = p->list[1]; out[2].a = p->list->b; *wide = p->wide;"
+                           "}");
+  assert_contains(ptx, "ld.global.");
+  for (const char *load = ptx; (load = strstr(load, "ld.global.")); load++)
+    assert_memory_equal(load, "ld.global.u8", 12);
+}
+
 TEST(const_tables_are_not_copied) {
   assert_null(strstr(ptx_of("kernel void k(global int *a) { const int table[64] = {3, 1, 4, 1, 5}; *a = table[*a]; }"),
                      ".local"));
@@ -148,6 +159,7 @@ int main(void) {
       cmocka_unit_test(vectors_move_whole),
       cmocka_unit_test(read_only_loads_stay_behind_the_wait),
       cmocka_unit_test(restrict_moves_nothing_across_a_barrier),
+      cmocka_unit_test(packed_members_are_read_by_bytes),
       cmocka_unit_test(const_tables_are_not_copied),
       cmocka_unit_test(inline_ptx),
       cmocka_unit_test(errors_give_the_users_file_and_line),

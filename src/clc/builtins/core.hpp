@@ -25,6 +25,17 @@ template <class T> using open_array = T[];
 /* The way to a member of a packed struct, once its address has been taken. */
 template <class T> struct __attribute__((packed)) unaligned { T value; };
 
+/* NVVM forgets that a member is packed when it copies a whole struct. */
+template <class T> __device__ inline T load_unaligned(const void *from) {
+  T value;
+  ::memcpy(&value, from, sizeof value);
+  return value;
+}
+template <class T> __device__ inline T store_unaligned(T value, void *to) {
+  ::memcpy(to, &value, sizeof value);
+  return value;
+}
+
 /* Stands for an array's initialiser where C++ allows none, as after a goto. */
 template <class Array> __device__ inline void copy_array(Array &to, const Array &from) {
   ::memcpy(to, from, sizeof to);

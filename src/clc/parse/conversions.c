@@ -1,9 +1,15 @@
 /* Conversions, implicit and explicit, and the choice among overloads that rests on them. */
 #include "clc/parse/values.h"
 
+static bool is_struct_in_cuda(const struct type *type) { return is_vector(type) || type->kind == TYPE_RECORD; }
+
 /* C++ gives these no way to be copied. */
 bool is_volatile_aggregate(const struct type *type) {
-  return type->qualifiers & IS_VOLATILE && (is_vector(type) || type->kind == TYPE_RECORD);
+  return type->qualifiers & IS_VOLATILE && is_struct_in_cuda(type);
+}
+
+bool is_packed_aggregate(const struct value *value) {
+  return value->is_packed && value->is_lvalue && is_struct_in_cuda(value->type);
 }
 
 struct value rvalue(struct parser *p, struct value value) {
@@ -19,6 +25,8 @@ struct value rvalue(struct parser *p, struct value value) {
     if (value.is_packed) fail(p, "a volatile struct or vector inside a packed struct can't be translated");
     use_header(p, "volatile.hpp");
     result = CODE(p, "load_volatile($)", result);
+  } else if (is_packed_aggregate(&value)) {
+    result = CODE(p, "load_unaligned<$>(&$)", (value.swizzled ? value.swizzled : type)->code, result);
   }
   if (value.swizzled) result = CODE(p, "swizzle<$>($)", lane_list(p, value.lanes, lane_count(type)), result);
   return (struct value){unqualified(type), result, value.constant, .string = value.string};

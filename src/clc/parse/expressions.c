@@ -140,7 +140,7 @@ static struct value parse_type_query(struct parser *p) {
   if (!type) type = parse_unary(p).type;
   else if (at(p, "{")) type = parse_postfix(p, parse_compound_literal(p, type)).type;
   if (type->kind != TYPE_VOID && !is_complete(type)) fail(p, "the size of '%s' isn't known", type_name(p, type));
-  if (is_vec_step) return integer_value(p, BASIC(INT), size_of(type) / size_of(lane_type(type)));
+  if (is_vec_step) return integer_value(p, BASIC(INT), is_vector(type) ? size_of(type) / size_of(type->target) : 1);
   return integer_value(p, BASIC(ULONG), is_sizeof ? size_of(type) : alignment_of(type));
 }
 

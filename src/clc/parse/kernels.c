@@ -23,7 +23,7 @@ static void check_kernel(struct parser *p, const struct declaration *kernel) {
     const struct parameter *parameter = &kernel->type->parameters[i];
     const struct type *type = parameter->type;
     bool is_private_pointer = is_pointer(type) && !(type->target->qualifiers & SHARED_SPACES);
-    if (is_private_pointer || type->kind == TYPE_EVENT || lane_type(type)->kind == TYPE_HALF)
+    if (is_private_pointer || !size_of(type) || type->kind == TYPE_EVENT || lane_type(type)->kind == TYPE_HALF)
       fail_at(p, kernel->position, "the kernel '%s' can't take '%s'%s", name,
               type_declaring(p, type, parameter->name ? parameter->name->text : ""),
               is_private_pointer ? "; a pointer must be global, constant or local" : "");

@@ -18,6 +18,8 @@ struct value address_of(struct parser *p, struct value value) {
 }
 
 struct value dereference(struct parser *p, struct value pointer) {
+  if (pointer.is_packed && pointer.type->kind == TYPE_ARRAY)
+    return subscript(p, pointer, integer_value(p, BASIC(INT), 0));
   pointer = rvalue(p, pointer);
   if (!is_pointer(pointer.type) || pointer.type->target->kind == TYPE_VOID)
     fail(p, "'%s' doesn't point at anything that can be read", type_name(p, pointer.type));
@@ -104,7 +106,9 @@ struct value assign(struct parser *p, struct value target, struct value source) 
   } else if (is_volatile_aggregate(target.type)) {
     rvalue(p, target); /* what can be read can be written */
     result.code = CODE(p, "store_volatile($, $)", target.code, source.code);
-  } else if (is_vector(target.type) && !(target.type->qualifiers & SHARED_SPACES) && !target.is_packed) {
+  } else if (is_packed_aggregate(&target)) {
+    result.code = CODE(p, "store_unaligned($, &$)", source.code, target.code);
+  } else if (is_vector(target.type) && !(target.type->qualifiers & SHARED_SPACES)) {
     code lanes = lane_list(p, ALL_LANES, lane_count(target.type));
     result.code = CODE(p, "set_lanes<$>($, $)", lanes, target.code, source.code);
   } else {

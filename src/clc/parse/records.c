@@ -28,6 +28,7 @@ static struct member *new_member(struct parser *p, struct record *record, const 
   const struct type *type = declaration->type, *element = innermost_element(type);
   if (at(p, ":")) fail(p, "OpenCL C has no bit-fields");
   if (!is_complete(type)) fail(p, "a member can't be of type '%s', whose size isn't known", type_name(p, type));
+  if (!size_of(type)) fail(p, "a member can't be an empty struct, which C++ would give a byte");
   uint32_t depth = type->depth + 1 + (element->record ? element->record->depth : 0);
   if (depth > TRANSLATE_MAX_NESTING) fail_limit(p, "structs are nested more than %d deep", TRANSLATE_MAX_NESTING);
 
@@ -63,7 +64,6 @@ static void parse_members(struct parser *p, struct record *record) {
     } while (take(p, ","));
     if (!at(p, "}")) expect(p, ";");
   }
-  if (!record->members) fail(p, "a struct or union needs at least one member");
 }
 
 /* Gives the members' code. Each states its alignment unless that is what C++ would choose. */
@@ -109,10 +109,11 @@ static void define_record(struct parser *p, const struct type *type, struct attr
   parse_members(p, record);
   parse_attributes(p, attributes);
   code members = lay_out(p, record, attributes, packing);
+  uint64_t cuda_bytes = max_u64(record->bytes, record->alignment); /* an empty struct has a size in C++ */
   code_append(p, &p->program,
               CODE(p, "$$ alignas($) $ {$ }; static_assert(sizeof($) == $, \"the layout is OpenCL's\");",
                    line_mark_apart(p, position), code_printf(p, record->is_union ? "union" : "struct"),
-                   code_number(p, record->alignment), type->code, members, type->code, code_number(p, record->bytes)));
+                   code_number(p, record->alignment), type->code, members, type->code, code_number(p, cuda_bytes)));
 }
 
 static const struct type *declare_record(struct parser *p, const char *keyword, struct name *tag) {

@@ -41,7 +41,8 @@ const struct type *pointer_to(struct parser *p, const struct type *target) {
 
 const struct type *array_of(struct parser *p, const struct type *element, uint64_t length) {
   if (!p->signatures_only) {
-    if (!is_complete(element)) fail(p, "an array's elements can't be of type '%s'", type_name(p, element));
+    if (!is_complete(element) || !size_of(element))
+      fail(p, "an array's elements can't be of type '%s'", type_name(p, element));
     if (length > MAX_OBJECT_BYTES / size_of(element)) fail(p, "the array is too large");
     if (size_of(element) % alignment_of(element)) fail(p, "an array's elements are smaller than their alignment");
   }

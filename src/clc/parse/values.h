@@ -94,6 +94,7 @@ struct value cast(struct parser *p, struct value value, const struct type *to);
 struct value condition(struct parser *p, struct value value);
 bool is_null_pointer(const struct value *value);
 bool is_volatile_aggregate(const struct type *type);
+bool is_packed_aggregate(const struct value *value);
 
 bool arguments_fit(const struct type *function, struct values arguments);
 /* Picks among overloads as C++ would. Each candidate is a function type. */
