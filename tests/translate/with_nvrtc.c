@@ -114,6 +114,13 @@ TEST(inline_ptx) {
                          "  __asm__ volatile(\"prmt.b32 %0, %1, 0, 0x123;\" : \"=r\"(a[0]) : \"r\"(a[1] < 2));"
                          "}"),
                   "prmt.b32");
+
+  /* Bits go into a register of another type unconverted. */
+  assert_null(strstr(ptx_of("kernel void k(global int *a, global float *x, global uchar4 *v) {"
+                            "  asm(\"mov.b32 %0, %1;\" : \"=f\"(a[0]) : \"f\"(a[1]));"
+                            "  asm(\"xor.b32 %0, %0, %1;\" : \"+r\"(*x) : \"r\"(v->wzyx));"
+                            "}"),
+                     "cvt.r"));
 }
 
 TEST(errors_give_the_users_file_and_line) {

@@ -31,7 +31,7 @@ template <int... Lanes, class T, int N> __device__ constexpr vec<T, sizeof...(La
 }
 
 /* Assigns to a private vector. Copied whole, it would stay a struct in NVVM's eyes, and loops would unroll less. */
-template <int... Lanes, class T, int N> __device__ inline vec<T, N> set_lanes(vec<T, N> &to, vec<T, N> from) {
+template <int... Lanes, class T, int N> __device__ inline vec<T, N> set_lanes(vec<T, N> from, vec<T, N> &to) {
   ((to.lane[Lanes] = from.lane[Lanes]), ...);
   return from;
 }

@@ -110,7 +110,7 @@ struct value assign(struct parser *p, struct value target, struct value source) 
     result.code = CODE(p, "store_unaligned($, &$)", source.code, target.code);
   } else if (is_vector(target.type) && !(target.type->qualifiers & SHARED_SPACES)) {
     code lanes = lane_list(p, ALL_LANES, lane_count(target.type));
-    result.code = CODE(p, "set_lanes<$>($, $)", lanes, target.code, source.code);
+    result.code = CODE(p, "set_lanes<$>($, $)", lanes, source.code, target.code);
   } else {
     result.code = CODE(p, "$ = $", target.code, source.code);
   }

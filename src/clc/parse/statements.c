@@ -86,20 +86,40 @@ static code parse_return(struct parser *p) {
   return CODE(p, "return $", type->kind == TYPE_VOID ? value.code : convert(p, value, type).code);
 }
 
-static code parse_string(struct parser *p) {
+static const char *parse_string(struct parser *p) {
   if (p->cursor.token.kind != TOKEN_STRING) fail_expected(p, "a string");
-  const char *string = parse_literal(p).string;
-  return quoted_code(p, string, strlen(string));
+  return parse_literal(p).string;
+}
+
+static code string_code(struct parser *p, const char *string) { return quoted_code(p, string, strlen(string)); }
+
+/* NULL if the constraint doesn't name a register. */
+static const struct type *register_type(const char *constraint) {
+  switch (constraint[strspn(constraint, "=+&")]) {
+  case 'h': return BASIC(USHORT);
+  case 'r': return BASIC(UINT);
+  case 'l': return BASIC(ULONG);
+  case 'f': return BASIC(FLOAT);
+  case 'd': return BASIC(DOUBLE);
+  default: return NULL;
+  }
 }
 
 static code parse_asm_operand(struct parser *p, bool is_output) {
-  code constraint = parse_string(p);
-  if (!take(p, "(")) return constraint;
+  const char *constraint = parse_string(p);
+  if (!take(p, "(")) return string_code(p, constraint);
   struct value value = parse_expression(p);
   expect(p, ")");
-  if (is_pointer(rvalue(p, value).type) && !(value.type->target->qualifiers & IN_GLOBAL))
+  const struct type *type = rvalue(p, value).type, *held = register_type(constraint);
+  if (is_pointer(type) && !(type->target->qualifiers & IN_GLOBAL))
     fail(p, "only global pointers can be handed to asm: the others are generic addresses on CUDA");
-  return CODE(p, "$($)", constraint, is_output ? value.code : cast(p, value, rvalue(p, value).type).code);
+
+  /* An OpenCL compiler puts any value's bits in a register of its size; NVRTC wants the register's own type. */
+  code operand = is_output ? value.code : cast(p, value, type).code;
+  if (held && size_of(held) == size_of(type) && (is_vector(type) || is_real(type) != is_real(held)))
+    operand = is_output ? CODE(p, "*($ *)$", held->code, address_of(p, value).code)
+                        : CODE(p, "bit_cast<$>($)", held->code, operand);
+  return CODE(p, "$($)", string_code(p, constraint), operand);
 }
 
 /* Inline PTX, as NVIDIA's OpenCL takes it. It may well read the work-group's registers. */
@@ -109,7 +129,7 @@ static code parse_asm(struct parser *p) {
   bool is_volatile = at_any(p, "volatile __volatile __volatile__");
   if (is_volatile) advance(p);
   expect(p, "(");
-  code text = parse_string(p);
+  code text = string_code(p, parse_string(p));
   for (int section = 0; take(p, ":"); section++) {
     code operands = NULL;
     if (!at_any(p, ": )")) do
