@@ -69,7 +69,8 @@ static bool to_half(double value, void *out) {
   if (isfinite(value)) {
     if (size >= 65520) return false;
     int exponent = 0;
-    for (size *= 0x1p24; size >= 2048; size /= 2) exponent++; /* now it counts units in the last place */
+    size *= 0x1p24;
+    while (size >= 2048) size /= 2, exponent++; /* now it counts units in the last place */
     volatile double rounded = size + 0x1p52;
     bits = (uint16_t)((exponent << 10) + (int)(rounded - 0x1p52));
   }

@@ -71,8 +71,7 @@ HOT kiln_status call_hold(struct call *call, uint64_t id, enum object_kind kind,
   struct object *object = *out = object_acquire(id, kind);
   if (!object) return (void)object_explain(id, kind), KILN_ERROR_INVALID_HANDLE;
   call->held[call->held_count++] = object;
-  if (call->context == object->context) return KILN_OK;
-  if (call->context) return call_refuse_context(call, kind);
+  if (call->context) return call->context == object->context ? KILN_OK : call_refuse_context(call, kind);
   call->context = object->context;
   return call->cleans_up ? KILN_OK : fault_repeat(call->context->device);
 }

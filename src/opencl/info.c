@@ -7,7 +7,7 @@
 static cl_int ask(const struct platform *platform, const struct device *device, uint32_t number, size_t bytes,
                   void *value, size_t *needed) {
   if (device) return clGetDeviceInfo(device->handle, number, bytes, value, needed);
-  return clGetPlatformInfo(platform->handle, number, bytes, value, needed);
+  return clGetPlatformInfo(platform ? platform->handle : NULL, number, bytes, value, needed);
 }
 
 static kiln_status read_bytes(const struct platform *platform, const struct device *device, uint32_t number,

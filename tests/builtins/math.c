@@ -8,15 +8,13 @@
 #define PI M_PIl
 
 /* name, ulps: C has the same function. */
-#define UNARY_IN_C(X)                                                                                            \
-  X(acos, 4)                                                                                                     \
-  X(acosh, 4)                                                                                                    \
-  X(asin, 4)                                                                                                     \
-  X(asinh, 4)                                                                                                    \
-  X(atan, 5)                                                                                                     \
-  X(atanh, 5) X(cbrt, 2) X(ceil, 0) X(cos, 4) X(cosh, 4) X(erf, 16) X(erfc, 16) X(exp, 3) X(exp2, 3) X(exp10, 3) \
-      X(expm1, 3) X(fabs, 0) X(floor, 0) X(log, 3) X(log2, 3) X(log10, 3) X(log1p, 2) X(logb, 0) X(rint, 0)      \
-          X(round, 0) X(sin, 4) X(sinh, 4) X(sqrt, 3) X(tan, 5) X(tanh, 5) X(tgamma, 16) X(trunc, 0)
+/* clang-format off */
+#define UNARY_IN_C(X) \
+  X(acos, 4) X(acosh, 4) X(asin, 4) X(asinh, 4) X(atan, 5) X(atanh, 5) X(cbrt, 2) X(ceil, 0) X(cos, 4) X(cosh, 4) \
+  X(erf, 16) X(erfc, 16) X(exp, 3) X(exp2, 3) X(exp10, 3) X(expm1, 3) X(fabs, 0) X(floor, 0) X(log, 3) X(log2, 3) \
+  X(log10, 3) X(log1p, 2) X(logb, 0) X(rint, 0) X(round, 0) X(sin, 4) X(sinh, 4) X(sqrt, 3) X(tan, 5) X(tanh, 5) \
+  X(tgamma, 16) X(trunc, 0)
+/* clang-format on */
 #define BINARY_IN_C(X) X(atan2, 6) X(fdim, 0.5) X(fmod, 0) X(hypot, 4) X(remainder, 0)
 
 #define EXACT_UNARY(name, bound) EXACT(exact_##name, name##l(x))
@@ -159,15 +157,13 @@ CONDITION(tame, x > 0.01L && x < 1.5L && fabsl(y) > 0.01L && fabsl(y) < 8)
 /* Every fast form must at least be as good as a half_ function must, on operands that give no trouble. */
 void fast_math_is_near(void **state) {
 #define NEAR(call, name) {call, .exact = exact_##name, .ulps = 8192, .scale = one, .applies = tame},
-#define FAST_FORMS(prefix)                                                                        \
-  NEAR(prefix "cos(x)", cos)                                                                      \
-  NEAR(prefix "sin(x)", sin)                                                                      \
-  NEAR(prefix "tan(x)", tan)                                                                      \
-  NEAR(prefix "exp(x)", exp)                                                                      \
-  NEAR(prefix "exp2(x)", exp2)                                                                    \
-  NEAR(prefix "exp10(x)", exp10) NEAR(prefix "log(x)", log) NEAR(prefix "log2(x)", log2)          \
-      NEAR(prefix "log10(x)", log10) NEAR(prefix "powr(x, y)", powr) NEAR(prefix "sqrt(x)", sqrt) \
-          NEAR(prefix "rsqrt(x)", rsqrt)
+/* clang-format off */
+#define FAST_FORMS(prefix) \
+  NEAR(prefix "cos(x)", cos) NEAR(prefix "sin(x)", sin) NEAR(prefix "tan(x)", tan) NEAR(prefix "exp(x)", exp) \
+  NEAR(prefix "exp2(x)", exp2) NEAR(prefix "exp10(x)", exp10) NEAR(prefix "log(x)", log) NEAR(prefix "log2(x)", log2) \
+  NEAR(prefix "log10(x)", log10) NEAR(prefix "powr(x, y)", powr) NEAR(prefix "sqrt(x)", sqrt) \
+  NEAR(prefix "rsqrt(x)", rsqrt)
+/* clang-format on */
 #define QUOTIENTS(prefix) NEAR(prefix "divide(x, y)", divide) NEAR(prefix "recip(x)", recip)
   static const struct check named[] = {FAST_FORMS("native_") QUOTIENTS("native_") FAST_FORMS("half_")
                                            QUOTIENTS("half_")};

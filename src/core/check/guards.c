@@ -85,7 +85,7 @@ void guards_free(struct buffer *buffer) {
 
 static kiln_status inspect_band(const struct buffer *buffer, enum band band, const struct signature *kernel,
                                 uint32_t argument) {
-  unsigned char bytes[BAND_BYTES];
+  unsigned char bytes[BAND_BYTES] = {0};
   KILN_TRY(move_band(buffer, band, bytes, false));
   int64_t first = 0, end = BAND_BYTES;
   while (first < end && bytes[first] == expected(buffer, band, (size_t)first)) first++;
