@@ -56,6 +56,8 @@ TEST(statements) {
       {"g = 4;", "'int' doesn't convert to 'global int *'"},
       {"s.b = 1;", "'struct s' has no member 'b'"},
       {"max(i, 1u);", "max(int, uint) is ambiguous"},
+      {"add_sat((uchar)i, 10);", "add_sat(uchar, int) is ambiguous"},
+      {"nextafter(x, 0.0);", "nextafter(float, double) is ambiguous"},
       {"sqrt(n);", "no form of 'sqrt' takes (int4)"},
       {"atomic_add((global float *)g, x);", "no form of 'atomic_add'"},
       {"convert_int2(f);", "no form of 'convert_int2'"},

@@ -5,11 +5,12 @@
 #include "base/common.h"
 
 enum builtin_flag {
-  BY_LANE = 1,         /* the header defines it for scalars only */
-  SCALARS_ONLY = 2,    /* it has no vector forms */
-  UP_TO_4_LANES = 4,   /* it has none for 8 and 16 */
-  NEEDS_EXTENT = 8,    /* the launch's extent is its last argument */
-  USES_WORK_GROUP = 16 /* a kernel that calls it must run in the blocks that were asked for */
+  BY_LANE = 1,          /* the header defines it for scalars only */
+  SCALARS_ONLY = 2,     /* it has no vector forms */
+  UP_TO_4_LANES = 4,    /* it has none for 8 and 16 */
+  NEEDS_EXTENT = 8,     /* the launch's extent is its last argument */
+  USES_WORK_GROUP = 16, /* a kernel that calls it must run in the blocks that were asked for */
+  WIDTH_MATTERS = 32    /* promoting its arguments would change its result */
 };
 
 /* A row stands for one overload for each of its element types, at each vector length. `shape` has a letter for the

@@ -95,6 +95,7 @@ struct builtin_forms find_builtin_forms(struct parser *p, const char *name, stru
   for (const struct builtin *row = builtins; row->names; row++) {
     if (!has_word(row->names, name, length)) continue;
     forms.is_builtin = true;
+    forms.width_matters |= (row->flags & WIDTH_MATTERS) != 0;
     for (int kind = 0; kind < TYPE_HALF && has_form(row, name, lanes, arguments.count); kind++) {
       if (!(row->elements >> kind & 1)) continue;
       forms.types[forms.count] = form_of(p, row->shape, vector_of(p, &basic_types[kind], lanes), arguments);
@@ -214,8 +215,10 @@ struct value call_builtin(struct parser *p, const char *name, struct values argu
       call_load_or_store(p, name, arguments, &result) || call_shuffle(p, name, arguments, &result))
     return result;
   struct builtin_forms forms = find_builtin_forms(p, name, arguments);
-  if (forms.is_builtin)
-    return call_builtin_form(p, &forms, choose_overload(p, name, forms.types, forms.count, arguments), arguments);
+  if (forms.is_builtin) {
+    size_t best = choose_overload(p, name, forms.types, forms.count, arguments, !forms.width_matters);
+    return call_builtin_form(p, &forms, best, arguments);
+  }
   if (strcmp(name, "printf") == 0) return call_printf(p, arguments);
   if (strcmp(name, "__builtin_expect") == 0 && arguments.count == 2) return cast(p, arguments.items[0], BASIC(LONG));
   const char *rest = name;

@@ -142,9 +142,8 @@ void fail_no_overload(struct parser *p, const char *name, struct values argument
 }
 
 size_t choose_overload(struct parser *p, const char *name, const struct type *const *candidates, size_t count,
-                       struct values arguments) {
-  /* The second round settles min(a_short, 1) and fmax(a_float, 0.0), where promoting loses nothing. */
-  for (enum rank good_enough = EXACT; good_enough <= PROMOTION; good_enough++) {
+                       struct values arguments, bool may_promote) {
+  for (enum rank good_enough = EXACT; good_enough <= (may_promote ? PROMOTION : EXACT); good_enough++) {
     size_t best = count;
     for (size_t i = 0; i < count; i++)
       if (arguments_fit(candidates[i], arguments))

@@ -1,7 +1,8 @@
 /* The parts of a declaration that give a type: attributes, specifiers and declarators. */
 #include "clc/parse/values.h"
 
-enum { LARGEST_ALIGNMENT = 128, MAX_ALIGNMENT = 1 << 16 };
+/* A bare `aligned` means 16 to every compiler built on clang, and to the host's. */
+enum { DEFAULT_ALIGNMENT = 16, MAX_ALIGNMENT = 1 << 16 };
 
 static bool is_image_type(const char *name) {
   return has_word("sampler_t image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image2d_depth_t "
@@ -27,7 +28,7 @@ static uint32_t parse_positive(struct parser *p, const char *what) {
 }
 
 static void parse_alignment(struct parser *p, struct attributes *attributes) {
-  uint32_t alignment = LARGEST_ALIGNMENT;
+  uint32_t alignment = DEFAULT_ALIGNMENT;
   if (take(p, "(")) {
     bool of_type = starts_declaration(p, &p->cursor.token);
     alignment = of_type ? alignment_of(parse_type_name(p)) : parse_positive(p, "an alignment");

@@ -177,7 +177,7 @@ struct value call_function(struct parser *p, struct function *overloads, struct 
                     **next = types + kept.count;
   for (const struct function *each = overloads; each; each = each->next_overload) *next++ = each->declaration.type;
 
-  size_t best = choose_overload(p, newest->name->text, types, count, arguments);
+  size_t best = choose_overload(p, newest->name->text, types, count, arguments, !forms.width_matters);
   if (best < kept.count) return call_builtin_form(p, &kept, best, arguments);
   for (; best > kept.count && overloads->next_overload; best--) overloads = overloads->next_overload;
   return call_exactly(p, overloads, arguments);

@@ -97,9 +97,10 @@ bool is_volatile_aggregate(const struct type *type);
 bool is_packed_aggregate(const struct value *value);
 
 bool arguments_fit(const struct type *function, struct values arguments);
-/* Picks among overloads as C++ would. Each candidate is a function type. */
+/* Picks among overloads as C++ would. Each candidate is a function type. `may_promote` settles min(a_short, 1) and
+ * fmax(a_float, 0.0), which C++ finds ambiguous. */
 size_t choose_overload(struct parser *p, const char *name, const struct type *const *candidates, size_t count,
-                       struct values arguments);
+                       struct values arguments, bool may_promote);
 _Noreturn void fail_no_overload(struct parser *p, const char *name, struct values arguments);
 
 /* ---- operators.c ---- */
@@ -145,7 +146,7 @@ struct builtin_forms {
   const struct type *types[MAX_BUILTIN_FORMS];
   const struct builtin *rows[MAX_BUILTIN_FORMS];
   size_t count;
-  bool is_builtin;
+  bool is_builtin, width_matters;
 };
 struct builtin_forms find_builtin_forms(struct parser *p, const char *name, struct values arguments);
 struct value call_builtin_form(struct parser *p, const struct builtin_forms *forms, size_t index,

@@ -25,6 +25,11 @@ CASE() {
   first = pass_on(first, &second);
   EXPECT(sizeof first == 0);
 
+  struct __attribute__((aligned)) roomy {
+    char tag;
+  };
+  NOTE(sizeof(struct roomy));
+
   /* Whole structs move to and from odd addresses. */
   local tight items[8];
   local tight *own = items + get_local_id(1) * 4 + get_local_id(0);
