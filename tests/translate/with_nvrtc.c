@@ -98,6 +98,7 @@ TEST(packed_members_are_read_by_bytes) {
                            "struct __attribute__((packed)) tight { char tag; struct pair one, list[2]; int8 wide; };"
                            "kernel void k(global struct tight *p, global struct pair *out, global int8 *wide) {"
                            "  out[0] = p->one; out[1] = p->list[1]; out[2].a = p->list->b; *wide = p->wide;"
+                           "  wide[1].lo = p[1].wide.odd + p[1].wide.hi;"
                            "}");
   assert_contains(ptx, "ld.global.");
   for (const char *load = ptx; (load = strstr(load, "ld.global.")); load++)

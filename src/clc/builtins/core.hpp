@@ -25,14 +25,14 @@ template <class T> using open_array = T[];
 /* The way to a member of a packed struct, once its address has been taken. */
 template <class T> struct __attribute__((packed)) unaligned { T value; };
 
-/* NVVM forgets that a member is packed when it copies a whole struct. */
+/* When it copies a whole struct, even by memcpy, NVVM forgets that the struct is a member of a packed one. */
 template <class T> __device__ inline T load_unaligned(const void *from) {
   T value;
-  ::memcpy(&value, from, sizeof value);
+  for (ulong i = 0; i < sizeof value; i++) ((uchar *)&value)[i] = ((const uchar *)from)[i];
   return value;
 }
 template <class T> __device__ inline T store_unaligned(T value, void *to) {
-  ::memcpy(to, &value, sizeof value);
+  for (ulong i = 0; i < sizeof value; i++) ((uchar *)to)[i] = ((uchar *)&value)[i];
   return value;
 }
 
