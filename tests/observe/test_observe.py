@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,9 +20,12 @@ ODD_LABEL = 'x "quoted" \\ \n\x01 caf\xe9 \u20ac'
 
 
 def run(scenario: str, **settings: str) -> Result:
-    return subprocess.run(
+    result = subprocess.run(
         [SUBJECT, scenario], env=os.environ | settings, capture_output=True, text=True, timeout=120, check=False
     )
+    # LeakSanitizer says this of each thread that a forked child didn't inherit.
+    result.stderr = re.sub(r"==\d+==Running thread \d+ was not suspended.*\n", "", result.stderr)
+    return result
 
 
 class Case(unittest.TestCase):
