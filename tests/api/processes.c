@@ -35,6 +35,7 @@ static int fork_after_use(void) {
   kiln_kernel step = make_step();
   const void *data = noise(MIB(8), 1);
   kiln_buffer buffer = make_buffer_of(data, MIB(8));
+  pause_briefly(); /* AddressSanitizer's allocator stays locked in a child if a driver's thread was using it */
   pid_t child = fork();
   if (child == 0) act_as_forked_child(buffer, step);
   assert_int_equal(wait_for(child), OWN_STATUS);

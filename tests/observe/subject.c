@@ -130,6 +130,7 @@ static int leave_to_context(void) { return leak() || kiln_context_destroy(contex
 
 static int fork_and_exit(void) {
   if (leak()) return 1;
+  usleep(50000); /* AddressSanitizer's allocator stays locked in a child if a driver's thread was using it */
   pid_t child = fork();
   if (!child) exit(0);
   return waitpid(child, NULL, 0) != child;

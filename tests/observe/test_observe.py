@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -20,12 +19,11 @@ ODD_LABEL = 'x "quoted" \\ \n\x01 caf\xe9 \u20ac'
 
 
 def run(scenario: str, **settings: str) -> Result:
-    result = subprocess.run(
+    if scenario == "fork_and_exit":  # in the child, LeakSanitizer can wait for ever for a thread that is gone
+        settings["LSAN_OPTIONS"] = "detect_leaks=0"
+    return subprocess.run(
         [SUBJECT, scenario], env=os.environ | settings, capture_output=True, text=True, timeout=120, check=False
     )
-    # LeakSanitizer says this of each thread that a forked child didn't inherit.
-    result.stderr = re.sub(r"==\d+==Running thread \d+ was not suspended.*\n", "", result.stderr)
-    return result
 
 
 class Case(unittest.TestCase):
