@@ -106,6 +106,15 @@ TEST(declarations) {
   check_refused("#line 70 \"a \\\"b\\\".h\"\nint f() { return   g(); }", "a \"b\".h:70:20: error: ", "'g'");
 }
 
+TEST(unused_functions_are_left_out) {
+  assert_ok(translate_text("int absent(void); int spare(void) { return absent() + 1111; }"
+                           "int far(void); int near(void) { return far(); }"
+                           "kernel void k(global int *out) { *out = near(); }"
+                           "int far(void) { return 2222; }"));
+  assert_null(strstr(translation.source, "1111"));
+  assert_contains(translation.source, "2222");
+}
+
 static kiln_status translate_repeated(const char *const parts[5], int times) {
   CLEANUP(text_free) struct text source = {0};
   for (int part = 0; part < 5; part++)
@@ -180,6 +189,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(statements),
       cmocka_unit_test(declarations),
+      cmocka_unit_test(unused_functions_are_left_out),
       cmocka_unit_test(depth_is_limited),
       cmocka_unit_test(length_is_not),
       cmocka_unit_test(only_kernels_that_ignore_their_work_group_take_any_block),

@@ -142,9 +142,9 @@ TEST(the_longest_chains_compile) {
   const char *links[] = {" + a[1]", "; else if (a[1] == 2) a[0] = 3"};
   for (size_t i = 0; i < COUNT_OF(links); i++) {
     CLEANUP(text_free) struct text source = {0};
-    text_puts(&source, "static void unused(int *a) { if (a[2]) a[0] = 1");
+    text_puts(&source, "static void chain(int *a) { if (a[2]) a[0] = 1");
     for (int link = 0; link < TRANSLATE_MAX_CHAIN - 16; link++) text_puts(&source, links[i]);
-    text_puts(&source, "; } kernel void k() {}");
+    text_puts(&source, "; } kernel void k() { if (0) chain(0); }");
     assert_contains(ptx_of(source.data), ".entry k" TRANSLATE_SUFFIX);
   }
 }

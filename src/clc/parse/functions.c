@@ -120,7 +120,9 @@ void parse_function_body(struct parser *p, struct function *function, const stru
   /* C lets a function end without a value that nobody uses; C++ takes that path to be unreachable. */
   const char *format = result->kind == TYPE_VOID ? "$$ {$$ }\n" : "$$ {$$ return {}; }\n";
   code head = function_head(p, function, type, parameter_list(p, function, names));
-  code_append(p, &p->program, CODE(p, format, mark, head, function->temporaries, body));
+  function->definition = NEW(p, struct code);
+  *function->definition = *CODE(p, format, mark, head, function->temporaries, body);
+  code_append(p, &p->program, function->definition);
 }
 
 static void add_prototype(struct parser *p, const struct function *function) {
@@ -129,6 +131,12 @@ static void add_prototype(struct parser *p, const struct function *function) {
   for (uint64_t i = 0; i < type->length; i++) code_list(p, &parameters, type->parameters[i].type->code);
   code mark = line_mark_apart(p, function->declaration.position);
   code_append(p, &p->program, CODE(p, "$$;", mark, function_head(p, function, type, parameters)));
+}
+
+static void add_call(struct parser *p, struct call **calls, struct function *function) {
+  struct call *call = NEW(p, struct call);
+  *call = (struct call){function, *calls};
+  *calls = call;
 }
 
 static struct value call_exactly(struct parser *p, struct function *function, struct values arguments) {
@@ -141,9 +149,8 @@ static struct value call_exactly(struct parser *p, struct function *function, st
     add_prototype(p, function);
   }
   p->function->synchronizes |= function->synchronizes || !function->is_defined;
-  struct call *call = NEW(p, struct call);
-  *call = (struct call){p->function, function->callers};
-  function->callers = call;
+  add_call(p, &function->callers, p->function);
+  add_call(p, &p->function->callees, function);
 
   code list = NULL;
   for (size_t i = 0; i < arguments.count; i++)
@@ -183,24 +190,44 @@ struct value call_function(struct parser *p, struct function *overloads, struct 
   return call_exactly(p, overloads, arguments);
 }
 
-/* Checks that all that is called exists, and passes uses_work_group on to every caller. */
-void finish_functions(struct parser *p) {
+enum direction { TO_CALLERS, TO_CALLEES };
+
+static bool *flag_passed(struct function *function, enum direction direction) {
+  return direction == TO_CALLERS ? &function->uses_work_group : &function->is_used;
+}
+
+/* Passes uses_work_group on to every caller, or is_used to everything called. */
+static void pass_on(struct parser *p, enum direction direction) {
   struct function *to_visit = NULL;
   for (struct function *function = p->functions; function; function = function->next) {
-    if (!function->is_defined && function->callers && !function->is_exported)
-      fail_at(p, function->first_call, "'%s' is declared, but never defined", function->declaration.name->text);
-    function->uses_work_group |= !function->is_defined;
-    if (!function->uses_work_group) continue;
+    if (!*flag_passed(function, direction)) continue;
     function->next_to_visit = to_visit;
     to_visit = function;
   }
   while (to_visit) {
-    const struct call *call = to_visit->callers;
+    const struct call *call = direction == TO_CALLERS ? to_visit->callers : to_visit->callees;
     for (to_visit = to_visit->next_to_visit; call; call = call->next) {
-      if (call->caller->uses_work_group) continue;
-      call->caller->uses_work_group = true;
-      call->caller->next_to_visit = to_visit;
-      to_visit = call->caller;
+      bool *flag = flag_passed(call->function, direction);
+      if (*flag) continue;
+      *flag = true;
+      call->function->next_to_visit = to_visit;
+      to_visit = call->function;
     }
+  }
+}
+
+/* Checks that all that is used exists, and drops the rest: NVRTC can spend most of its time on a library's unused
+ * functions. */
+void finish_functions(struct parser *p) {
+  for (struct function *function = p->functions; function; function = function->next) {
+    function->uses_work_group |= !function->is_defined;
+    function->is_used = is_kernel(function) || function->is_exported;
+  }
+  pass_on(p, TO_CALLERS);
+  pass_on(p, TO_CALLEES);
+  for (struct function *function = p->functions; function; function = function->next) {
+    if (function->is_used && !function->is_defined && !function->is_exported)
+      fail_at(p, function->first_call, "'%s' is declared, but never defined", function->declaration.name->text);
+    if (!function->is_used && function->is_defined) *function->definition = (struct code){.format = ""};
   }
 }

@@ -88,10 +88,11 @@ struct function {
   struct declaration declaration; /* with the storage and attributes of all its declarations; no type if unreadable */
   code code;
   struct function *next, *next_overload, *next_to_visit;
-  struct call *callers;
+  struct call *callers, *callees;
+  struct code *definition;    /* its place in the program, which is emptied if it isn't used */
   struct position first_call; /* line 0 if there is none */
   uint64_t local_bytes;
-  bool is_defined, is_exported, uses_work_group;
+  bool is_defined, is_exported, is_used, uses_work_group;
   bool synchronizes; /* it may reach a barrier, a fence or an atomic */
 
   /* While its body is read. */
@@ -102,7 +103,7 @@ struct function {
 };
 
 struct call {
-  struct function *caller;
+  struct function *function;
   struct call *next;
 };
 
