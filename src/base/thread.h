@@ -23,7 +23,6 @@ static inline mutex *mutex_enter_(mutex *lock) {
 static inline void mutex_leave_(mutex **lock) { mutex_unlock(*lock); }
 
 typedef pthread_cond_t condition;
-#define CONDITION_INIT PTHREAD_COND_INITIALIZER
 static inline void condition_init(condition *signal) { pthread_cond_init(signal, NULL); }
 static inline void condition_wait(condition *signal, mutex *lock) { pthread_cond_wait(signal, lock); }
 static inline void condition_wake_one(condition *signal) { pthread_cond_signal(signal); }

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/error.h"
 #include "base/intern.h"
@@ -24,7 +23,7 @@ static kiln_status locate(const char *chosen, struct text *path) {
     chooser = "KILN_CACHE_DIR";
     chosen = process_variable(chooser);
   }
-  if (chosen && strcasecmp(chosen, "off") == 0) return FAIL(KILN_ERROR_NOT_FOUND, "%s turns it off", chooser);
+  if (chosen && equal_in_any_case(chosen, "off")) return FAIL(KILN_ERROR_NOT_FOUND, "%s turns it off", chooser);
   const char *caches = process_variable("XDG_CACHE_HOME"), *home = process_variable("HOME");
   if (chosen) text_puts(path, chosen);
   else if (caches && *caches == '/') text_printf(path, "%s/kiln", caches);
@@ -40,7 +39,7 @@ static kiln_status read_limit(uint64_t *out) {
   static const char *const units[] = {"", "K", "M", "G"};
   size_t digits = strspn(setting, "0123456789");
   for (size_t i = 0; digits > 0 && digits < 19 && i < COUNT_OF(units); i++)
-    if (strcasecmp(setting + digits, units[i]) == 0 &&
+    if (equal_in_any_case(setting + digits, units[i]) &&
         !__builtin_mul_overflow(strtoull(setting, NULL, 10), (uint64_t)1 << 10 * i, out))
       return KILN_OK;
   return FAIL(KILN_ERROR_INVALID_ARGUMENT, "KILN_CACHE_LIMIT is \"%s\"; write a size such as 500M or 2G", setting);

@@ -1,7 +1,5 @@
 #include "core/module/language.h"
 
-#include <strings.h>
-
 #include "clc/lexer.h"
 #include "core/module/bundle_format.h"
 
@@ -14,7 +12,7 @@ kiln_language language_of_path(const char *path) {
                  {".fatbin", KILN_LANGUAGE_BINARY}, {".kiln", KILN_LANGUAGE_BINARY}};
   const char *ending = strrchr(path, '.');
   for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
-    if (strcasecmp(ending, endings[i].ending) == 0) return endings[i].language;
+    if (equal_in_any_case(ending, endings[i].ending)) return endings[i].language;
   return KILN_LANGUAGE_AUTO;
 }
 
