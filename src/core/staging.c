@@ -5,7 +5,7 @@
 #include "base/cpus.h"
 #include "base/crew.h"
 
-/* Tuned on an H100 with PCIe 5; `kiln bench` shows the effect of a change. */
+/* Tuned on an H200 with PCIe 5; `kiln bench` shows the effect of a change. */
 enum {
   CHUNK_BYTES = 2 * MIB,
   MAX_CHUNKS = CREW_MAX_JOBS,
@@ -254,12 +254,13 @@ kiln_status staging_copy(struct timeline *timeline, const struct copy *copy, boo
 
 kiln_status staging_create(struct context *context, int32_t max_threads) {
   if (max_threads == KILN_TRANSFER_THREADS_OFF || context->device->shares_host_memory) return KILN_OK;
-  uint64_t threads = min_u64(cpus_usable() - 1, max_threads ? (uint64_t)max_threads : CREW_MAX_THREADS);
+  uint64_t threads = min_u64(cpus_usable() - 1, CREW_MAX_THREADS);
+  if (max_threads) threads = min_u64(threads, (uint64_t)max_threads);
   if (!threads) return KILN_OK;
 
   struct staging *staging = context->staging = calloc(1, sizeof *staging);
   if (!staging) return FAIL_NO_MEMORY();
-  staging->max_threads = (unsigned)min_u64(threads, CREW_MAX_THREADS);
+  staging->max_threads = (unsigned)threads;
   staging->free_end = &staging->free;
   mutex_init(&staging->lock);
   crew_open(&staging->crew);

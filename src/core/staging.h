@@ -1,4 +1,4 @@
-/* Large transfers of ordinary host memory.
+/* Transfers of ordinary host memory.
  *
  * A driver moves such memory through a pinned buffer with one thread's memcpy, which is several times slower than the
  * bus. Here a crew of threads does the memcpy, on a ring of pinned chunks that the device works through meanwhile. Only
