@@ -9,15 +9,17 @@ ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "src"
 RAW_HEADERS = r"kiln/(cuda\.h|nvrtc\.h|opencl\.h|generated/.*)"
 
-# What each part of src/ may include beside itself. Any folder that isn't named here is a back end.
+# What each part of src/ may include beside itself. A folder in backend/ that isn't named here is a back end.
 MAY_INCLUDE = {
     "base": set(),
-    "clc": {"base"},
-    "driver": {"base", "the raw headers"},
-    "backend": {"base", "clc"},
-    "core": {"base", "clc", "backend"},
+    "os": {"base"},
+    "binary": {"base"},
+    "clc": {"base", "os", "binary"},
+    "backend/loader": {"base", "os", "the raw headers"},
+    "backend": {"base", "os", "binary", "clc"},
+    "core": {"base", "os", "binary", "clc", "backend"},
 }
-BACK_END = {"base", "clc", "backend", "driver", "the raw headers"}
+BACK_END = {"base", "os", "binary", "clc", "backend", "backend/loader", "the raw headers"}
 USERS = ("include", "cli", "examples", "bench")
 
 
@@ -29,7 +31,8 @@ def includes(folder: Path) -> Iterator[tuple[Path, int, str]]:
 
 
 def part_of(file: Path) -> str:
-    return Path(file.relative_to(SOURCE).parts[0]).stem
+    folders = file.relative_to(SOURCE).parent.parts
+    return "/".join(folders[:2]) if folders[0] == "backend" else folders[0]
 
 
 def part_included(file: Path, name: str) -> str | None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes include/kiln/generated/ and src/driver/generated/ from the CUDA 13 and Khronos OpenCL headers.
+"""Writes include/kiln/generated/ and src/backend/loader/generated/ from the CUDA 13 and Khronos OpenCL headers.
 
 The output is committed, so this runs only when a vendor publishes a new version. It needs clang.
 """
@@ -51,7 +51,7 @@ OPENCL_VERSIONS = (100, 110, 120, 200, 210, 220, 300)
 # Without the vector instructions, cl_platform.h describes the same types on every processor.
 OPENCL_FLAGS = ("-U__SSE__", "-U__SSE2__", "-U__MMX__")
 
-# Calls that do more than forward, in src/driver/special_calls.c.
+# Calls that do more than forward, in src/backend/loader/special_calls.c.
 SPECIAL_CALLS = {"cuGetErrorName", "cuGetErrorString", "nvrtcGetErrorString", "clGetPlatformIDs", "clSVMFree"}
 
 Files = dict[str, Iterable[str]]
@@ -144,7 +144,7 @@ def usual_names(calls: list[Call]) -> Iterator[str]:
 
 
 def forwarders(library: str, calls: list[Call]) -> Iterator[str]:
-    yield from (f"#include <kiln/{library}.h>", '#include "driver/forward.h"')
+    yield from (f"#include <kiln/{library}.h>", '#include "backend/loader/forward.h"')
     for call in calls:
         function = call.function
         if function.name in SPECIAL_CALLS:
@@ -163,12 +163,12 @@ def library_files(library: str, calls: list[Call], types: Iterable[str], declara
     return {
         f"include/kiln/generated/{library}_types.h": ["#include <stdint.h>", "#include <stdlib.h>", *unchecked],
         f"include/kiln/generated/{library}_calls.h": declarations,
-        f"src/driver/generated/{library}_calls.c": forwarders(library, calls),
+        f"src/backend/loader/generated/{library}_calls.c": forwarders(library, calls),
     }
 
 
 def result_file(library: str, names: Iterable[str]) -> Files:
-    return {f"src/driver/generated/{library}_results.inc": [f"RESULT({name})" for name in names]}
+    return {f"src/backend/loader/generated/{library}_results.inc": [f"RESULT({name})" for name in names]}
 
 
 # ---- CUDA ----

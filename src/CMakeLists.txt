@@ -1,19 +1,21 @@
 find_package(Threads REQUIRED)
 
 # Headers that kernels include travel inside the library.
-file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/kiln/kernel.h clc/builtins/*.hpp cuda/module/*.hpp)
+file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/kiln/kernel.h clc/builtins/*.hpp
+     backend/cuda/nvrtc/*.hpp)
 add_custom_command(
   OUTPUT embedded_files.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
 
-# The cache is keyed on the code that builds modules, so a patched library never meets an earlier one's entries.
-file(GLOB_RECURSE builders CONFIGURE_DEPENDS clc/* cuda/module/* opencl/module/* core/module/*)
+# The cache is keyed on Kiln's own code, so a patched library never meets an earlier one's entries. All of it counts,
+# since a list of the files that matter would go stale unnoticed.
+file(GLOB_RECURSE own_code CONFIGURE_DEPENDS * ${PROJECT_SOURCE_DIR}/include/*)
 add_custom_command(
   OUTPUT fingerprint.c
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${builders}" -DOUTPUT=fingerprint.c -P ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake
-  DEPENDS ${builders} ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${own_code}" -DOUTPUT=fingerprint.c -P ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake
+  DEPENDS ${own_code} ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

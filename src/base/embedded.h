@@ -1,4 +1,4 @@
-/* Headers for kernels, built into the library: "kiln/kernel.h", "builtins/NAME.hpp" and "module/NAME.hpp". */
+/* Headers for kernels, built into the library: "kiln/kernel.h", "builtins/NAME.hpp" and "nvrtc/NAME.hpp". */
 #ifndef KILN_BASE_EMBEDDED_H
 #define KILN_BASE_EMBEDDED_H
 

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/error.h"
-#include "base/thread.h"
+#include "os/thread.h"
 
 kiln_status intern(const char *string, const char **out) {
   static mutex lock = MUTEX_INIT;

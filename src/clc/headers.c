@@ -2,7 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "os/file.h"
 
 struct named_content {
   const char *name;

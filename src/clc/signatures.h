@@ -6,8 +6,8 @@
 #define KILN_CLC_SIGNATURES_H
 
 #include "base/arena.h"
-#include "base/signature.h"
 #include "base/text.h"
+#include "binary/signature.h"
 
 /* `kernel void kiln_probe_sizes(global uint *sizes)`, to be run on one work-item. */
 #define SIZE_PROBE_KERNEL "kiln_probe_sizes"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/file.h"
+#include "os/file.h"
 
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 

@@ -2,7 +2,7 @@
 #ifndef KILN_CLC_TRANSLATE_H
 #define KILN_CLC_TRANSLATE_H
 
-#include "base/signature.h"
+#include "binary/signature.h"
 #include "clc/options.h"
 
 /* The preprocessor's target for a source that is to be translated: its extensions, and a macro to predefine. */

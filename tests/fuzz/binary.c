@@ -1,9 +1,9 @@
 /* PTX, cubins and fatbins, and the C++ symbols in them. */
-#include "cuda/module/binary.h"
+#include "backend/cuda/inspect/inspect.h"
 
 #include <string.h>
 
-#include "cuda/module/symbols.h"
+#include "backend/cuda/inspect/symbols.h"
 #include "images.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

@@ -1,5 +1,5 @@
 /* Bundles. What is read must be fit to launch, and be read again once it is written. */
-#include "core/module/bundle_format.h"
+#include "binary/bundle_format.h"
 #include "images.h"
 
 static void check(const struct text *bytes) {

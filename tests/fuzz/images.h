@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/digest.h"
-#include "base/image.h"
+#include "binary/binary.h"
 #include "fuzz.h"
 
 /* What a launch relies on. */

@@ -1,9 +1,9 @@
-#include "cuda/module/binary.h"
+#include "backend/cuda/inspect/inspect.h"
 
 #include <elf.h>
 #include <stdio.h>
 
-#include "base/file.h"
+#include "os/file.h"
 #include "test.h"
 
 static struct text sample(const char *name) {

@@ -1,8 +1,8 @@
-#include "core/module/bundle_format.h"
+#include "binary/bundle_format.h"
 
 #include "base/bytes.h"
 #include "base/digest.h"
-#include "base/file.h"
+#include "os/file.h"
 #include "test.h"
 
 static struct text sample(void) {

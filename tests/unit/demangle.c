@@ -1,4 +1,4 @@
-#include "cuda/module/demangle.h"
+#include "backend/cuda/inspect/demangle.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/thread.h"
+#include "os/thread.h"
 #include "test.h"
 
 static kiln_status kiln_refusing_call(void) {

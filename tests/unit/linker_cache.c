@@ -1,4 +1,4 @@
-#include "base/linker_cache.h"
+#include "os/linker_cache.h"
 
 #include <stdlib.h>
 #include <unistd.h>

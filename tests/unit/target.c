@@ -1,4 +1,4 @@
-#include "cuda/module/target.h"
+#include "backend/cuda/module/target.h"
 
 #include "test.h"
 

@@ -1,4 +1,4 @@
-#include "base/uncached_copy.h"
+#include "core/transfer/uncached_copy.h"
 
 #include "test.h"
 

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/crash.h"
 #include "core/check/guards.h"
 #include "core/check/leaks.h"
+#include "os/crash.h"
 
 #define PREFIX "kiln: KILN_CHECK: "
 

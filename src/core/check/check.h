@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_CHECK_CHECK_H
 #define KILN_CORE_CHECK_CHECK_H
 
-#include "core/context.h"
+#include "core/device/context.h"
 
 /* Sets `context->check_timeline` if the variable asks for checks. */
 kiln_status check_open(struct context *context);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/check/check.h"
-#include "core/work.h"
+#include "core/queue/submit.h"
 
 enum {
   BAND_BYTES = 4 * KIB, /* a multiple of any device's offset_alignment */

@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_CHECK_GUARDS_H
 #define KILN_CORE_CHECK_GUARDS_H
 
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 
 struct guards {
   unsigned char pattern[4];

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/buffer.h"
 #include "core/check/check.h"
+#include "core/memory/buffer.h"
 
 enum { MAX_GROUPS = 64 };
 

@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_CHECK_LEAKS_H
 #define KILN_CORE_CHECK_LEAKS_H
 
-#include "core/context.h"
+#include "core/device/context.h"
 
 /* When the program ends: each context that is still open, with all that it holds. */
 void leaks_report_at_end(void);

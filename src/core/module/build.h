@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_MODULE_BUILD_H
 #define KILN_CORE_MODULE_BUILD_H
 
-#include "core/module.h"
+#include "core/module/module.h"
 
 /* Sets `native`, `image`, `name`, `language` and `from_cache`. The caller frees the module either way. */
 kiln_status module_build(struct module *module, const kiln_module_desc *const *inputs, size_t count, bool link);

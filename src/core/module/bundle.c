@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "binary/bundle_format.h"
 #include "clc/named_headers.h"
-#include "core/call.h"
-#include "core/module/bundle_format.h"
+#include "core/handle/call.h"
 #include "core/module/unit.h"
 
 #define SOURCE_TARGET "opencl"

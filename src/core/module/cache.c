@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "base/intern.h"
-#include "base/process.h"
-#include "core/desc.h"
-#include "core/module/bundle_format.h"
+#include "binary/bundle_format.h"
+#include "core/handle/desc.h"
+#include "os/process.h"
 
 #define DEFAULT_LIMIT_BYTES (512 * MIB)
 enum { MAX_ENTRIES = 8192 }; /* every store lists them all */

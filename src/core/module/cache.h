@@ -2,9 +2,9 @@
 #ifndef KILN_CORE_MODULE_CACHE_H
 #define KILN_CORE_MODULE_CACHE_H
 
-#include "base/image.h"
-#include "base/private_folder.h"
+#include "binary/binary.h"
 #include "core/module/cache_key.h"
+#include "os/private_folder.h"
 
 /* {0} is closed. */
 struct cache {

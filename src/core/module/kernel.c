@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/desc.h"
-#include "core/module.h"
+#include "core/handle/desc.h"
+#include "core/module/module.h"
 #include "core/module/names.h"
 
 static void finalize(struct object *object) { object_release(&((struct kernel *)object)->module->object); }

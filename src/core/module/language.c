@@ -1,7 +1,7 @@
 #include "core/module/language.h"
 
+#include "binary/bundle_format.h"
 #include "clc/lexer.h"
-#include "core/module/bundle_format.h"
 
 kiln_language language_of_path(const char *path) {
   static const struct {

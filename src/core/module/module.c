@@ -1,9 +1,9 @@
-#include "core/module.h"
+#include "core/module/module.h"
 
 #include <stdlib.h>
 
-#include "core/buffer.h"
-#include "core/desc.h"
+#include "core/handle/desc.h"
+#include "core/memory/buffer.h"
 #include "core/module/build.h"
 #include "core/module/names.h"
 

@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_MODULE_NAMES_H
 #define KILN_CORE_MODULE_NAMES_H
 
-#include "core/module.h"
+#include "core/module/module.h"
 
 /* The index of a kernel in the module's image. NOT_FOUND lists what exists. */
 kiln_status names_find_kernel(const struct module *module, const char *name, size_t *index);

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/file.h"
-#include "core/desc.h"
-#include "core/module/bundle_format.h"
+#include "binary/bundle_format.h"
+#include "core/handle/desc.h"
 #include "core/module/language.h"
+#include "os/file.h"
 
 static kiln_status check_desc(const kiln_module_desc *desc) {
   KILN_TRY(check_flags(desc->flags, KILN_MODULE_NO_CACHE | KILN_MODULE_VENDOR_SOURCE));

@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_MODULE_UNIT_H
 #define KILN_CORE_MODULE_UNIT_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 /* Reads the file and the options, settles the language, cleans a source and unpacks a bundle. `out` starts as {0}, is
  * to be freed either way, and borrows from `theirs`. `flags` receives the description's. A bundle becomes its images if

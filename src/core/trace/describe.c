@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 
 static const char *label_at(struct place place) {
   const struct buffer *buffer = buffer_at(place);

@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_TRACE_DESCRIBE_H
 #define KILN_CORE_TRACE_DESCRIBE_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 /* As in struct slice. */
 struct description {

@@ -6,7 +6,7 @@
 #ifndef KILN_CORE_TRACE_SPANS_H
 #define KILN_CORE_TRACE_SPANS_H
 
-#include "core/context.h"
+#include "core/device/context.h"
 
 /* For a new context, whose one stream is idle. */
 kiln_status spans_open(struct context *context);

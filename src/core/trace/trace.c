@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "base/process.h"
-#include "base/thread.h"
 #include "core/trace/summary.h"
+#include "os/process.h"
+#include "os/thread.h"
 
 #define FILE_END "\n]}\n"
 static const double flush_seconds = 0.1;

@@ -1,0 +1,45 @@
+#include "backend/cuda/functions.h"
+
+kiln_status cuda_context_has_device(void *foreign_context, const struct device *device, bool *has) {
+  CUDA_ENTER(&(struct native_context){.handle = foreign_context});
+  CUdevice its;
+  KILN_TRY(cuda_check(cuCtxGetDevice(&its), "examining a context"));
+  *has = its == cuda_device(device);
+  return KILN_OK;
+}
+
+kiln_status cuda_context_open(struct native_context *context) {
+  if (context->foreign) return KILN_OK;
+  CUcontext primary;
+  KILN_TRY(cuda_check(cuDevicePrimaryCtxRetain(&primary, cuda_device(context->device)), "opening the device"));
+  context->handle = primary;
+  return KILN_OK;
+}
+
+void cuda_context_close(struct native_context *context) {
+  if (!context->foreign) cuDevicePrimaryCtxRelease(cuda_device(context->device));
+}
+
+static kiln_status allow_access(struct native_context *from, struct native_context *to) {
+  CUDA_ENTER(from);
+  int possible;
+  KILN_TRY(cuda_check(cuDeviceCanAccessPeer(&possible, cuda_device(from->device), cuda_device(to->device)),
+                      "asking about peer access"));
+  /* If this fails, or was done before, copies still work: at worst the driver passes them through the host. */
+  if (possible) (void)cuCtxEnablePeerAccess(to->handle, 0);
+  return KILN_OK;
+}
+
+kiln_status cuda_context_connect(struct native_context *a, struct native_context *b) {
+  if (a->device == b->device) return KILN_OK;
+  KILN_TRY(allow_access(a, b));
+  return allow_access(b, a);
+}
+
+kiln_status cuda_free_bytes(struct native_context *context, uint64_t *out) {
+  CUDA_ENTER(context);
+  size_t free_bytes, total_bytes;
+  KILN_TRY(cuda_check(cuMemGetInfo(&free_bytes, &total_bytes), "asking for free memory"));
+  *out = free_bytes;
+  return KILN_OK;
+}

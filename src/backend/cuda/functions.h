@@ -1,0 +1,66 @@
+/* The CUDA back end's part of struct backend, which says what each function does. */
+#ifndef KILN_BACKEND_CUDA_FUNCTIONS_H
+#define KILN_BACKEND_CUDA_FUNCTIONS_H
+
+#include "backend/cuda/scope.h"
+
+static inline CUdevice cuda_device(const struct device *device) { return (CUdevice)(intptr_t)device->handle; }
+
+/* device.c */
+kiln_status cuda_discover(struct discovery *out);
+kiln_status cuda_attribute(const struct device *device, uint32_t number, size_t index, int64_t *out);
+kiln_status cuda_compiler_version(kiln_version *out);
+
+/* context.c */
+kiln_status cuda_context_has_device(void *foreign_context, const struct device *device, bool *has);
+kiln_status cuda_context_open(struct native_context *context);
+void cuda_context_close(struct native_context *context);
+kiln_status cuda_context_connect(struct native_context *a, struct native_context *b);
+kiln_status cuda_free_bytes(struct native_context *context, uint64_t *out);
+
+/* memory.c */
+kiln_status cuda_memory_open(struct native_context *context, struct memory *memory);
+void cuda_memory_close(struct native_context *context, struct memory *memory);
+bool cuda_is_pinned(struct native_context *context, const void *host);
+
+/* stream.c */
+kiln_status cuda_stream_open(struct native_stream *stream);
+void cuda_stream_close(struct native_stream *stream);
+kiln_status cuda_stream_sync(struct native_stream *stream);
+kiln_status cuda_stream_query(struct native_stream *stream, bool *done);
+kiln_status cuda_stream_wait(struct native_stream *stream, struct native_event *event);
+kiln_status cuda_submit_task(struct native_stream *stream, struct host_task *task);
+kiln_status cuda_event_open(struct native_event *event);
+void cuda_event_close(struct native_event *event);
+kiln_status cuda_event_record(struct native_stream *stream, struct native_event *event);
+kiln_status cuda_event_query(struct native_event *event, bool *done);
+kiln_status cuda_event_sync(struct native_event *event);
+kiln_status cuda_event_elapsed(struct native_event *start, struct native_event *end, double *seconds);
+
+/* submit.c */
+kiln_status cuda_submit(struct native_stream *stream, const struct command *command);
+
+/* profile.c */
+kiln_status cuda_switch_profiler(struct native_context *context, bool on);
+void cuda_mark_range(const char *name);
+
+/* graph.c */
+kiln_status cuda_graph_update(struct native_context *context, void **graph, const struct command *commands,
+                              size_t count);
+kiln_status cuda_graph_launch(struct native_stream *stream, void *graph);
+void cuda_graph_close(struct native_context *context, void *handle);
+
+/* module/ */
+kiln_status cuda_toolchain(const struct device *device, struct toolchain *out);
+kiln_status cuda_compile(const struct unit *unit, const char *name, struct images *out);
+kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct image *out);
+kiln_status cuda_module_load(struct native_module *module, const struct build *build, const struct image *image);
+void cuda_module_close(struct native_module *module);
+kiln_status cuda_module_global(struct native_module *module, const char *symbol, struct memory *out);
+kiln_status cuda_kernel_open(struct native_module *module, struct native_kernel *kernel);
+kiln_status cuda_kernel_occupancy(struct native_context *context, const struct native_kernel *kernel,
+                                  uint64_t shared_bytes, kiln_occupancy *occupancy);
+kiln_status cuda_kernel_prefer(struct native_context *context, const struct native_kernel *kernel,
+                               kiln_cache_preference preference);
+
+#endif

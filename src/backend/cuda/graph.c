@@ -1,0 +1,169 @@
+/* A command list as a native graph: a chain of nodes, which is patched in place while its shape stays the same. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/cuda/functions.h"
+#include "backend/cuda/operation.h"
+#include "base/error.h"
+
+/* What a patch can't change. */
+struct node_shape {
+  CUfunction function; /* NULL for a copy or a fill */
+  bool sets, early, cooperative;
+};
+
+struct node {
+  CUgraphNode handle;
+  struct node_shape shape;
+  struct memory_operation *operation; /* as it was last set */
+};
+
+struct native_graph {
+  CUgraph source; /* patches name its nodes */
+  CUgraphExec executable;
+  ARRAY(struct node) nodes;
+  struct arena operations;
+};
+
+/* Walks the nodes that a command list needs. */
+struct walk {
+  struct native_context *context;
+  const struct command *next, *end;
+  unsigned part;
+  struct node_shape shape;
+  CUDA_KERNEL_NODE_PARAMS_v1 kernel;
+  struct memory_operation operation;
+  struct kernel_arguments arguments;
+};
+
+static void start_walk(struct walk *walk, struct native_context *context, const struct command *commands,
+                       size_t count) {
+  walk->context = context;
+  walk->next = commands;
+  walk->end = commands + count;
+  walk->part = 0;
+}
+
+static void visit_launch(struct walk *walk, const struct launch *launch) {
+
+  walk->shape = (struct node_shape){launch->kernel->handle, .early = starts_early(walk->context, launch),
+                                    .cooperative = launch->cooperative};
+  gather_arguments(launch, walk->shape.early, &walk->arguments);
+  walk->kernel = (CUDA_KERNEL_NODE_PARAMS_v1){.func = launch->kernel->handle,
+                                              .gridDimX = (unsigned)launch->blocks[0],
+                                              .gridDimY = (unsigned)launch->blocks[1],
+                                              .gridDimZ = (unsigned)launch->blocks[2],
+                                              .blockDimX = launch->block[0],
+                                              .blockDimY = launch->block[1],
+                                              .blockDimZ = launch->block[2],
+                                              .sharedMemBytes = launch->shared_bytes,
+                                              .kernelParams = walk->arguments.addresses};
+}
+
+static bool next_node(struct walk *walk) {
+  for (; walk->next < walk->end; walk->next++, walk->part = 0) {
+    if (walk->next->kind == COMMAND_LAUNCH) {
+      visit_launch(walk, &walk->next++->launch);
+      return true;
+    }
+    if (memory_operation_at(walk->next, walk->part++, &walk->operation)) {
+      walk->shape = (struct node_shape){.sets = walk->operation.sets};
+      return true;
+    }
+  }
+  return false;
+}
+
+/* ---- Patching ---- */
+
+static bool patch_node(CUgraphExec executable, struct node *node, struct walk *walk) {
+  struct node_shape was = node->shape, is = walk->shape;
+  if (was.function != is.function || was.sets != is.sets || was.cooperative != is.cooperative) return false;
+  if (was.early) walk->arguments.extent.flags |= EXTENT_WAITS; /* its edge stays as it was built */
+  if (is.function) return cuGraphExecKernelNodeSetParams_v1(executable, node->handle, &walk->kernel) == CUDA_SUCCESS;
+
+  const struct memory_operation *operation = &walk->operation;
+  if (memcmp((const char *)node->operation, (const char *)operation, sizeof *operation) == 0) return true;
+  memcpy(node->operation, operation, sizeof *operation);
+  CUcontext context = walk->context->handle;
+  return (is.sets
+              ? cuGraphExecMemsetNodeSetParams(executable, node->handle, &operation->set, context)
+              : cuGraphExecMemcpyNodeSetParams(executable, node->handle, &operation->copy, context)) == CUDA_SUCCESS;
+}
+
+/* The driver refuses some changes, such as a copy's kind of memory. The graph is then of no further use. */
+static bool patch(struct native_graph *graph, struct walk *walk) {
+  for (size_t i = 0; i < graph->nodes.count; i++)
+    if (!next_node(walk) || !patch_node(graph->executable, &graph->nodes.items[i], walk)) return false;
+  return !next_node(walk);
+}
+
+/* ---- Building ---- */
+
+static CUresult add_kernel(CUgraph graph, const struct node *before, const struct walk *walk, CUgraphNode *out) {
+  bool early = walk->shape.early && before && before->shape.function && !before->shape.cooperative;
+  bool plain_edge = before && !early;
+  CUresult result = cuGraphAddKernelNode_v1(out, graph, plain_edge ? &before->handle : NULL, plain_edge, &walk->kernel);
+  if (result == CUDA_SUCCESS && early) {
+    CUgraphEdgeData edge = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                            .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    result = cuGraphAddDependencies_v2(graph, &before->handle, out, &edge, 1);
+  }
+  if (result == CUDA_SUCCESS && walk->shape.cooperative)
+    result = cuGraphKernelNodeSetAttribute(*out, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+                                           &(CUkernelNodeAttrValue){.cooperative = 1});
+  return result;
+}
+
+static CUresult add_operation(CUgraph graph, const struct node *before, const struct walk *walk, CUgraphNode *out) {
+  const CUgraphNode *edge = before ? &before->handle : NULL;
+  CUcontext context = walk->context->handle;
+  if (walk->shape.sets) return cuGraphAddMemsetNode(out, graph, edge, edge != NULL, &walk->operation.set, context);
+  return cuGraphAddMemcpyNode(out, graph, edge, edge != NULL, &walk->operation.copy, context);
+}
+
+static kiln_status build(struct native_graph *graph, struct walk *walk) {
+  KILN_TRY(cuda_check(cuGraphCreate(&graph->source, 0), "creating a graph"));
+  while (next_node(walk)) {
+    struct node node = {.shape = walk->shape};
+    const struct node *before = graph->nodes.count ? &graph->nodes.items[graph->nodes.count - 1] : NULL;
+    if (!node.shape.function) {
+      node.operation = arena_copy(&graph->operations, &walk->operation, sizeof walk->operation);
+      if (!node.operation) return FAIL_NO_MEMORY();
+    }
+    KILN_TRY(cuda_check((node.shape.function ? add_kernel : add_operation)(graph->source, before, walk, &node.handle),
+                        "adding a command to a graph"));
+    KILN_TRY(ARRAY_PUSH(graph->nodes, node));
+  }
+  return cuda_check(cuGraphInstantiateWithFlags(&graph->executable, graph->source, 0), "building a graph");
+}
+
+void cuda_graph_close(struct native_context *context, void *handle) {
+  struct native_graph *graph = handle;
+  CUDA_ENTER_TO_RELEASE(context);
+  if (graph->executable) cuGraphExecDestroy(graph->executable);
+  if (graph->source) cuGraphDestroy(graph->source);
+  free(graph->nodes.items);
+  arena_free(&graph->operations);
+  free(graph);
+}
+
+kiln_status cuda_graph_update(struct native_context *context, void **graph, const struct command *commands,
+                              size_t count) {
+  CUDA_ENTER(context);
+  struct walk walk;
+  if (*graph) {
+    start_walk(&walk, context, commands, count);
+    if (patch(*graph, &walk)) return KILN_OK;
+    cuda_graph_close(context, *graph);
+  }
+  *graph = calloc(1, sizeof(struct native_graph));
+  if (!*graph) return FAIL_NO_MEMORY();
+  start_walk(&walk, context, commands, count);
+  return build(*graph, &walk);
+}
+
+kiln_status cuda_graph_launch(struct native_stream *stream, void *graph) {
+  CUDA_ENTER(stream->context);
+  return cuda_check(cuGraphLaunch(((struct native_graph *)graph)->executable, stream->handle), "launching a graph");
+}

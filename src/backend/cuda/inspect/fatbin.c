@@ -1,0 +1,93 @@
+/* A fatbin is a header and a row of entries, each of them PTX or a cubin, and perhaps compressed. */
+#include <inttypes.h>
+
+#include "backend/cuda/inspect/inspect.h"
+#include "backend/cuda/inspect/unpack.h"
+#include "backend/cuda/module/target.h"
+
+enum { HEADER_BYTES = 16, MIN_ENTRY_HEADER_BYTES = 64 };
+enum { KIND_PTX = 1, KIND_CUBIN = 2 };
+enum { PACKED_OLD = 0x1000, PACKED_LZ4 = 0x2000, PACKED_OTHER = 0x4000, PACKED_ZSTD = 0x8000 };
+enum { PACKED = PACKED_OLD | PACKED_LZ4 | PACKED_OTHER | PACKED_ZSTD };
+
+struct entry {
+  uint64_t kind, architecture, packing, unpacked_length;
+  const unsigned char *bytes;
+  uint64_t length;
+};
+
+static kiln_status read_entry_header(const struct binary *fatbin, uint64_t *at, uint64_t end, struct entry *out) {
+  const unsigned char *header = (const unsigned char *)fatbin->bytes + *at;
+  bool fits = span_fits(*at, MIN_ENTRY_HEADER_BYTES, end);
+  uint64_t header_bytes = fits ? load_number(header + 4, 4) : 0, padded_length = fits ? load_number(header + 8, 8) : 0;
+  fits = header_bytes >= MIN_ENTRY_HEADER_BYTES && span_fits(*at + header_bytes, padded_length, end);
+  if (fits) {
+    *out = (struct entry){.kind = load_number(header, 2),
+                          .architecture = load_number(header + 28, 4),
+                          .packing = load_number(header + 40, 8) & PACKED,
+                          .unpacked_length = load_number(header + 56, 8),
+                          .bytes = header + header_bytes};
+    out->length = out->packing ? load_number(header + 16, 4) : padded_length;
+    uint64_t options_at = load_number(header + 20, 4), name_at = load_number(header + 32, 4);
+    fits = out->length <= padded_length && out->unpacked_length <= IMAGE_MAX_BYTES && out->architecture < 1000 &&
+           options_at <= header_bytes && span_fits(name_at, load_number(header + 36, 4), header_bytes);
+  }
+  if (!fits) return FAIL_DAMAGED(fatbin, "the entry at byte %" PRIu64 " makes no sense", *at);
+  *at += header_bytes + padded_length;
+  return KILN_OK;
+}
+
+static kiln_status unpack(const struct binary *fatbin, const struct entry *entry, struct text *out) {
+  if (entry->packing && entry->packing != PACKED_LZ4 && entry->packing != PACKED_ZSTD)
+    return FAIL(KILN_ERROR_UNSUPPORTED,
+                "%s is damaged, or compressed in a way that Kiln can't check; build it with nvcc --no-compress",
+                fatbin->name);
+  struct input from = {entry->bytes, entry->length};
+  struct output to = {.length = entry->packing ? entry->unpacked_length : entry->length};
+  to.start = (unsigned char *)text_extend(out, to.length);
+  if (!to.start) return FAIL_NO_MEMORY();
+  bool sound = entry->packing ? (entry->packing == PACKED_LZ4 ? lz4_unpack : zstd_unpack)(from, &to)
+                              : output_copy(&to, &from, from.left);
+  return sound ? KILN_OK
+               : FAIL_DAMAGED(fatbin, "its code for architecture %" PRIu64 " can't be unpacked", entry->architecture);
+}
+
+static kiln_status read_entry(const struct entry *entry, struct binary *out) {
+  CLEANUP(text_free) struct text plain = {0};
+  KILN_TRY(unpack(out, entry, &plain));
+  out->bytes = plain.data;
+  out->length = plain.length;
+  return entry->kind == KIND_PTX ? ptx_read(out) : cubin_read(out);
+}
+
+kiln_status fatbin_read(struct binary *fatbin, int device) {
+  uint64_t body = fatbin->length < HEADER_BYTES ? 0 : load_number(fatbin->bytes + 8, 8);
+  if (!span_fits(HEADER_BYTES, body, fatbin->length))
+    return FAIL_DAMAGED(fatbin, "it has %zu of %" PRIu64 " bytes", fatbin->length, HEADER_BYTES + body);
+  if (!body || load_number(fatbin->bytes + 6, 2) != HEADER_BYTES)
+    return FAIL_DAMAGED(fatbin, "%s", "its header makes no sense");
+
+  /* The kernels are those of the entry that the driver will pick. */
+  CLEANUP(image_free) struct image best = {0};
+  CLEANUP(text_free) struct text targets = {0};
+  int best_fit = 0;
+  for (uint64_t at = HEADER_BYTES; at < HEADER_BYTES + body;) {
+    struct entry entry;
+    KILN_TRY(read_entry_header(fatbin, &at, HEADER_BYTES + body, &entry));
+    if (entry.kind != KIND_PTX && entry.kind != KIND_CUBIN) continue; /* such as input for link-time optimisation */
+    CLEANUP(image_free) struct image contents = {0};
+    struct binary inner = {.name = fatbin->name, .contents = &contents};
+    KILN_TRY(read_entry(&entry, &inner));
+
+    struct target target = {.architecture = (int)entry.architecture, .ptx = entry.kind == KIND_PTX};
+    text_printf(&targets, "%s%s", targets.length ? ", " : "", target_name(target).text);
+    if (target_fit(target, device) <= best_fit) continue;
+    best_fit = target_fit(target, device);
+    fatbin->relocatable = inner.relocatable;
+    image_free(&best);
+    best = contents;
+    contents = (struct image){0};
+  }
+  return best_fit ? image_add_contents(fatbin->contents, &best)
+                  : target_fail_none(fatbin->name, targets.length ? targets.data : "no GPU", device);
+}

@@ -1,0 +1,18 @@
+#include "backend/cuda/inspect/inspect.h"
+
+#include <string.h>
+
+static enum binary_format format_of(const char *bytes, size_t length) {
+  if (length >= 4 && memcmp(bytes, "\177ELF", 4) == 0) return BINARY_CUBIN;
+  return length >= 4 && memcmp(bytes, "\x50\xed\x55\xba", 4) == 0 ? BINARY_FATBIN : BINARY_PTX;
+}
+
+enum binary_format binary_format_of(const struct text *binary) { return format_of(binary->data, binary->length); }
+
+kiln_status binary_read(struct binary *binary, int device) {
+  switch (format_of(binary->bytes, binary->length)) {
+  case BINARY_CUBIN: return cubin_read(binary);
+  case BINARY_FATBIN: return fatbin_read(binary, device);
+  default: return ptx_read(binary);
+  }
+}

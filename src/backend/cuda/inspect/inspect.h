@@ -1,0 +1,36 @@
+/* Checks PTX, cubins and fatbins before the driver sees them, since it takes no length and trusts every offset, and
+ * reads from them what they tell of their kernels and globals. */
+#ifndef KILN_BACKEND_CUDA_INSPECT_INSPECT_H
+#define KILN_BACKEND_CUDA_INSPECT_INSPECT_H
+
+#include "base/error.h"
+#include "binary/binary.h"
+
+enum binary_format { BINARY_PTX, BINARY_CUBIN, BINARY_FATBIN };
+
+/* Of bytes that have passed binary_read. */
+enum binary_format binary_format_of(const struct text *binary);
+
+struct binary {
+  const char *name;  /* for messages */
+  const char *bytes; /* followed by a NUL */
+  size_t length;
+  struct image *contents; /* receives the kernels, globals and target */
+  bool relocatable;       /* it must be linked before it is loaded */
+};
+
+/* A fatbin is read for the architecture `device`, such as 90. INVALID_ARGUMENT if it is cut short or damaged. */
+kiln_status binary_read(struct binary *binary, int device);
+
+/* ---- For the readers of each format. They name a kernel or global by its symbol. ---- */
+
+kiln_status ptx_read(struct binary *binary);
+kiln_status cubin_read(struct binary *binary);
+kiln_status fatbin_read(struct binary *fatbin, int device);
+
+#define FAIL_DAMAGED(binary, format, ...) \
+  FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is cut short or damaged: " format, (binary)->name, __VA_ARGS__)
+
+enum { BINARY_MAX_PARAMETERS = 8192, BINARY_MAX_PARAMETER_BYTES = 1 << 16 };
+
+#endif

@@ -1,0 +1,18 @@
+/* Adds what C++ symbols tell to the kernels and globals that a binary lists. */
+#ifndef KILN_BACKEND_CUDA_INSPECT_SYMBOLS_H
+#define KILN_BACKEND_CUDA_INSPECT_SYMBOLS_H
+
+#include "backend/cuda/inspect/demangle.h"
+#include "binary/binary.h"
+
+/* Gives every kernel and global its name as users write it and every parameter a declaration, drops the compiler's own
+ * globals, and sorts the image. */
+kiln_status symbols_interpret(struct image *image);
+
+/* Gives the kernel's parameters these types, unless their number or sizes disagree with the binary's. */
+kiln_status symbols_set_types(struct image *image, struct signature *kernel, const struct cxx_type *types);
+
+/* Whether the compiler could tell more of the kernel's parameters than its symbol has. */
+bool symbols_leave_doubt(const struct signature *kernel);
+
+#endif

@@ -1,0 +1,90 @@
+#include <inttypes.h>
+
+#include "backend/cuda/functions.h"
+#include "base/error.h"
+
+static void close_owned(struct memory *memory) {
+  if (memory->origin == MEMORY_PINNED) cuMemHostUnregister(memory->host);
+  else if (memory->kind == KILN_MEMORY_HOST) cuMemFreeHost(memory->host);
+  else cuMemFree((CUdeviceptr)memory->handle);
+}
+
+static kiln_status open_host(struct memory *memory) {
+  if (memory->origin == MEMORY_PINNED) {
+    CUresult result =
+        cuMemHostRegister(memory->host, memory->bytes, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+    if (result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED)
+      return FAIL_NATIVE(KILN_ERROR_INVALID_ARGUMENT, (int)result, "some of that memory is pinned already");
+    KILN_TRY(cuda_check(result, "pinning memory, which must be writable"));
+  } else {
+    void *host;
+    KILN_TRY(cuda_check(cuMemHostAlloc(&host, memory->bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP),
+                        "allocating pinned memory"));
+    memory->host = host;
+  }
+  CUdeviceptr address = 0;
+  kiln_status status = cuda_check(cuMemHostGetDevicePointer(&address, memory->host, 0), "mapping pinned memory");
+  if (status != KILN_OK) close_owned(memory);
+  memory->handle = (void *)address;
+  return status;
+}
+
+static kiln_status check_foreign(struct memory *memory) {
+  unsigned type = 0, managed = 0;
+  CUdeviceptr address = (CUdeviceptr)memory->handle, start = 0;
+  size_t range_bytes = 0;
+  void *host = NULL;
+  CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                     CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                                     CU_POINTER_ATTRIBUTE_HOST_POINTER};
+  void *answers[] = {&type, &managed, &start, &range_bytes, &host};
+  KILN_TRY(cuda_check(cuPointerGetAttributes(COUNT_OF(questions), questions, answers, address), "examining a pointer"));
+  if (!type)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "CUDA doesn't know the pointer %p; for host memory use kiln_buffer_pin",
+                memory->handle);
+
+  kiln_memory kind = managed ? KILN_MEMORY_MANAGED : type == CU_MEMORYTYPE_HOST ? KILN_MEMORY_HOST : KILN_MEMORY_DEVICE;
+  if (memory->kind != KILN_MEMORY_DEVICE && memory->kind != kind)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the pointer %p isn't %s memory, as `desc` says", memory->handle,
+                memory->kind == KILN_MEMORY_HOST ? "pinned host" : "managed");
+  uint64_t room = start + range_bytes - address;
+  if (range_bytes && memory->bytes > room)
+    return FAIL(KILN_ERROR_OUT_OF_RANGE, "%" PRIu64 " bytes don't fit the %" PRIu64 " that are allocated from %p on",
+                memory->bytes, room, memory->handle);
+  memory->kind = kind;
+  if (kind != KILN_MEMORY_DEVICE) memory->host = host ? host : memory->handle;
+  return KILN_OK;
+}
+
+kiln_status cuda_memory_open(struct native_context *context, struct memory *memory) {
+  if (memory->origin == MEMORY_PART) {
+    memory->handle = (char *)memory->handle + memory->offset;
+    return KILN_OK;
+  }
+  CUDA_ENTER(context);
+  if (memory->origin == MEMORY_FOREIGN) return check_foreign(memory);
+  if (memory->kind == KILN_MEMORY_HOST) return open_host(memory);
+
+  CUdeviceptr address;
+  bool managed = memory->kind == KILN_MEMORY_MANAGED;
+  KILN_TRY(cuda_check(managed ? cuMemAllocManaged(&address, memory->bytes, CU_MEM_ATTACH_GLOBAL)
+                              : cuMemAlloc(&address, memory->bytes),
+                      "allocating memory"));
+  memory->handle = (void *)address;
+  memory->host = managed ? memory->handle : NULL;
+  return KILN_OK;
+}
+
+void cuda_memory_close(struct native_context *context, struct memory *memory) {
+  if (memory->origin == MEMORY_FOREIGN || memory->origin == MEMORY_PART) return;
+  CUDA_ENTER_TO_RELEASE(context);
+  close_owned(memory);
+}
+
+/* If the driver won't say, "yes" is the safe answer: it leads to a plain copy and a wait. */
+bool cuda_is_pinned(struct native_context *context, const void *host) {
+  (void)context;
+  unsigned type = 0;
+  CUpointer_attribute question = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  return cuPointerGetAttributes(1, &question, &(void *){&type}, (CUdeviceptr)host) != CUDA_SUCCESS || type;
+}

@@ -1,0 +1,57 @@
+#include "backend/cuda/functions.h"
+
+static kiln_status read_attribute(CUfunction function, CUfunction_attribute attribute, int *out) {
+  return cuda_check(cuFuncGetAttribute(out, attribute, function), "asking for a kernel's limits");
+}
+
+kiln_status cuda_kernel_open(struct native_module *module, struct native_kernel *kernel) {
+  CUDA_ENTER(module->context);
+  CUfunction function;
+  KILN_TRY(cuda_check(cuModuleGetFunction(&function, module->handle, kernel->signature->symbol), "loading a kernel"));
+  int threads, registers, shared_bytes, private_bytes;
+  KILN_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &threads));
+  KILN_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS, &registers));
+  KILN_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &shared_bytes));
+  KILN_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, &private_bytes));
+
+  const kiln_device *device = &module->context->device->record;
+  kernel->handle = function;
+  kernel->max_block_threads = threads;
+  kernel->block_multiple = device->warp_size;
+  kernel->registers = registers;
+  kernel->static_shared_bytes = shared_bytes;
+  kernel->private_bytes = private_bytes;
+  if (device->max_shared_bytes <= 48 * KIB) return KILN_OK;
+  return cuda_check(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                       (int)device->max_shared_bytes - shared_bytes),
+                    "allowing a kernel all of the shared memory");
+}
+
+kiln_status cuda_kernel_occupancy(struct native_context *context, const struct native_kernel *kernel,
+                                  uint64_t shared_bytes, kiln_occupancy *occupancy) {
+  CUDA_ENTER(context);
+  const char *doing = "working out a kernel's occupancy";
+  int threads = (int)occupancy->block_threads, blocks, unit_threads;
+  if (!threads)
+    KILN_TRY(
+        cuda_check(cuOccupancyMaxPotentialBlockSize(&blocks, &threads, kernel->handle, NULL, shared_bytes, 0), doing));
+  KILN_TRY(
+      cuda_check(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel->handle, threads, shared_bytes), doing));
+  KILN_TRY(cuda_check(cuDeviceGetAttribute(&unit_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+                                           cuda_device(context->device)),
+                      doing));
+  occupancy->block_threads = threads;
+  occupancy->blocks_per_unit = blocks;
+  occupancy->fraction = (double)(blocks * round_up(threads, kernel->block_multiple)) / unit_threads;
+  return KILN_OK;
+}
+
+kiln_status cuda_kernel_prefer(struct native_context *context, const struct native_kernel *kernel,
+                               kiln_cache_preference preference) {
+  static const CUfunc_cache configurations[] = {[KILN_PREFER_DEFAULT] = CU_FUNC_CACHE_PREFER_NONE,
+                                                [KILN_PREFER_SHARED] = CU_FUNC_CACHE_PREFER_SHARED,
+                                                [KILN_PREFER_L1] = CU_FUNC_CACHE_PREFER_L1,
+                                                [KILN_PREFER_EQUAL] = CU_FUNC_CACHE_PREFER_EQUAL};
+  CUDA_ENTER(context);
+  return cuda_check(cuFuncSetCacheConfig(kernel->handle, configurations[preference]), "setting a cache preference");
+}

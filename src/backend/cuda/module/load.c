@@ -1,0 +1,109 @@
+#include "backend/cuda/module/load.h"
+
+#include "backend/cuda/functions.h"
+#include "backend/cuda/inspect/inspect.h"
+#include "backend/cuda/module/target.h"
+
+struct jit_log {
+  char text[16 * KIB];
+  CUjit_option options[2];
+  void *values[2];
+};
+
+static void jit_log_start(struct jit_log *log) {
+  log->text[0] = log->text[sizeof log->text - 1] = '\0';
+  log->options[0] = CU_JIT_ERROR_LOG_BUFFER;
+  log->values[0] = log->text;
+  log->options[1] = CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES;
+  log->values[1] = (void *)(sizeof log->text - 1);
+}
+
+/* The driver's codes don't tell a version that is too new from damage, so this says what is known of both sides. */
+static kiln_status fail_image(CUresult result, const struct device *device, const char *name, const struct image *image,
+                              const struct jit_log *log) {
+  int driver = driver_version_of(device), compiler = (int)image->compiler_version;
+  kiln_status status = cuda_failure(result, name);
+  if (status == KILN_ERROR_OUT_OF_MEMORY || status == KILN_ERROR_DEVICE_LOST) return status;
+  bool newer = result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || compiler / 1000 > driver / 1000;
+
+  CLEANUP(text_free) struct text more = {0};
+  if (newer && compiler) text_printf(&more, "; it was built with CUDA %d.%d", CUDA_VERSION_PARTS(compiler));
+  if (newer)
+    text_printf(&more, "; this driver is for CUDA %d.%d, so update it, or build with that toolkit",
+                CUDA_VERSION_PARTS(driver));
+  if (*log->text) text_printf(&more, "\n%s", log->text);
+  return FAIL_NATIVE(newer ? KILN_ERROR_UNSUPPORTED : status, result, "%s%s", error_reason(), text_string(&more));
+}
+
+kiln_status load_image(struct native_module *module, const char *name, const struct image *image) {
+  CUDA_ENTER(module->context);
+  struct jit_log log;
+  jit_log_start(&log);
+  CUmodule handle;
+  CUresult result = cuModuleLoadDataEx(&handle, image->binary.data, COUNT_OF(log.options), log.options, log.values);
+  if (result != CUDA_SUCCESS) return fail_image(result, module->context->device, name, image, &log);
+  module->handle = handle;
+  return KILN_OK;
+}
+
+kiln_status cuda_module_load(struct native_module *module, const struct build *build, const struct image *image) {
+  return load_image(module, build->units->name, image);
+}
+
+void cuda_module_close(struct native_module *module) {
+  if (!module->handle) return;
+  CUDA_ENTER_TO_RELEASE(module->context);
+  cuModuleUnload(module->handle);
+}
+
+kiln_status cuda_module_global(struct native_module *module, const char *symbol, struct memory *out) {
+  CUDA_ENTER(module->context);
+  CUdeviceptr address;
+  size_t bytes;
+  KILN_TRY(cuda_check(cuModuleGetGlobal(&address, &bytes, module->handle, symbol), "finding a global"));
+  out->handle = (void *)(uintptr_t)address;
+  out->bytes = bytes;
+  return KILN_OK;
+}
+
+/* ---- Linking ---- */
+
+static kiln_status fail_linking(CUresult result, const struct jit_log *log) {
+  kiln_status status = cuda_failure(result, "linking");
+  if (!*log->text || status == KILN_ERROR_OUT_OF_MEMORY || status == KILN_ERROR_DEVICE_LOST) return status;
+  return FAIL_NATIVE(KILN_ERROR_COMPILE, result, "the inputs don't link:\n%s", log->text);
+}
+
+static kiln_status run_linker(CUlinkState linker, const struct jit_log *log, const struct device *device,
+                              const struct piece *pieces, size_t count, struct image *out) {
+  static const CUjitInputType types[] = {
+      [BINARY_PTX] = CU_JIT_INPUT_PTX, [BINARY_CUBIN] = CU_JIT_INPUT_CUBIN, [BINARY_FATBIN] = CU_JIT_INPUT_FATBINARY};
+  for (size_t i = 0; i < count; i++) {
+    const struct text *binary = &pieces[i].image.binary;
+    enum binary_format format = binary_format_of(binary);
+    CUresult result = cuLinkAddData(linker, types[format], binary->data, binary->length + (format == BINARY_PTX),
+                                    pieces[i].name, 0, NULL, NULL);
+    if (result == CUDA_SUCCESS) continue;
+    bool too_new = (int)pieces[i].image.compiler_version > driver_version_of(device);
+    if (too_new) result = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    if (result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION) return fail_linking(result, log);
+    return fail_image(result, device, pieces[i].name, &pieces[i].image, log);
+  }
+  void *cubin;
+  size_t bytes;
+  CUresult result = cuLinkComplete(linker, &cubin, &bytes);
+  if (result != CUDA_SUCCESS) return fail_linking(result, log);
+  text_append(&out->binary, cubin, bytes);
+  return text_status(&out->binary);
+}
+
+kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct image *out) {
+  CUDA_ENTER(context);
+  struct jit_log log;
+  jit_log_start(&log);
+  CUlinkState linker;
+  KILN_TRY(cuda_check(cuLinkCreate(COUNT_OF(log.options), log.options, log.values, &linker), "starting the linker"));
+  kiln_status status = run_linker(linker, &log, context->device, pieces, count, out);
+  cuLinkDestroy(linker);
+  return status;
+}

@@ -1,0 +1,28 @@
+/* Hands checked images to the driver. */
+#ifndef KILN_BACKEND_CUDA_MODULE_LOAD_H
+#define KILN_BACKEND_CUDA_MODULE_LOAD_H
+
+#include "backend/backend.h"
+
+/* One unit, ready to be loaded or linked. */
+struct piece {
+  const char *name;
+  struct image image;
+  bool relocatable;
+};
+
+static inline int architecture_of(const struct device *device) {
+  return (int)(10 * device->record.major + device->record.minor);
+}
+
+static inline int driver_version_of(const struct device *device) {
+  return (int)(1000 * device->driver_version.major + 10 * device->driver_version.minor);
+}
+
+/* `name` is for messages. */
+kiln_status load_image(struct native_module *module, const char *name, const struct image *image);
+
+/* Sets the binary of `out`. */
+kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct image *out);
+
+#endif

@@ -1,0 +1,173 @@
+#include "backend/cuda/nvrtc/declarations.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "clc/lexer.h"
+
+enum { MAX_SCOPES = 32 };
+
+struct scanner {
+  struct declarations *out;
+  struct lexer lexer;
+  struct token token, previous;
+  struct text scope;
+  size_t depth, scope_lengths[MAX_SCOPES]; /* as it was before each open brace */
+  ARRAY(const char *) names;
+};
+
+static void advance(struct scanner *scanner) {
+  scanner->previous = scanner->token;
+  scanner->token = lexer_next(&scanner->lexer);
+}
+
+static bool at(const struct scanner *scanner, const char *text) { return token_is(&scanner->token, text); }
+
+static bool is_among(const struct token *token, const char *words) {
+  for (size_t length; *words; words += length + (words[length] == ' ')) {
+    length = strcspn(words, " ");
+    if (length == token->length && memcmp(words, token->text, length) == 0) return true;
+  }
+  return false;
+}
+
+static bool stops_head(const struct scanner *scanner) {
+  return scanner->token.kind == TOKEN_END || is_among(&scanner->token, "{ } ; #");
+}
+
+static int nesting_change(const struct token *token) {
+  return is_among(token, "( [ < {") - is_among(token, ") ] > }") - 2 * token_is(token, ">>");
+}
+
+/* Reads up to the comma or parenthesis after it. The name is the last word, if a type came before that. */
+static kiln_status scan_parameter(struct scanner *scanner) {
+  struct token name = {.text = ""};
+  bool has_type = false, has_default = false;
+  for (int depth = 0; !stops_head(scanner) && (depth > 0 || !is_among(&scanner->token, ", )")); advance(scanner)) {
+    const struct token *token = &scanner->token;
+    has_default |= depth == 0 && at(scanner, "=");
+    if (depth == 0 && !has_default && !at(scanner, "[") &&
+        !is_among(token, "const volatile struct class enum typename __grid_constant__")) {
+      bool is_name = has_type && token->kind == TOKEN_NAME && !token_is(&scanner->previous, ":") &&
+                     !is_among(token, "char short int long float double signed unsigned __restrict __restrict__");
+      name = is_name ? *token : (struct token){.text = ""};
+      has_type = true;
+    }
+    depth += nesting_change(token);
+  }
+  const char *kept = arena_copy(&scanner->out->arena, name.text, name.length);
+  return kept ? ARRAY_PUSH(scanner->names, kept) : FAIL_NO_MEMORY();
+}
+
+static bool same_names(const struct declaration *known, const struct scanner *scanner) {
+  if (!known->names || known->count != scanner->names.count) return false;
+  for (size_t i = 0; i < known->count; i++)
+    if (strcmp(known->names[i], scanner->names.items[i]) != 0) return false;
+  return true;
+}
+
+static kiln_status record(struct scanner *scanner, const struct token *name, bool has_body) {
+  struct arena *arena = &scanner->out->arena;
+  struct declaration *known = dictionary_enter(&scanner->out->by_name, arena, name->text, name->length, sizeof *known);
+  if (!known || !(known->scope = arena_strdup(arena, text_string(&scanner->scope)))) return FAIL_NO_MEMORY();
+  if (!has_body) return KILN_OK;
+  if (known->defined) {
+    if (!same_names(known, scanner)) known->names = NULL;
+    return KILN_OK;
+  }
+  known->defined = true;
+  known->names = arena_copy(arena, scanner->names.items, scanner->names.count * sizeof *known->names);
+  known->count = scanner->names.count;
+  return known->names ? KILN_OK : FAIL_NO_MEMORY();
+}
+
+/* From __global__. The first parenthesis that a body follows holds the parameters; those before it are attributes. */
+static kiln_status scan_kernel(struct scanner *scanner) {
+  while (!stops_head(scanner)) {
+    struct token name = scanner->token;
+    advance(scanner);
+    if (name.kind != TOKEN_NAME || !at(scanner, "(")) continue;
+    scanner->names.count = 0;
+    do {
+      advance(scanner);
+      KILN_TRY(scan_parameter(scanner));
+    } while (at(scanner, ","));
+    if (!at(scanner, ")")) break;
+    advance(scanner);
+    KILN_TRY(record(scanner, &name, at(scanner, "{")));
+  }
+  return KILN_OK;
+}
+
+static void open_brace(struct scanner *scanner) {
+  if (scanner->depth < MAX_SCOPES) scanner->scope_lengths[scanner->depth] = scanner->scope.length;
+  scanner->depth++;
+  advance(scanner);
+}
+
+static void close_brace(struct scanner *scanner) {
+  if (scanner->depth && --scanner->depth < MAX_SCOPES)
+    text_truncate(&scanner->scope, scanner->scope_lengths[scanner->depth]);
+  advance(scanner);
+}
+
+static void scan_namespace(struct scanner *scanner) {
+  advance(scanner);
+  struct token first = scanner->token;
+  while (scanner->token.kind == TOKEN_NAME || at(scanner, ":")) advance(scanner);
+  if (!at(scanner, "{")) return;
+  struct token last = scanner->previous;
+  open_brace(scanner);
+  if (first.kind == TOKEN_NAME)
+    text_printf(&scanner->scope, "%.*s::", (int)(last.text + last.length - first.text), first.text);
+}
+
+kiln_status declarations_scan(struct declarations *declarations, const char *text) {
+  if (!strstr(text, "__global__")) return KILN_OK;
+  struct scanner scanner = {.out = declarations, .lexer = lexer_start(text)};
+  scanner.lexer.cplusplus = true;
+  kiln_status status = KILN_OK;
+  for (advance(&scanner); scanner.token.kind != TOKEN_END && status == KILN_OK;) {
+    if (at(&scanner, "__global__")) status = scan_kernel(&scanner);
+    else if (at(&scanner, "namespace")) scan_namespace(&scanner);
+    else if (at(&scanner, "{")) open_brace(&scanner);
+    else if (at(&scanner, "}")) close_brace(&scanner);
+    else advance(&scanner);
+  }
+  if (status == KILN_OK) status = text_status(&scanner.scope);
+  text_free(&scanner.scope);
+  free(scanner.names.items);
+  return status;
+}
+
+const struct declaration *declarations_find(const struct declarations *declarations, const char *name) {
+  size_t end = strcspn(name, "<("), start = end;
+  while (start && name[start - 1] != ':') start--;
+  return dictionary_find(&declarations->by_name, name + start, end - start);
+}
+
+static kiln_status name_parameter(struct image *image, kiln_parameter *parameter, const char *name) {
+  CLEANUP(text_free) struct text declaration = {0};
+  text_puts(&declaration, parameter->declaration);
+  bool joins = declaration.length && strchr("*&", declaration.data[declaration.length - 1]);
+  text_printf(&declaration, "%s%s", joins ? "" : " ", name);
+  KILN_TRY(text_status(&declaration));
+  const char *kept = arena_strdup(&image->arena, declaration.data);
+  if (!kept) return FAIL_NO_MEMORY();
+  parameter->declaration = kept;
+  parameter->name = kept + declaration.length - strlen(name);
+  return KILN_OK;
+}
+
+kiln_status declarations_name_parameters(const struct declarations *declarations, struct image *image) {
+  for (size_t k = 0; k < image->kernels.count; k++) {
+    struct signature *kernel = &image->kernels.items[k];
+    const struct declaration *found = declarations_find(declarations, kernel->name);
+    if (!found || !found->names || found->count != kernel->parameter_count) continue;
+    for (size_t i = 0; i < found->count; i++)
+      if (*found->names[i]) KILN_TRY(name_parameter(image, &kernel->parameters[i], found->names[i]));
+  }
+  return KILN_OK;
+}
+
+void declarations_free(struct declarations *declarations) { arena_free(&declarations->arena); }

@@ -1,0 +1,33 @@
+/* What only the text of CUDA C++ tells about its kernels: their parameters' names and their namespaces. It is skimmed,
+ * not preprocessed, so this serves for messages and for guesses that the compiler confirms. */
+#ifndef KILN_BACKEND_CUDA_NVRTC_DECLARATIONS_H
+#define KILN_BACKEND_CUDA_NVRTC_DECLARATIONS_H
+
+#include "base/arena.h"
+#include "binary/binary.h"
+#include "clc/dictionary.h"
+
+struct declaration {
+  const char *scope;  /* "" or "outer::inner::" */
+  const char **names; /* "" for a parameter that has none; NULL if there is no definition, or several that disagree */
+  size_t count;
+  bool defined;
+};
+
+/* {0} is empty. */
+struct declarations {
+  struct dictionary by_name;
+  struct arena arena;
+};
+
+kiln_status declarations_scan(struct declarations *declarations, const char *text);
+
+/* `name` may be qualified, and have arguments or parameters. NULL if no such kernel was seen. */
+const struct declaration *declarations_find(const struct declarations *declarations, const char *name);
+
+/* Puts the names into the image's parameters and their declarations. */
+kiln_status declarations_name_parameters(const struct declarations *declarations, struct image *image);
+
+void declarations_free(struct declarations *declarations);
+
+#endif

@@ -1,0 +1,267 @@
+#include "backend/cuda/nvrtc/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "clc/named_headers.h"
+#include "os/file.h"
+#include "os/file_stamp.h"
+
+static kiln_status check(nvrtcResult result, const char *doing) {
+  return result == NVRTC_SUCCESS ? KILN_OK : nvrtc_failure(result, doing);
+}
+
+kiln_status compiler_open(struct compiler *out) {
+  *out = (struct compiler){.version = library_version(LIBRARY_NVRTC)};
+  const struct library_state *nvrtc = library_load(LIBRARY_NVRTC);
+  if (!nvrtc->loaded)
+    return FAIL(KILN_ERROR_UNSUPPORTED, "compiling for CUDA needs NVRTC, though bundles and binaries don't: %s",
+                nvrtc->problem);
+  const char *doing = "asking NVRTC for its architectures";
+  KILN_TRY(check(nvrtcGetNumSupportedArchs(&out->count), doing));
+  if ((size_t)out->count > COUNT_OF(out->architectures))
+    return FAIL(KILN_ERROR_UNSUPPORTED, "NVRTC has %d architectures, more than this release can list", out->count);
+  return check(nvrtcGetSupportedArchs(out->architectures), doing);
+}
+
+/* Calls `visit` with each folder of headers that goes with NVRTC: in a toolkit, conda or pip's packages. */
+static kiln_status visit_toolkit_folders(kiln_status (*visit)(const char *folder, void *user), void *user) {
+  static const struct {
+    const char *folder, *sign;
+  } places[] = {{"../include", "cuda_fp16.h"},
+                {"../include/cccl", "cuda/std/cstdint"},
+                {"../../cuda_runtime/include", "cuda_fp16.h"},
+                {"../../cuda_cccl/include", "cuda/std/cstdint"}};
+  CLEANUP(text_free) struct text path = {0};
+  if (!nvrtc_locate() || !file_real_folder(nvrtc_locate(), &path)) return KILN_OK;
+  for (size_t i = 0, start = path.length; i < COUNT_OF(places); i++, text_truncate(&path, start)) {
+    text_printf(&path, "%s/%s", places[i].folder, places[i].sign);
+    KILN_TRY(text_status(&path));
+    if (!file_exists(path.data)) continue;
+    text_truncate(&path, start + strlen(places[i].folder));
+    KILN_TRY(visit(path.data, user));
+  }
+  return KILN_OK;
+}
+
+static kiln_status stamp_folder(const char *folder, void *out) {
+  file_stamp(folder, out);
+  return KILN_OK;
+}
+
+void compiler_identify(struct text *out) {
+  file_stamp(nvrtc_locate(), out);
+  if (visit_toolkit_folders(stamp_folder, out) != KILN_OK) out->out_of_memory = true;
+}
+
+/* ---- Options ---- */
+
+kiln_status program_add_option(struct program *program, const char *format, ...) {
+  CLEANUP(text_free) struct text option = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  text_vprintf(&option, format, arguments);
+  va_end(arguments);
+  KILN_TRY(text_status(&option));
+  const char *kept = arena_strdup(&program->arena, text_string(&option));
+  return kept ? ARRAY_PUSH(program->options, kept) : FAIL_NO_MEMORY();
+}
+
+/* NVRTC takes each option with one dash or two. */
+static bool same_name(const char *a, const char *b) {
+  a += strspn(a, "-");
+  b += strspn(b, "-");
+  return strcspn(a, "=") == strcspn(b, "=") && strncmp(a, b, strcspn(a, "=")) == 0;
+}
+
+kiln_status program_add_default(struct program *program, const char *option) {
+  for (size_t i = 0; i < program->options.count; i++)
+    if (same_name(program->options.items[i], option)) return KILN_OK;
+  return ARRAY_PUSH(program->options, option);
+}
+
+struct vendor_option {
+  const char *name; /* up to `name_length` */
+  int name_length;
+  const char *value; /* NULL if it has none */
+};
+
+static bool is_called(const struct vendor_option *option, const char *name) {
+  return strlen(name) == (size_t)option->name_length && strncmp(option->name, name, option->name_length) == 0;
+}
+
+static bool is_architecture(const struct vendor_option *option) {
+  return is_called(option, "-arch") || is_called(option, "--gpu-architecture");
+}
+
+/* As in argv, a value may be the next item; NVRTC wants it after an equals sign. */
+static struct vendor_option next_vendor_option(const struct options *options, size_t *index) {
+  const char *item = options->vendor.items[(*index)++];
+  struct vendor_option option = {item, (int)strcspn(item, "= "), NULL};
+  const char *next = *index < options->vendor.count ? options->vendor.items[*index] : NULL;
+  bool takes_an_option = is_called(&option, "-Xptxas") || is_called(&option, "--ptxas-options");
+  if (item[option.name_length]) option.value = item + option.name_length + 1;
+  else if (next && (*next != '-' || takes_an_option)) option.value = options->vendor.items[(*index)++];
+  return option;
+}
+
+const char *options_architecture(const struct options *options) {
+  const char *architecture = NULL;
+  for (size_t i = 0; i < options->vendor.count;) {
+    struct vendor_option option = next_vendor_option(options, &i);
+    if (is_architecture(&option)) architecture = option.value ? option.value : "";
+  }
+  return architecture;
+}
+
+kiln_status program_add_vendor_options(struct program *program, const struct options *options) {
+  for (size_t i = 0; i < options->vendor.count;) {
+    struct vendor_option option = next_vendor_option(options, &i);
+    if (is_architecture(&option)) continue;
+    if (is_called(&option, "-cl-nv-maxrregcount") && option.value)
+      KILN_TRY(program_add_option(program, "--maxrregcount=%s", option.value));
+    else if (strncmp(option.name, "-cl-", 4) != 0) /* the rest of those are hints for one OpenCL vendor */
+      KILN_TRY(program_add_option(program, "%.*s%s%s", option.name_length, option.name, option.value ? "=" : "",
+                                  option.value ? option.value : ""));
+  }
+  return KILN_OK;
+}
+
+static kiln_status add_standard_options(struct program *program, uint32_t flags) {
+  static const struct {
+    uint32_t flag;
+    const char *option;
+  } equivalents[] = {{OPTION_DENORMS_ARE_ZERO, "--ftz=true"},
+                     {OPTION_UNSAFE_MATH, "--prec-div=false"},
+                     {OPTION_UNSAFE_MATH, "--prec-sqrt=false"},
+                     {OPTION_FAST_RELAXED_MATH, "--use_fast_math"},
+                     {OPTION_OPT_DISABLE, "--ptxas-options=-O0"}};
+  if (flags & OPTION_SINGLE_PRECISION_CONSTANT)
+    return FAIL(KILN_ERROR_UNSUPPORTED, "-cl-single-precision-constant is for OpenCL C; in CUDA C++, write 1.0f");
+  for (size_t i = 0; i < COUNT_OF(equivalents); i++)
+    if (flags & equivalents[i].flag) KILN_TRY(program_add_default(program, equivalents[i].option));
+  return program_add_default(program, "--std=c++17"); /* NVRTC 11 would take C++03 */
+}
+
+/* ---- Headers ---- */
+
+static kiln_status add_header(struct program *program, const char *name, const char *text) {
+  for (size_t i = 0; i < program->header_names.count; i++)
+    if (strcmp(program->header_names.items[i], name) == 0) return KILN_OK;
+  KILN_TRY(ARRAY_PUSH(program->header_texts, text));
+  return ARRAY_PUSH(program->header_names, name);
+}
+
+static bool is_libc_header(const char *name) {
+  static const char *const stems[] = {"stdint", "stddef", "limits", "float",  "math",
+                                      "stdio",  "stdlib", "string", "assert", "stdbool"};
+  size_t length = strlen(name);
+  bool c_style = length > 2 && strcmp(name + length - 2, ".h") == 0;
+  if (!c_style && *name != 'c') return false;
+  const char *stem = c_style ? name : name + 1;
+  length -= c_style ? 2 : 1;
+  for (size_t i = 0; i < COUNT_OF(stems); i++)
+    if (strlen(stems[i]) == length && strncmp(stems[i], stem, length) == 0) return true;
+  return false;
+}
+
+static kiln_status add_header_in_memory(struct program *program, const struct source_header *header) {
+  CLEANUP(text_free) struct text clean = {0};
+  KILN_TRY(source_clean(header->name, header->text, strlen(header->text), &clean));
+  const char *text = arena_strdup(&program->arena, text_string(&clean));
+  return text ? add_header(program, header->name, text) : FAIL_NO_MEMORY();
+}
+
+/* Where it can, NVRTC gets the very text that the cache's key was made of, cleaned. Else it reads the files itself. */
+static kiln_status add_headers(struct program *program, const struct unit *unit) {
+  const struct includes *includes = &unit->includes;
+  bool by_name = !includes->computed && !includes->ambiguous;
+  for (size_t i = 0; i < includes->files.count; i++) {
+    const struct include *file = &includes->files.items[i];
+    struct source_header header;
+    if (file->text && by_name) {
+      KILN_TRY(named_header(includes, i, &program->arena, &header));
+      KILN_TRY(add_header(program, header.name, header.text));
+    } else if (!file->text && is_libc_header(file->name)) {
+      KILN_TRY(add_header(program, file->name, embedded_text("nvrtc/libc.hpp")));
+    }
+  }
+  if (by_name) return KILN_OK;
+  for (size_t i = 0; i < unit->headers.count; i++) KILN_TRY(add_header_in_memory(program, &unit->headers.items[i]));
+  return add_header(program, "kiln/kernel.h", embedded_text("kiln/kernel.h"));
+}
+
+static kiln_status add_folder(const char *folder, void *program) { return program_add_option(program, "-I%s", folder); }
+
+/* NVRTC applies each -U after every -D, so only the last word on a macro is passed on. */
+static bool is_overruled(const struct options *options, size_t index) {
+  const char *name = options->macros.items[index].name;
+  size_t length = strcspn(name, "(");
+  while (++index < options->macros.count) {
+    const char *later = options->macros.items[index].name;
+    if (strcspn(later, "(") == length && strncmp(later, name, length) == 0) return true;
+  }
+  return false;
+}
+
+kiln_status program_add_environment(struct program *program, const struct unit *unit) {
+  const struct options *options = &unit->options;
+  KILN_TRY(add_standard_options(program, options->flags));
+  for (size_t i = 0; i < options->macros.count; i++) {
+    const struct macro_option *macro = &options->macros.items[i];
+    if (is_overruled(options, i)) continue;
+    if (macro->value) KILN_TRY(program_add_option(program, "-D%s=%s", macro->name, macro->value));
+    else KILN_TRY(program_add_option(program, "-U%s", macro->name));
+  }
+  for (size_t i = 0; i < options->include_folders.count; i++)
+    KILN_TRY(add_folder(options->include_folders.items[i], program));
+  KILN_TRY(visit_toolkit_folders(add_folder, program));
+  return add_headers(program, unit);
+}
+
+/* ---- Running ---- */
+
+static kiln_status read_string(nvrtcProgram handle, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                               nvrtcResult (*get)(nvrtcProgram, char *), bool is_text, struct text *out) {
+  size_t bytes = 0, start = out->length;
+  KILN_TRY(check(get_size(handle, &bytes), "reading NVRTC's output"));
+  char *to = text_extend(out, bytes);
+  if (!to) return FAIL_NO_MEMORY();
+  nvrtcResult result = bytes ? get(handle, to) : NVRTC_SUCCESS;
+  if (result != NVRTC_SUCCESS) text_truncate(out, start);
+  else if (is_text) text_truncate(out, start + strlen(to));
+  return check(result, "reading NVRTC's output");
+}
+
+kiln_status program_run(struct program *program, const char *const *expressions, struct text *log) {
+  if (program->handle) nvrtcDestroyProgram(&program->handle);
+  program->handle = NULL;
+  KILN_TRY(check(nvrtcCreateProgram(&program->handle, program->source, program->name, (int)program->header_names.count,
+                                    program->header_texts.items, program->header_names.items),
+                 "starting NVRTC"));
+  for (; expressions && *expressions; expressions++)
+    KILN_TRY(check(nvrtcAddNameExpression(program->handle, *expressions), "naming a kernel to NVRTC"));
+
+  nvrtcResult result = nvrtcCompileProgram(program->handle, (int)program->options.count, program->options.items);
+  KILN_TRY(read_string(program->handle, nvrtcGetProgramLogSize, nvrtcGetProgramLog, true, log));
+  if (result == NVRTC_SUCCESS) return KILN_OK;
+  if (result != NVRTC_ERROR_COMPILATION && result != NVRTC_ERROR_INVALID_OPTION) return check(result, "compiling");
+  return FAIL_NATIVE(KILN_ERROR_COMPILE, result, "%s doesn't compile:\n%s", program->name, text_string(log));
+}
+
+kiln_status program_output(const struct program *program, bool ptx, struct text *out) {
+  if (ptx) KILN_TRY(read_string(program->handle, nvrtcGetPTXSize, nvrtcGetPTX, true, out));
+  else KILN_TRY(read_string(program->handle, nvrtcGetCUBINSize, nvrtcGetCUBIN, false, out));
+  if (out->length) return KILN_OK;
+  return FAIL(KILN_ERROR_UNSUPPORTED, "NVRTC made no code of %s; leave out options such as -dlto", program->name);
+}
+
+void program_free(struct program *program) {
+  if (program->handle) nvrtcDestroyProgram(&program->handle);
+  free(program->options.items);
+  free(program->header_names.items);
+  free(program->header_texts.items);
+  arena_free(&program->arena);
+}

@@ -1,0 +1,46 @@
+/* One source on its way through NVRTC. */
+#ifndef KILN_BACKEND_CUDA_NVRTC_PROGRAM_H
+#define KILN_BACKEND_CUDA_NVRTC_PROGRAM_H
+
+#include "backend/backend.h"
+#include "backend/cuda/module/target.h"
+#include "backend/loader/loader.h"
+
+/* Loads NVRTC. UNSUPPORTED, with what was tried, if there is none. */
+kiln_status compiler_open(struct compiler *out);
+
+/* Appends what tells this NVRTC and its headers from any other, without loading it. */
+void compiler_identify(struct text *out);
+
+/* {0} with a name and a source is ready for options and headers. It borrows its strings, or has them in `arena`. */
+struct program {
+  const char *name, *source;
+  ARRAY(const char *) options;
+  ARRAY(const char *) header_names, header_texts;
+  nvrtcProgram handle; /* of the last run */
+  struct arena arena;
+};
+
+kiln_status program_add_option(struct program *program, const char *format, ...) PRINTF_LIKE(2);
+
+/* Unless one of that name is there: before version 13, NVRTC refuses an option that comes twice. */
+kiln_status program_add_default(struct program *program, const char *option);
+
+/* Adds the options that are meant for the vendor, but for an architecture. */
+kiln_status program_add_vendor_options(struct program *program, const struct options *options);
+
+/* Adds the macros, folders, headers and -cl-* options of a unit of CUDA C++. */
+kiln_status program_add_environment(struct program *program, const struct unit *unit);
+
+/* The value of an -arch among the options, or NULL. */
+const char *options_architecture(const struct options *options);
+
+/* `expressions` are for nvrtcAddNameExpression, and may be NULL. The log is appended to `log` whatever the result. */
+kiln_status program_run(struct program *program, const char *const *expressions, struct text *log);
+
+/* Appends the PTX or the cubin of the last run. */
+kiln_status program_output(const struct program *program, bool ptx, struct text *out);
+
+void program_free(struct program *program);
+
+#endif

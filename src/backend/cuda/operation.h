@@ -1,0 +1,56 @@
+/* Commands in the driver's terms, which streams and graphs share. */
+#ifndef KILN_BACKEND_CUDA_OPERATION_H
+#define KILN_BACKEND_CUDA_OPERATION_H
+
+#include "backend/cuda/scope.h"
+
+static inline CUdeviceptr address_of(struct place place) {
+  return place.memory ? (CUdeviceptr)place.memory->handle + place.offset : 0;
+}
+
+/* What cuLaunchKernel takes: the address of each argument's value. It points into the launch as well as into itself. */
+struct kernel_arguments {
+  void *addresses[MAX_ARGUMENTS + 1];
+  CUdeviceptr pointers[MAX_ARGUMENTS];
+  struct launch_extent extent;
+};
+
+/* The driver reads as many as the kernel takes, which for an unchecked one may be more than were given. */
+void pad_arguments(struct kernel_arguments *arguments, uint32_t given);
+
+HOT void gather_arguments(const struct launch *launch, bool early, struct kernel_arguments *out) {
+  const struct argument *arguments = launch->arguments;
+  uint32_t count = launch->argument_count;
+  for (size_t i = 0; i < count; i++) {
+    if (arguments[i].kind == ARGUMENT_PLACE) {
+      out->pointers[i] = address_of(arguments[i].place);
+      out->addresses[i] = &out->pointers[i];
+    } else {
+      out->addresses[i] = (void *)argument_value(&arguments[i]);
+    }
+  }
+  out->extent = launch->extent;
+  if (early) out->extent.flags |= EXTENT_WAITS | EXTENT_SIGNALS;
+  out->addresses[count] = &out->extent; /* only translated kernels have this parameter */
+  if (launch->kernel->signature->traits & TRAIT_UNCHECKED) pad_arguments(out, count);
+}
+
+/* Whether the kernel may be set going while the one before it still runs. With more than two blocks to a
+ * multiprocessor that gains nothing, and the next kernel's blocks may be spread unevenly among them. */
+static inline bool starts_early(const struct native_context *context, const struct launch *launch) {
+  const kiln_device *device = &context->device->record;
+  return launch->kernel->signature->traits & TRAIT_EARLY_LAUNCH && device->features & KILN_FEATURE_EARLY_LAUNCH &&
+         !launch->cooperative && launch->blocks[0] * launch->blocks[1] * launch->blocks[2] <= 2 * device->compute_units;
+}
+
+/* A copy or fill is one or more of these. They are zeroed first, so memcmp compares them. */
+struct memory_operation {
+  bool sets;
+  CUDA_MEMSET_NODE_PARAMS set;
+  CUDA_MEMCPY3D copy;
+};
+
+/* Gives the command's operation number `index`; false past the last. */
+bool memory_operation_at(const struct command *command, unsigned index, struct memory_operation *out);
+
+#endif

@@ -1,0 +1,124 @@
+/* Queues commands on a stream. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/cuda/functions.h"
+#include "backend/cuda/operation.h"
+#include "base/error.h"
+
+HOT CUresult queue_launch(const struct native_stream *stream, const struct launch *launch) {
+  struct kernel_arguments arguments;
+  bool is_early = starts_early(stream->context, launch);
+  gather_arguments(launch, is_early, &arguments);
+  CUfunction function = launch->kernel->handle;
+  unsigned x = (unsigned)launch->blocks[0], y = (unsigned)launch->blocks[1], z = (unsigned)launch->blocks[2];
+  const uint32_t *block = launch->block;
+
+  if (launch->cooperative)
+    return cuLaunchCooperativeKernel(function, x, y, z, block[0], block[1], block[2], launch->shared_bytes,
+                                     stream->handle, arguments.addresses);
+  if (!(stream->context->device->record.features & KILN_FEATURE_EARLY_LAUNCH))
+    return cuLaunchKernel(function, x, y, z, block[0], block[1], block[2], launch->shared_bytes, stream->handle,
+                          arguments.addresses, NULL);
+
+  /* This call is a little quicker even with no attribute. */
+  static CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                    .value.programmaticStreamSerializationAllowed = 1};
+  CUlaunchConfig config = {.gridDimX = x,
+                           .gridDimY = y,
+                           .gridDimZ = z,
+                           .blockDimX = block[0],
+                           .blockDimY = block[1],
+                           .blockDimZ = block[2],
+                           .sharedMemBytes = launch->shared_bytes,
+                           .hStream = stream->handle,
+                           .attrs = &early,
+                           .numAttrs = is_early};
+  return cuLaunchKernelEx(&config, function, arguments.addresses, NULL);
+}
+
+COLD static kiln_status fail_launch(const struct launch *launch, CUresult result) {
+  const char *name = launch->kernel->signature->name;
+  if (result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE)
+    return FAIL_NATIVE(KILN_ERROR_OUT_OF_RANGE, (int)result,
+                       "%s: the blocks of a cooperative launch must all fit on the device at once; "
+                       "kiln_kernel_occupancy tells how many do",
+                       name);
+  CLEANUP(text_free) struct text doing = {0};
+  text_printf(&doing, "launching %s", name);
+  return cuda_check(result, text_string(&doing));
+}
+
+static CUresult queue_set(const CUDA_MEMSET_NODE_PARAMS *set, CUstream stream) {
+  if (set->height > 1) return cuMemsetD2D32Async(set->dst, set->pitch, set->value, set->width, set->height, stream);
+  if (set->elementSize == 1) return cuMemsetD8Async(set->dst, (unsigned char)set->value, set->width, stream);
+  if (set->elementSize == 2) return cuMemsetD16Async(set->dst, (unsigned short)set->value, set->width, stream);
+  return cuMemsetD32Async(set->dst, set->value, set->width, stream);
+}
+
+static CUresult queue_copy(const CUDA_MEMCPY3D *copy, CUstream stream) {
+  if (copy->Height > 1) return cuMemcpy3DAsync(copy, stream);
+  if (copy->srcHost) return cuMemcpyHtoDAsync(copy->dstDevice, copy->srcHost, copy->WidthInBytes, stream);
+  if (copy->dstHost) return cuMemcpyDtoHAsync(copy->dstHost, copy->srcDevice, copy->WidthInBytes, stream);
+  return cuMemcpyDtoDAsync(copy->dstDevice, copy->srcDevice, copy->WidthInBytes, stream);
+}
+
+/* The driver copies ordinary memory through a buffer of its own, so it is done with it when the call returns. But the
+ * user may have pinned that memory, and some devices reach all of it directly. */
+static bool may_be_unfinished(struct native_context *context, const struct copy *copy) {
+  if (!copy_is_pageable(copy)) return false;
+  const char *host = place_host(is_on_host(copy->to) ? copy->to : copy->from);
+  return context->device->reads_pageable || cuda_is_pinned(context, host);
+}
+
+/* The driver refuses host memory that is pinned only in part, so that passes through memory that isn't pinned at all.
+ */
+static kiln_status copy_through_heap(const struct copy *copy, CUstream stream) {
+  enum { PIECE_BYTES = MIB };
+  char *piece = malloc(PIECE_BYTES);
+  if (!piece) return FAIL_NO_MEMORY();
+  bool upload = is_on_host(copy->from);
+  CUresult result = CUDA_SUCCESS;
+  for (uint64_t row = 0; row < copy->rows && result == CUDA_SUCCESS; row++) {
+    for (uint64_t done = 0; done < copy->row_bytes && result == CUDA_SUCCESS; done += PIECE_BYTES) {
+      struct place to = {copy->to.memory, copy->to.offset + row * copy->to_pitch + done};
+      struct place from = {copy->from.memory, copy->from.offset + row * copy->from_pitch + done};
+      size_t bytes = min_u64(PIECE_BYTES, copy->row_bytes - done);
+      result = upload ? cuMemcpyHtoDAsync(address_of(to), memcpy(piece, place_host(from), bytes), bytes, stream)
+                      : cuMemcpyDtoHAsync(piece, address_of(from), bytes, stream);
+      if (result == CUDA_SUCCESS) result = cuStreamSynchronize(stream);
+      if (result == CUDA_SUCCESS && !upload) memcpy(place_host(to), piece, bytes);
+    }
+  }
+  free(piece);
+  return cuda_check(result, "copying memory");
+}
+
+__attribute__((noinline)) static kiln_status submit_copy(const struct native_stream *stream,
+                                                         const struct command *command) {
+  struct memory_operation operation;
+  memory_operation_at(command, 0, &operation);
+  CUresult result = queue_copy(&operation.copy, stream->handle);
+  if (result == CUDA_ERROR_INVALID_VALUE && copy_is_pageable(&command->copy))
+    return copy_through_heap(&command->copy, stream->handle);
+  KILN_TRY(cuda_check(result, "copying memory"));
+  if (!may_be_unfinished(stream->context, &command->copy)) return KILN_OK;
+  return cuda_check(cuStreamSynchronize(stream->handle), "waiting for a copy");
+}
+
+__attribute__((noinline)) static kiln_status submit_fill(const struct native_stream *stream,
+                                                         const struct command *command) {
+  struct memory_operation part;
+  for (unsigned i = 0; memory_operation_at(command, i, &part); i++)
+    KILN_TRY(cuda_check(part.sets ? queue_set(&part.set, stream->handle) : queue_copy(&part.copy, stream->handle),
+                        "filling memory"));
+  return KILN_OK;
+}
+
+kiln_status cuda_submit(struct native_stream *stream, const struct command *command) {
+  CUDA_ENTER(stream->context);
+  if (command->kind == COMMAND_COPY) return submit_copy(stream, command);
+  if (command->kind == COMMAND_FILL) return submit_fill(stream, command);
+  CUresult result = queue_launch(stream, &command->launch);
+  return result == CUDA_SUCCESS ? KILN_OK : fail_launch(&command->launch, result);
+}

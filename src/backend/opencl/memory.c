@@ -1,0 +1,81 @@
+#include <inttypes.h>
+
+#include "backend/opencl/functions.h"
+
+static cl_command_queue service_queue(const struct native_context *context) {
+  return ((const struct context_state *)context->state)->service;
+}
+
+static cl_int open_device(struct native_context *context, struct memory *memory) {
+  cl_int code;
+  cl_mem buffer = memory->handle = clCreateBuffer(context->handle, CL_MEM_READ_WRITE, memory->bytes, NULL, &code);
+  if (code != CL_SUCCESS || context->device->shares_host_memory) return code;
+  /* OpenCL allocates at first use. A lack of memory should show now, while the pool can still make room. */
+  code = clEnqueueMigrateMemObjects(service_queue(context), 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                    NULL, NULL);
+  return code == CL_SUCCESS ? clFinish(service_queue(context)) : code;
+}
+
+/* It stays mapped, and only its address is ever used. That is how OpenCL drivers offer pinned memory. */
+static cl_int open_host(struct native_context *context, struct memory *memory) {
+  cl_int code;
+  memory->handle = clCreateBuffer(context->handle, CL_MEM_ALLOC_HOST_PTR, memory->bytes, NULL, &code);
+  if (code == CL_SUCCESS)
+    memory->host = clEnqueueMapBuffer(service_queue(context), memory->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                      memory->bytes, 0, NULL, NULL, &code);
+  return code;
+}
+
+/* A buffer made on shared virtual memory uses it in place. */
+static cl_int open_managed(struct native_context *context, struct memory *memory) {
+  memory->host = clSVMAlloc(context->handle, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, memory->bytes, 0);
+  cl_int code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (memory->host)
+    memory->handle = clCreateBuffer(context->handle, CL_MEM_USE_HOST_PTR, memory->bytes, memory->host, &code);
+  return code;
+}
+
+static kiln_status open_part(struct memory *memory) {
+  cl_int code;
+  cl_buffer_region region = {memory->offset, memory->bytes};
+  memory->handle = clCreateSubBuffer(memory->handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  return opencl_check(code, "making a sub-buffer");
+}
+
+static kiln_status check_foreign(struct native_context *context, const struct memory *memory) {
+  if (memory->kind != KILN_MEMORY_DEVICE)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "a cl_mem is wrapped as KILN_MEMORY_DEVICE");
+  cl_context its;
+  size_t bytes;
+  KILN_TRY(
+      opencl_check(clGetMemObjectInfo(memory->handle, CL_MEM_CONTEXT, sizeof its, &its, NULL), "examining a cl_mem"));
+  KILN_TRY(
+      opencl_check(clGetMemObjectInfo(memory->handle, CL_MEM_SIZE, sizeof bytes, &bytes, NULL), "examining a cl_mem"));
+  if (its != context->handle) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the cl_mem belongs to another OpenCL context");
+  if (memory->bytes <= bytes) return KILN_OK;
+  return FAIL(KILN_ERROR_OUT_OF_RANGE, "%" PRIu64 " bytes don't fit the cl_mem's %zu", memory->bytes, bytes);
+}
+
+kiln_status opencl_memory_open(struct native_context *context, struct memory *memory) {
+  if (memory->origin == MEMORY_FOREIGN) return check_foreign(context, memory);
+  if (memory->origin == MEMORY_PART) return open_part(memory);
+  if (memory->origin == MEMORY_PINNED) return KILN_OK;
+  cl_int code = memory->kind == KILN_MEMORY_DEVICE ? open_device(context, memory)
+                : memory->kind == KILN_MEMORY_HOST ? open_host(context, memory)
+                                                   : open_managed(context, memory);
+  if (code == CL_SUCCESS) return KILN_OK;
+  opencl_memory_close(context, memory);
+  kiln_status status = opencl_check(code, "allocating memory");
+  return code == CL_OUT_OF_RESOURCES ? FAIL_NATIVE(KILN_ERROR_OUT_OF_MEMORY, code, "%s", error_reason()) : status;
+}
+
+void opencl_memory_close(struct native_context *context, struct memory *memory) {
+  if (memory->origin == MEMORY_FOREIGN || memory->origin == MEMORY_PINNED) return;
+  if (memory->kind == KILN_MEMORY_HOST && memory->host) {
+    clEnqueueUnmapMemObject(service_queue(context), memory->handle, memory->host, 0, NULL, NULL);
+    clFinish(service_queue(context));
+  }
+  if (memory->handle) clReleaseMemObject(memory->handle);
+  if (memory->kind == KILN_MEMORY_MANAGED && memory->host) clSVMFree(context->handle, memory->host);
+  memory->handle = memory->host = NULL;
+}

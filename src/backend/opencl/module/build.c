@@ -1,0 +1,283 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opencl/functions.h"
+#include "backend/opencl/module/program.h"
+#include "base/embedded.h"
+#include "clc/signatures.h"
+#include "os/process.h"
+
+kiln_status opencl_toolchain(const struct device *device, struct toolchain *out) {
+  const kiln_device *record = &device->record;
+  for (const char *const *name = record->extensions; *name; name++) text_printf(&out->extensions, "%s ", *name);
+  KILN_TRY(text_status(&out->extensions));
+  const char *doing = "asking about the device's compiler";
+  cl_bool images;
+  char driver[256] = "", version[256] = "";
+  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof images, &images, NULL), doing));
+  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL), doing));
+  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_VERSION, sizeof version - 1, version, NULL), doing));
+
+  static const char *const image_macros[] = {"__IMAGE_SUPPORT__", NULL};
+  out->dialect = (struct preprocess_target){.extensions = text_string(&out->extensions),
+                                            .opencl_version = 100 * record->major + 10 * record->minor,
+                                            .macros = images ? image_macros : NULL,
+                                            .for_opencl_compiler = true};
+  text_printf(&out->identity, "opencl\n%s\n%s\n%s\n%s\n%s\n%s\n", record->platform->name, record->platform->version,
+              record->name, driver, version, text_string(&out->extensions));
+  /* Through these, drivers take further options for every build. */
+  static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
+                                          "AMD_OCL_BUILD_OPTIONS_APPEND", "OCLGRIND_BUILD_OPTIONS"};
+  for (size_t i = 0; i < COUNT_OF(variables); i++)
+    if (process_variable(variables[i]))
+      text_printf(&out->identity, "%s=%s\n", variables[i], process_variable(variables[i]));
+  return text_status(&out->identity);
+}
+
+/* One unit, as the vendor gets it. */
+struct part {
+  const char *name;
+  struct text source, options;
+  struct signatures signatures;
+  char probe[sizeof SIZE_PROBE_KERNEL + 24]; /* the name of its kernel that measures structs, or "" */
+};
+
+struct job {
+  struct native_module *module;
+  cl_device_id device;
+  const struct build *build;
+  struct image *out;
+  struct part *parts;
+  ARRAY(cl_program) objects, headers;
+  ARRAY(const char *) header_names;
+  struct image parsed;
+};
+
+static void job_free(struct job *job) {
+  for (size_t i = 0; job->parts && i < job->build->count; i++) {
+    text_free(&job->parts[i].source);
+    text_free(&job->parts[i].options);
+  }
+  for (size_t i = 0; i < job->objects.count; i++) clReleaseProgram(job->objects.items[i]);
+  for (size_t i = 0; i < job->headers.count; i++) clReleaseProgram(job->headers.items[i]);
+  free(job->objects.items);
+  free(job->headers.items);
+  free(job->header_names.items);
+  image_free(&job->parsed);
+}
+
+/* ---- What the vendor gets ---- */
+
+static kiln_status write_expanded(struct job *job, size_t index) {
+  const char *expanded = text_string(&job->build->units[index].text);
+  struct part *part = &job->parts[index];
+  CLEANUP(text_free) struct text probe = {0};
+  KILN_TRY(signatures_parse(expanded, &job->parsed.arena, &part->signatures, &probe));
+  text_printf(&part->source, "%s\n", expanded);
+  if (!probe.length) return KILN_OK;
+  snprintf(part->probe, sizeof part->probe, SIZE_PROBE_KERNEL "_%zu", index);
+  text_printf(&part->source, "#define " SIZE_PROBE_KERNEL " %s\n%s", part->probe, probe.data);
+  return KILN_OK;
+}
+
+static kiln_status add_folder(struct text *options, const char *folder, size_t length) {
+  if (memchr(folder, '"', length))
+    return FAIL(KILN_ERROR_UNSUPPORTED, "OpenCL's options can't name the folder %.*s, which has a quote", (int)length,
+                folder);
+  const char *quote = strcspn(folder, " \t") < length ? "\"" : "";
+  text_printf(options, "-I %s%.*s%s ", quote, (int)length, folder, quote);
+  return KILN_OK;
+}
+
+/* Macros go in as lines, since vendors disagree on how an option with spaces is quoted. */
+static kiln_status write_untouched(const struct unit *unit, struct part *part) {
+  for (size_t i = 0; i < unit->options.macros.count; i++) {
+    const struct macro_option *macro = &unit->options.macros.items[i];
+    text_printf(&part->source, "#undef %.*s\n", (int)strcspn(macro->name, "("), macro->name);
+    if (macro->value) text_printf(&part->source, "#define %s %s\n", macro->name, macro->value);
+  }
+  text_puts(&part->source, "#line 1 ");
+  source_quote(&part->source, unit->name);
+  text_printf(&part->source, "\n%s", text_string(&unit->text));
+
+  text_puts(&part->options, "-cl-kernel-arg-info ");
+  const char *slash = strrchr(unit->name, '/');
+  KILN_TRY(slash ? add_folder(&part->options, unit->name, slash + 1 - unit->name) : add_folder(&part->options, ".", 1));
+  for (size_t i = 0; i < unit->options.include_folders.count; i++) {
+    const char *folder = unit->options.include_folders.items[i];
+    KILN_TRY(add_folder(&part->options, folder, strlen(folder)));
+  }
+  return KILN_OK;
+}
+
+static kiln_status write_options(const struct options *options, struct text *out) {
+  for (size_t i = 0; i < options->opencl.count; i++) text_printf(out, "%s ", options->opencl.items[i]);
+  for (size_t i = 0; i < options->vendor.count; i++) text_printf(out, "%s ", options->vendor.items[i]);
+  return text_status(out);
+}
+
+static kiln_status write_part(struct job *job, size_t index) {
+  const struct unit *unit = &job->build->units[index];
+  struct part *part = &job->parts[index];
+  part->name = unit->name;
+  if (unit->language != KILN_LANGUAGE_OPENCL_C)
+    return FAIL(KILN_ERROR_UNSUPPORTED, "%s is %s, which needs a CUDA device, but %s takes OpenCL C", unit->name,
+                unit->language == KILN_LANGUAGE_CUDA ? "CUDA C++" : "a binary",
+                job->module->context->device->record.id);
+  KILN_TRY(unit->vendor_source ? write_untouched(unit, part) : write_expanded(job, index));
+  KILN_TRY(write_options(&unit->options, &part->options));
+  return text_status(&part->source);
+}
+
+/* ---- Building ---- */
+
+static kiln_status create_program(const struct job *job, const char *source, cl_program *out) {
+  cl_int code;
+  if (!*source) source = "\n";
+  *out = clCreateProgramWithSource(job->module->context->handle, 1, &source, NULL, &code);
+  return opencl_check(code, "creating a program");
+}
+
+/* `part` is NULL for a link. */
+static kiln_status finish_step(const struct job *job, cl_program program, cl_int code, const struct part *part) {
+  struct text *log = &job->out->log;
+  if (program) KILN_TRY(append_build_log(program, job->device, part ? part->source.data : "", log));
+  kiln_status status = opencl_check(code, part ? part->name : "linking");
+  if (status != KILN_ERROR_COMPILE || !log->length) return status;
+  if (!part) return FAIL_NATIVE(status, code, "the inputs don't link:\n%s", log->data);
+  return FAIL_NATIVE(status, code, "%s doesn't compile:\n%s", part->name, log->data);
+}
+
+static kiln_status build_whole(struct job *job) {
+  cl_program program;
+  KILN_TRY(create_program(job, job->parts->source.data, &program));
+  job->module->handle = program;
+  cl_int code = clBuildProgram(program, 1, &job->device, text_string(&job->parts->options), NULL, NULL);
+  return finish_step(job, program, code, job->parts);
+}
+
+static kiln_status add_header(struct job *job, const char *name, const char *text) {
+  CLEANUP(text_free) struct text clean = {0};
+  KILN_TRY(source_clean(name, text, strlen(text), &clean));
+  KILN_TRY(ARRAY_RESERVE(job->headers, 1));
+  KILN_TRY(create_program(job, text_string(&clean), &job->headers.items[job->headers.count]));
+  job->headers.count++;
+  return ARRAY_PUSH(job->header_names, name);
+}
+
+#define KERNEL_HEADER "kiln/kernel.h"
+
+static bool includes_kernel_header(const struct unit *unit) {
+  for (size_t i = 0; i < unit->includes.files.count; i++)
+    if (strcmp(unit->includes.files.items[i].name, KERNEL_HEADER) == 0) return true;
+  return false;
+}
+
+static bool needs_headers(const struct unit *unit) {
+  return unit->vendor_source && (unit->headers.count || includes_kernel_header(unit));
+}
+
+static kiln_status compile_part(struct job *job, const struct unit *unit, const struct part *part) {
+  size_t first = job->headers.count;
+  if (needs_headers(unit)) {
+    for (size_t i = 0; i < unit->headers.count; i++)
+      KILN_TRY(add_header(job, unit->headers.items[i].name, unit->headers.items[i].text));
+    if (includes_kernel_header(unit)) KILN_TRY(add_header(job, KERNEL_HEADER, embedded_text(KERNEL_HEADER)));
+  }
+  cl_uint count = job->headers.count - first;
+  cl_program object;
+  KILN_TRY(ARRAY_RESERVE(job->objects, 1));
+  KILN_TRY(create_program(job, part->source.data, &object));
+  job->objects.items[job->objects.count++] = object;
+  cl_int code = clCompileProgram(object, 1, &job->device, text_string(&part->options), count,
+                                 count ? job->headers.items + first : NULL,
+                                 count ? job->header_names.items + first : NULL, NULL, NULL);
+  return finish_step(job, object, code, part);
+}
+
+static cl_int link_objects(struct job *job, const char *options) {
+  cl_int code;
+  opencl_module_close(job->module);
+  job->module->handle = clLinkProgram(job->module->context->handle, 1, &job->device, options, job->objects.count,
+                                      job->objects.items, NULL, NULL, &code);
+  return code;
+}
+
+static kiln_status build_in_parts(struct job *job) {
+  bool vendor_source = false;
+  for (size_t i = 0; i < job->build->count; i++) {
+    KILN_TRY(compile_part(job, &job->build->units[i], &job->parts[i]));
+    vendor_source |= job->build->units[i].vendor_source;
+  }
+  /* PoCL forgets the parameters unless the linker gets this option too, which others may refuse. */
+  cl_int code = vendor_source ? link_objects(job, "-cl-kernel-arg-info") : CL_INVALID_LINKER_OPTIONS;
+  if (code == CL_INVALID_LINKER_OPTIONS) code = link_objects(job, "");
+  return finish_step(job, job->module->handle, code, NULL);
+}
+
+/* ---- What came of it ---- */
+
+static kiln_status complete_signatures(struct job *job, struct part *part) {
+  if (*part->probe) {
+    size_t count = signatures_missing_sizes(&part->signatures);
+    uint32_t *sizes = arena_alloc(&job->parsed.arena, count, sizeof *sizes);
+    if (!sizes) return FAIL_NO_MEMORY();
+    KILN_TRY(run_size_probe(job->module, part->probe, sizes, count));
+    signatures_set_sizes(&part->signatures, sizes);
+  }
+  for (size_t i = 0; i < part->signatures.count; i++)
+    KILN_TRY(ARRAY_PUSH(job->parsed.kernels, part->signatures.items[i]));
+  return KILN_OK;
+}
+
+/* A program has a binary for each device of its context, and a wrapped context may have several. */
+static bool read_binary(const struct job *job) {
+  enum { MAX_DEVICES = 64 };
+  cl_device_id devices[MAX_DEVICES] = {0};
+  size_t sizes[MAX_DEVICES], index = 0, bytes;
+  char *binaries[MAX_DEVICES] = {0};
+  cl_program program = job->module->handle;
+  if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &bytes) != CL_SUCCESS) return false;
+  size_t count = bytes / sizeof *devices;
+  while (index < count && devices[index] != job->device) index++;
+  if (index == count) return false;
+  if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) != CL_SUCCESS)
+    return false;
+  binaries[index] = text_extend(&job->out->binary, sizes[index]);
+  return binaries[index] &&
+         clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) == CL_SUCCESS;
+}
+
+kiln_status opencl_module_build(struct native_module *module, const struct build *build, struct image *out) {
+  const struct device *device = module->context->device;
+  if (!device->compiles) return FAIL(KILN_ERROR_UNSUPPORTED, "%s has no compiler", device->record.id);
+  CLEANUP(job_free) struct job job = {.module = module, .device = device->handle, .build = build, .out = out};
+  job.parts = arena_alloc(&job.parsed.arena, build->count, sizeof *job.parts);
+  if (!job.parts) return FAIL_NO_MEMORY();
+  for (size_t i = 0; i < build->count; i++) KILN_TRY(write_part(&job, i));
+  KILN_TRY(build->link || needs_headers(build->units) ? build_in_parts(&job) : build_whole(&job));
+
+  for (size_t i = 0; i < build->count; i++) KILN_TRY(complete_signatures(&job, &job.parts[i]));
+  image_sort(&job.parsed);
+  KILN_TRY(list_kernels(module, &job.parsed, out));
+  if (build->cached && !read_binary(&job)) text_free(&out->binary);
+  return KILN_OK;
+}
+
+kiln_status opencl_module_load(struct native_module *module, const struct build *build, const struct image *image) {
+  CLEANUP(text_free) struct text options = {0}; /* a binary may be halfway code, whose last steps take them too */
+  if (!build->link) KILN_TRY(write_options(&build->units->options, &options));
+  cl_device_id device = module->context->device->handle;
+  const unsigned char *binary = (const unsigned char *)image->binary.data;
+  cl_int code;
+  module->handle =
+      clCreateProgramWithBinary(module->context->handle, 1, &device, &image->binary.length, &binary, NULL, &code);
+  KILN_TRY(opencl_check(code, "loading a cached module"));
+  return opencl_check(clBuildProgram(module->handle, 1, &device, text_string(&options), NULL, NULL),
+                      "loading a cached module");
+}
+
+void opencl_module_close(struct native_module *module) {
+  if (module->handle) clReleaseProgram(module->handle);
+}

@@ -1,0 +1,144 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opencl/functions.h"
+#include "backend/opencl/module/program.h"
+#include "clc/signatures.h"
+
+static kiln_status create_kernel(const struct native_module *module, const char *name, cl_kernel *out) {
+  cl_int code;
+  *out = clCreateKernel(module->handle, name, &code);
+  return opencl_check(code, "loading a kernel");
+}
+
+static void release_kernel(cl_kernel *kernel) {
+  if (*kernel) clReleaseKernel(*kernel);
+}
+
+static kiln_status read_limit(const struct native_module *module, cl_kernel kernel, cl_kernel_work_group_info limit,
+                              void *out, size_t bytes) {
+  return opencl_check(clGetKernelWorkGroupInfo(kernel, module->context->device->handle, limit, bytes, out, NULL),
+                      "asking for a kernel's limits");
+}
+
+kiln_status opencl_kernel_open(struct native_module *module, struct native_kernel *kernel) {
+  CLEANUP(release_kernel) cl_kernel handle = NULL;
+  KILN_TRY(create_kernel(module, kernel->signature->symbol, &handle));
+  size_t threads, multiple;
+  KILN_TRY(read_limit(module, handle, CL_KERNEL_WORK_GROUP_SIZE, &threads, sizeof threads));
+  KILN_TRY(read_limit(module, handle, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, &multiple, sizeof multiple));
+  KILN_TRY(read_limit(module, handle, CL_KERNEL_LOCAL_MEM_SIZE, &kernel->static_shared_bytes, sizeof(cl_ulong)));
+  KILN_TRY(read_limit(module, handle, CL_KERNEL_PRIVATE_MEM_SIZE, &kernel->private_bytes, sizeof(cl_ulong)));
+  kernel->max_block_threads = min_u64(threads, UINT32_MAX);
+  kernel->block_multiple = multiple;
+  kernel->handle = handle;
+  handle = NULL;
+  return KILN_OK;
+}
+
+void opencl_kernel_close(struct native_kernel *kernel) { clReleaseKernel(kernel->handle); }
+
+/* It has a queue of its own, so that it waits for none of the user's work. */
+kiln_status run_size_probe(const struct native_module *module, const char *name, uint32_t *sizes, size_t count) {
+  CLEANUP(release_kernel) cl_kernel kernel = NULL;
+  KILN_TRY(create_kernel(module, name, &kernel));
+  const struct native_context *context = module->context;
+  size_t one = 1, bytes = count * sizeof *sizes;
+  cl_int code;
+  cl_command_queue queue = clCreateCommandQueue(context->handle, context->device->handle, 0, &code);
+  cl_mem buffer = queue ? clCreateBuffer(context->handle, CL_MEM_WRITE_ONLY, bytes, NULL, &code) : NULL;
+  if (code == CL_SUCCESS) code = clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
+  if (code == CL_SUCCESS) code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+  if (code == CL_SUCCESS) code = clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, sizes, 0, NULL, NULL);
+  if (buffer) clReleaseMemObject(buffer);
+  if (queue) clReleaseCommandQueue(queue);
+  return opencl_check(code, "measuring the structs that kernels take");
+}
+
+/* ---- Parameters as the driver describes them. It leaves typedefs unresolved, so those stay unknown. ---- */
+
+/* Sets the type for "float", "float4" and "float*" alike. Gives the vector's length, 1 for a scalar, or 0. */
+static uint64_t read_type_name(const char *name, kiln_parameter *parameter) {
+  static const char *const names[] = {
+      [KILN_I8] = "char",  [KILN_U8] = "uchar",  [KILN_I16] = "short", [KILN_U16] = "ushort",
+      [KILN_I32] = "int",  [KILN_U32] = "uint",  [KILN_I64] = "long",  [KILN_U64] = "ulong",
+      [KILN_F16] = "half", [KILN_F32] = "float", [KILN_F64] = "double"};
+  for (uint32_t type = KILN_I8; type < COUNT_OF(names); type++) {
+    if (strncmp(name, names[type], strlen(names[type])) != 0) continue;
+    char *end;
+    uint64_t length = strtoull(name + strlen(names[type]), &end, 10);
+    if (end[strspn(end, " *")] || length > 16) return 0;
+    parameter->type = type;
+    return length == 3 ? 4 : max_u64(length, 1);
+  }
+  return 0;
+}
+
+static kiln_status describe_parameter(cl_kernel kernel, cl_uint index, struct arena *arena, kiln_parameter *out) {
+  *out = (kiln_parameter){.name = "", .declaration = "?", .kind = KILN_PARAMETER_UNKNOWN};
+  cl_kernel_arg_address_qualifier space;
+  char type[256] = "", name[256] = "";
+  if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL) != CL_SUCCESS ||
+      clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL) != CL_SUCCESS ||
+      clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL) != CL_SUCCESS)
+    return KILN_OK;
+
+  uint64_t length = read_type_name(type, out);
+  CLEANUP(text_free) struct text declaration = {0};
+  if (strchr(type, '*')) {
+    bool shared = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
+    out->kind = shared ? KILN_PARAMETER_SHARED : KILN_PARAMETER_POINTER;
+    out->bytes = sizeof(cl_mem);
+    const char *space_name = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? "constant" : "global";
+    text_printf(&declaration, "%s %.*s *%s", shared ? "local" : space_name, (int)strcspn(type, "*"), type, name);
+  } else {
+    if (length) out->kind = length == 1 ? KILN_PARAMETER_NUMBER : KILN_PARAMETER_BYTES;
+    out->bytes = length * kiln_type_bytes(out->type);
+    text_printf(&declaration, "%s %s", type, name);
+  }
+  KILN_TRY(text_status(&declaration));
+  out->name = arena_strdup(arena, name);
+  out->declaration = arena_strdup(arena, declaration.data);
+  return out->name && out->declaration ? KILN_OK : FAIL_NO_MEMORY();
+}
+
+static kiln_status describe_parameters(cl_kernel kernel, cl_uint count, struct arena *arena, struct signature *out) {
+  out->parameter_count = count;
+  out->parameters = arena_alloc(arena, count, sizeof *out->parameters);
+  if (!out->parameters) return FAIL_NO_MEMORY();
+  for (cl_uint i = 0; i < count; i++) KILN_TRY(describe_parameter(kernel, i, arena, &out->parameters[i]));
+  return KILN_OK;
+}
+
+static kiln_status add_kernel(const struct native_module *module, const char *name, const struct signature *parsed,
+                              struct image *out) {
+  CLEANUP(release_kernel) cl_kernel kernel = NULL;
+  KILN_TRY(create_kernel(module, name, &kernel));
+  cl_uint count;
+  KILN_TRY(
+      opencl_check(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL), "counting parameters"));
+  CLEANUP(arena_free) struct arena scratch = {0};
+  struct signature signature = {.name = name, .symbol = name};
+  if (parsed && !(parsed->traits & TRAIT_UNCHECKED) && parsed->parameter_count == count) signature = *parsed;
+  else KILN_TRY(describe_parameters(kernel, count, &scratch, &signature));
+
+  size_t block[3];
+  KILN_TRY(read_limit(module, kernel, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, block, sizeof block));
+  for (int axis = 0; axis < 3; axis++) signature.required_block[axis] = block[0] ? max_u64(block[axis], 1) : 0;
+  return image_add_kernel(out, &signature);
+}
+
+kiln_status list_kernels(const struct native_module *module, const struct image *parsed, struct image *out) {
+  const char *doing = "listing a program's kernels";
+  size_t count, bytes;
+  KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL), doing));
+  if (!count) return KILN_OK;
+  KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &bytes), doing));
+  CLEANUP(text_free) struct text names = {0};
+  if (!text_extend(&names, bytes)) return FAIL_NO_MEMORY();
+  KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_KERNEL_NAMES, bytes, names.data, NULL), doing));
+  for (char *rest, *name = strtok_r(names.data, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
+    if (strncmp(name, SIZE_PROBE_KERNEL, strlen(SIZE_PROBE_KERNEL)) != 0)
+      KILN_TRY(add_kernel(module, name, image_find(parsed, name), out));
+  return KILN_OK;
+}

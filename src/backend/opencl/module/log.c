@@ -1,0 +1,55 @@
+/* Makes a vendor's build log speak of the user's files and lines. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opencl/module/program.h"
+
+/* Blank lines, and a remark that NVIDIA's compiler makes of every kernel. */
+static bool is_noise(const char *line) {
+  return !line[strspn(line, " \t\r")] || strstr(line, "overriding noinline attribute");
+}
+
+/* Follows the #line directives before line `wanted` of the source. */
+static void append_place(const char *source, unsigned long wanted, struct text *out) {
+  const char *file = "\"";
+  unsigned long line = 1;
+  for (const char *at = source; at && wanted > 1; wanted--, line++) {
+    if (strncmp(at, "#line ", 6) == 0) {
+      char *end;
+      line = strtoul(at + 6, &end, 10) - 1;
+      if (strncmp(end, " \"", 2) == 0) file = end + 2;
+    }
+    if ((at = strchr(at, '\n'))) at++;
+  }
+  for (; *file && *file != '"'; file++) {
+    if (*file == '\\' && (file[1] == '"' || file[1] == '\\')) file++;
+    text_putc(out, *file);
+  }
+  text_printf(out, ":%lu", line);
+}
+
+/* Some compilers ignore #line, and count the lines of a file that they name themselves. */
+static void append_line(const char *line, const char *source, struct text *out) {
+  static const char *const own_names[] = {"input.cl", "<kernel>"};
+  for (size_t i = 0; *source && i < COUNT_OF(own_names); i++) {
+    size_t length = strlen(own_names[i]);
+    if (strncmp(line, own_names[i], length) != 0 || line[length] != ':' || strstr(source, own_names[i])) continue;
+    char *rest;
+    append_place(source, strtoul(line + length + 1, &rest, 10), out);
+    line = rest;
+    break;
+  }
+  text_printf(out, "%s\n", line);
+}
+
+kiln_status append_build_log(cl_program program, cl_device_id device, const char *source, struct text *out) {
+  size_t bytes = 0;
+  if (clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes) != CL_SUCCESS) return KILN_OK;
+  CLEANUP(text_free) struct text log = {0};
+  if (!text_extend(&log, bytes)) return FAIL_NO_MEMORY();
+  if (!bytes || clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, bytes, log.data, NULL) != CL_SUCCESS)
+    return KILN_OK;
+  for (char *rest, *line = strtok_r(log.data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    if (!is_noise(line)) append_line(line, source, out);
+  return text_status(out);
+}

@@ -1,8 +1,0 @@
-/* How many threads this process can really run at once. */
-#ifndef KILN_BASE_CPUS_H
-#define KILN_BASE_CPUS_H
-
-/* The lower of its CPU affinity and its control group's quota; at least 1. */
-unsigned cpus_usable(void);
-
-#endif

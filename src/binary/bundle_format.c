@@ -1,0 +1,306 @@
+#include "binary/bundle_format.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/bytes.h"
+#include "base/digest.h"
+#include "base/error.h"
+
+static const char magic[8] = "\x89KILN\r\n\x1a";
+enum { VERSION = 1, VERSION_AT = 8, LENGTH_AT = 12, HEADER_BYTES = 20 };
+enum { TAG_BYTES = 4, NUMBER_BYTES = 4, RECORD_HEADER_BYTES = TAG_BYTES + NUMBER_BYTES };
+enum { KNOWN_TRAITS = TRAIT_TRANSLATED | TRAIT_ANY_BLOCK | TRAIT_EARLY_LAUNCH | TRAIT_UNCHECKED };
+
+/* The rest of the magic is there to show damage to line ends. */
+bool looks_like_bundle(const void *bytes, size_t length) { return length >= 5 && memcmp(bytes, magic, 5) == 0; }
+
+/* ---- Writing ---- */
+
+static size_t open_record(struct text *out, const char *tag) {
+  text_append(out, tag, TAG_BYTES);
+  text_extend(out, NUMBER_BYTES);
+  return out->length;
+}
+
+static void close_record(struct text *out, size_t start) {
+  if (!out->out_of_memory) store_number(out->data + start - NUMBER_BYTES, out->length - start, NUMBER_BYTES);
+}
+
+static void put_bytes(struct text *out, const char *tag, const void *bytes, size_t length) {
+  size_t start = open_record(out, tag);
+  text_append(out, bytes, length);
+  close_record(out, start);
+}
+
+static void put_string(struct text *out, const char *tag, const char *string) {
+  put_bytes(out, tag, string, strlen(string));
+}
+
+static void put_number(struct text *out, const char *tag, uint32_t number) {
+  put_bytes(out, tag, &number, NUMBER_BYTES);
+}
+
+static void put_pair(struct text *out, const char *tag, const char *name, const char *second_tag, const char *second) {
+  size_t start = open_record(out, tag);
+  put_string(out, "NAME", name);
+  put_string(out, second_tag, second);
+  close_record(out, start);
+}
+
+static void put_kernel(struct text *out, const struct signature *kernel) {
+  size_t start = open_record(out, "KERN");
+  put_string(out, "NAME", kernel->name);
+  put_string(out, "SYMB", kernel->symbol);
+  put_number(out, "TRTS", kernel->traits);
+  put_bytes(out, "BLCK", kernel->required_block, sizeof kernel->required_block);
+  for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+    const kiln_parameter *parameter = &kernel->parameters[i];
+    size_t parameter_start = open_record(out, "PARM");
+    put_string(out, "NAME", parameter->name);
+    put_string(out, "DECL", parameter->declaration);
+    put_number(out, "KIND", parameter->kind);
+    put_number(out, "TYPE", parameter->type);
+    put_number(out, "SIZE", parameter->bytes);
+    close_record(out, parameter_start);
+  }
+  close_record(out, start);
+}
+
+static void put_image(struct text *out, const struct image *image) {
+  size_t start = open_record(out, "IMAG");
+  put_string(out, "TRGT", image->target);
+  put_number(out, "tool", image->compiler_version);
+  if (image->log.length) put_bytes(out, "warn", image->log.data, image->log.length);
+  for (size_t i = 0; i < image->kernels.count; i++) put_kernel(out, &image->kernels.items[i]);
+  for (size_t i = 0; i < image->globals.count; i++)
+    put_pair(out, "GLOB", image->globals.items[i].name, "SYMB", image->globals.items[i].symbol);
+  put_bytes(out, "CODE", image->binary.data, image->binary.length);
+  close_record(out, start);
+}
+
+static void put_source(struct text *out, const struct bundled_source *source) {
+  size_t start = open_record(out, "SRCE");
+  put_string(out, "NAME", source->name);
+  put_string(out, "TEXT", source->text);
+  for (const char **option = source->options.items; *option; option++) put_string(out, "OPTN", *option);
+  for (size_t i = 0; i < source->headers.count; i++)
+    put_pair(out, "HEAD", source->headers.items[i].name, "TEXT", source->headers.items[i].text);
+  close_record(out, start);
+}
+
+kiln_status bundle_encode(const struct bundle *bundle, struct text *out) {
+  text_append(out, magic, sizeof magic);
+  text_extend(out, HEADER_BYTES - sizeof magic);
+  if (bundle->key) put_string(out, "ckey", bundle->key);
+  for (size_t i = 0; i < bundle->images.all.count; i++) put_image(out, &bundle->images.all.items[i]);
+  if (bundle->source.text) put_source(out, &bundle->source);
+  KILN_TRY(text_status(out));
+  if (out->length + DIGEST_BYTES > IMAGE_MAX_BYTES)
+    return FAIL(KILN_ERROR_OUT_OF_RANGE, "the bundle would take %zu bytes, past the limit of 1 GiB", out->length);
+  store_number(out->data + VERSION_AT, VERSION, NUMBER_BYTES);
+  store_number(out->data + LENGTH_AT, out->length + DIGEST_BYTES, sizeof(uint64_t));
+  struct digest checksum = digest_of(out->data, out->length);
+  text_append(out, checksum.bytes, DIGEST_BYTES);
+  return text_status(out);
+}
+
+/* ---- Reading. The first failure is kept in the reader and ends every loop, so that fields are read unchecked. ---- */
+
+struct reader {
+  const char *name;
+  struct arena *arena;
+  kiln_status status;
+};
+
+struct record {
+  const char *tag, *data;
+  size_t length;
+};
+
+static void note(struct reader *reader, kiln_status status) {
+  if (reader->status == KILN_OK) reader->status = status;
+}
+
+static void expect(struct reader *reader, bool holds, const char *otherwise) {
+  if (!holds && reader->status == KILN_OK)
+    reader->status = FAIL(KILN_ERROR_INVALID_ARGUMENT, "the bundle %s is malformed: %s", reader->name, otherwise);
+}
+
+/* Takes the next record off the front of `parent`. */
+static bool next(struct reader *reader, struct record *parent, struct record *out) {
+  if (!parent->length) return false;
+  uint64_t length = parent->length < RECORD_HEADER_BYTES ? 0 : load_number(parent->data + TAG_BYTES, NUMBER_BYTES);
+  expect(reader, span_fits(RECORD_HEADER_BYTES, length, parent->length), "a record runs past its end");
+  if (reader->status != KILN_OK) return false;
+  *out = (struct record){parent->data, parent->data + RECORD_HEADER_BYTES, length};
+  parent->data += RECORD_HEADER_BYTES + length;
+  parent->length -= RECORD_HEADER_BYTES + length;
+  return true;
+}
+
+static bool is(const struct record *record, const char *tag) { return memcmp(record->tag, tag, TAG_BYTES) == 0; }
+
+static void skip(struct reader *reader, const struct record *unknown) {
+  if (unknown->tag[0] >= 'a' && unknown->tag[0] <= 'z') return;
+  note(reader, FAIL(KILN_ERROR_UNSUPPORTED, "the bundle %s needs a later release of Kiln, for its record \"%.4s\"",
+                    reader->name, unknown->tag));
+}
+
+static const char *get_string(struct reader *reader, const struct record *record) {
+  const char *string = arena_copy(reader->arena, record->data, record->length);
+  if (!string) note(reader, FAIL_NO_MEMORY());
+  return string ? string : "";
+}
+
+static void get_exactly(struct reader *reader, const struct record *record, void *to, size_t length) {
+  expect(reader, record->length == length, "a number has the wrong size");
+  if (record->length == length) memcpy(to, record->data, length);
+}
+
+static uint32_t get_number(struct reader *reader, const struct record *record) {
+  uint32_t number = 0;
+  get_exactly(reader, record, &number, NUMBER_BYTES);
+  return number;
+}
+
+static void get_text(struct reader *reader, const struct record *record, struct text *out) {
+  text_append(out, record->data, record->length);
+  note(reader, text_status(out));
+}
+
+static void get_pair(struct reader *reader, struct record record, const char **name, const char *second_tag,
+                     const char **second) {
+  *name = *second = "";
+  for (struct record field; next(reader, &record, &field);) {
+    if (is(&field, "NAME")) *name = get_string(reader, &field);
+    else if (is(&field, second_tag)) *second = get_string(reader, &field);
+    else skip(reader, &field);
+  }
+}
+
+static kiln_parameter get_parameter(struct reader *reader, struct record record) {
+  kiln_parameter parameter = {.struct_size = sizeof parameter, .name = "", .declaration = ""};
+  for (struct record field; next(reader, &record, &field);) {
+    if (is(&field, "NAME")) parameter.name = get_string(reader, &field);
+    else if (is(&field, "DECL")) parameter.declaration = get_string(reader, &field);
+    else if (is(&field, "KIND")) parameter.kind = get_number(reader, &field);
+    else if (is(&field, "TYPE")) parameter.type = get_number(reader, &field);
+    else if (is(&field, "SIZE")) parameter.bytes = get_number(reader, &field);
+    else skip(reader, &field);
+  }
+  expect(reader, parameter.kind <= KILN_PARAMETER_UNKNOWN && parameter.type <= KILN_F64,
+         "a parameter has no known type");
+  if (parameter.kind == KILN_PARAMETER_NUMBER)
+    expect(reader, parameter.type && parameter.bytes == kiln_type_bytes(parameter.type),
+           "a parameter has the wrong size");
+  return parameter;
+}
+
+static struct signature get_kernel(struct reader *reader, struct record record) {
+  struct signature kernel = {.name = "", .symbol = ""};
+  size_t count = 0;
+  for (struct record rest = record, field; next(reader, &rest, &field);) count += is(&field, "PARM");
+  kernel.parameters = arena_alloc(reader->arena, count, sizeof *kernel.parameters);
+  if (!kernel.parameters) note(reader, FAIL_NO_MEMORY());
+  for (struct record field; kernel.parameters && next(reader, &record, &field);) {
+    if (is(&field, "NAME")) kernel.name = get_string(reader, &field);
+    else if (is(&field, "SYMB")) kernel.symbol = get_string(reader, &field);
+    else if (is(&field, "TRTS")) kernel.traits = get_number(reader, &field) & KNOWN_TRAITS;
+    else if (is(&field, "BLCK")) get_exactly(reader, &field, kernel.required_block, sizeof kernel.required_block);
+    else if (is(&field, "PARM")) kernel.parameters[kernel.parameter_count++] = get_parameter(reader, field);
+    else skip(reader, &field);
+  }
+  const uint32_t *block = kernel.required_block;
+  expect(reader, !block[0] == !block[1] && !block[0] == !block[2], "a kernel's block size is incomplete");
+  expect(reader, *kernel.name && *kernel.symbol, "a kernel has no name");
+  return kernel;
+}
+
+static void get_image(struct reader *outer, struct record record, struct image *image) {
+  struct reader inner = {outer->name, &image->arena, KILN_OK}, *reader = &inner;
+  for (struct record field; next(reader, &record, &field);) {
+    if (is(&field, "KERN")) {
+      struct signature kernel = get_kernel(reader, field);
+      note(reader, ARRAY_PUSH(image->kernels, kernel));
+    } else if (is(&field, "GLOB")) {
+      struct global global;
+      get_pair(reader, field, &global.name, "SYMB", &global.symbol);
+      note(reader, ARRAY_PUSH(image->globals, global));
+    } else if (is(&field, "TRGT")) snprintf(image->target, sizeof image->target, "%s", get_string(reader, &field));
+    else if (is(&field, "tool")) image->compiler_version = get_number(reader, &field);
+    else if (is(&field, "warn")) get_text(reader, &field, &image->log);
+    else if (is(&field, "CODE")) get_text(reader, &field, &image->binary);
+    else skip(reader, &field);
+  }
+  expect(reader, image->binary.length, "an image has no code");
+  note(outer, reader->status);
+}
+
+static void get_source(struct reader *reader, struct record record, struct bundled_source *source) {
+  expect(reader, !source->text, "it holds two sources");
+  source->name = source->text = "";
+  for (struct record field; next(reader, &record, &field);) {
+    if (is(&field, "HEAD")) {
+      struct source_header header;
+      get_pair(reader, field, &header.name, "TEXT", &header.text);
+      note(reader, ARRAY_PUSH(source->headers, header));
+    } else if (is(&field, "OPTN")) note(reader, ARRAY_PUSH(source->options, get_string(reader, &field)));
+    else if (is(&field, "NAME")) source->name = get_string(reader, &field);
+    else if (is(&field, "TEXT")) source->text = get_string(reader, &field);
+    else skip(reader, &field);
+  }
+  note(reader, ARRAY_PUSH(source->options, NULL));
+}
+
+static bool is_padding(const char *bytes, size_t length) {
+  while (length && !bytes[length - 1]) length--;
+  return !length;
+}
+
+/* The frame is the same in every version, so damage is never mistaken for a later one. */
+static kiln_status check_frame(const char *name, const char *bytes, size_t length, struct record *body) {
+  if (length < HEADER_BYTES + DIGEST_BYTES)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the bundle %s is cut short: it has only %zu bytes", name, length);
+  if (memcmp(bytes, magic, sizeof magic) != 0)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the bundle %s is damaged at its start; was it copied as text?", name);
+  uint64_t stated = load_number(bytes + LENGTH_AT, sizeof(uint64_t));
+  if (stated > length)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the bundle %s is cut short or damaged: it has %zu of %" PRIu64 " bytes",
+                name, length, stated);
+  if (stated < HEADER_BYTES + DIGEST_BYTES || !is_padding(bytes + stated, length - stated) ||
+      memcmp(digest_of(bytes, stated - DIGEST_BYTES).bytes, bytes + stated - DIGEST_BYTES, DIGEST_BYTES) != 0)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the bundle %s is damaged: its checksum is wrong; copy or build it again",
+                name);
+  uint64_t version = load_number(bytes + VERSION_AT, NUMBER_BYTES);
+  if (version != VERSION)
+    return FAIL(KILN_ERROR_UNSUPPORTED,
+                "the bundle %s has format %" PRIu64 ", and this release reads format %d; use a later release of Kiln",
+                name, version, VERSION);
+  *body = (struct record){.data = bytes + HEADER_BYTES, .length = stated - HEADER_BYTES - DIGEST_BYTES};
+  return KILN_OK;
+}
+
+kiln_status bundle_decode(const char *name, const void *bytes, size_t length, struct bundle *out) {
+  struct record body;
+  KILN_TRY(check_frame(name, bytes, length, &body));
+  struct reader reader = {name, &out->arena, KILN_OK};
+  for (struct record record; next(&reader, &body, &record);) {
+    if (is(&record, "IMAG")) {
+      KILN_TRY(ARRAY_PUSH(out->images.all, (struct image){0}));
+      get_image(&reader, record, &out->images.all.items[out->images.all.count - 1]);
+    } else if (is(&record, "SRCE")) get_source(&reader, record, &out->source);
+    else if (is(&record, "ckey")) out->key = get_string(&reader, &record);
+    else skip(&reader, &record);
+  }
+  return reader.status;
+}
+
+void bundle_free(struct bundle *bundle) {
+  images_free(&bundle->images);
+  free(bundle->source.options.items);
+  free(bundle->source.headers.items);
+  arena_free(&bundle->arena);
+  *bundle = (struct bundle){0};
+}

@@ -1,0 +1,50 @@
+/* What Kiln knows of a kernel from its source or binary. Front ends write it, and launches are checked against it. */
+#ifndef KILN_BINARY_SIGNATURE_H
+#define KILN_BINARY_SIGNATURE_H
+
+#include <kiln/api/signature.h>
+
+#include "base/common.h"
+
+/* Bundles store these values. */
+enum signature_trait {
+  /* Translated from OpenCL C to CUDA. Each `local` pointer is passed as a uint32_t offset into dynamic shared memory,
+   * a multiple of SHARED_ALIGNMENT, and a struct launch_extent follows the last parameter. */
+  TRAIT_TRANSLATED = 1,
+  /* It never looks at its work-group, and threads beyond launch_extent return at once: any block size will do. */
+  TRAIT_ANY_BLOCK = 2,
+  /* On sm_90 and later it obeys EXTENT_WAITS ahead of any memory access, so it may start early. */
+  TRAIT_EARLY_LAUNCH = 4,
+  /* Nothing is known of the parameters, not even how many there are. */
+  TRAIT_UNCHECKED = 8,
+};
+
+enum { SHARED_ALIGNMENT = 128 }; /* that of double16 */
+
+enum extent_flag {
+  EXTENT_ROUNDED_UP = 1, /* the blocks hold more threads than were asked for */
+  EXTENT_WAITS = 2,      /* the kernel may have started early, so it must wait for the one before */
+  EXTENT_SIGNALS = 4,    /* after that, it lets the next one start early */
+};
+
+struct launch_extent {
+  uint64_t threads[3]; /* 1 beyond `dimensions` */
+  uint32_t dimensions;
+  uint32_t flags; /* of enum extent_flag */
+};
+
+struct signature {
+  const char *name;   /* as users write it */
+  const char *symbol; /* as the driver knows it */
+  kiln_parameter *parameters;
+  uint32_t parameter_count;
+  uint32_t traits;
+  uint32_t required_block[3]; /* all 0 if any; the compiler fills it in, since it may take evaluating */
+};
+
+struct signatures {
+  struct signature *items;
+  size_t count;
+};
+
+#endif

@@ -1,0 +1,198 @@
+#include "core/device/context.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/check/check.h"
+#include "core/check/leaks.h"
+#include "core/device/fault.h"
+#include "core/handle/desc.h"
+#include "core/queue/stream.h"
+#include "core/trace/spans.h"
+#include "core/trace/trace.h"
+#include "core/transfer/staging.h"
+
+kiln_status context_sync(struct context *context) {
+  kiln_status status = KILN_OK;
+  /* One stream's failure doesn't cut this short, since the caller may be about to free what the others use. */
+  for (struct timeline *timeline = atomic_load(&context->timelines); timeline; timeline = timeline->older) {
+    kiln_status waited = timeline_await(timeline, timeline_stamp(timeline));
+    if (waited != KILN_OK) status = waited;
+  }
+  return status;
+}
+
+kiln_status context_require(const struct context *context, uint64_t feature, const char *what) {
+  const kiln_device *device = &context->device->record;
+  if (device->features & feature) return KILN_OK;
+  CLEANUP(text_free) struct text able = {0};
+  devices_list(&able, feature);
+  return FAIL(KILN_ERROR_UNSUPPORTED, "%s (%s) doesn't support %s\n  devices that do: %s", device->id, device->name,
+              what, text_string(&able));
+}
+
+/* ---- Ending ---- */
+
+/* Runs once nothing else of the context is left, and its work has been waited for. */
+static void finalize(struct object *object) {
+  struct context *context = (struct context *)object;
+  check_close(context);
+  spans_close(context);
+  staging_free(context);
+  pool_close(context);
+  timelines_free(context);
+  context->backend->context_close(&context->native);
+  free(context->cache_folder);
+  free(context);
+}
+
+static void close_unless_spared(uint64_t id, void *spared) {
+  if (id != *(uint64_t *)spared) object_close(id, id_kind(id));
+}
+
+static kiln_status destroy_contents(struct context *context, uint64_t spared) {
+  objects_visit(context, close_unless_spared, &spared);
+  return retirees_drain(context);
+}
+
+/* The context's handle is closed. Calls in flight on other threads may still hold its objects, or add more. */
+static void destroy_contents_for_good(struct context *context) {
+  ERROR_QUIET();
+  for (double pause = 0;; thread_back_off(&pause)) {
+    (void)destroy_contents(context, 0);
+    if (object_references(&context->object) == 1 && !atomic_load(&context->retirees)) return;
+  }
+}
+
+kiln_status kiln_context_destroy(kiln_context handle) {
+  API_CALL_DESTROYING(call, handle);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  KILN_TRY(call_close(handle.id, OBJECT_CONTEXT));
+  if (context->check_timeline) leaks_report_labelled(context);
+  destroy_contents_for_good(context);
+  return KILN_OK;
+}
+
+kiln_status kiln_context_reset(kiln_context handle) {
+  API_CALL(call);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  KILN_TRY(context_sync(context));
+  KILN_TRY(destroy_contents(context, context->stream.id));
+  return pool_trim(context, 0);
+}
+
+/* ---- Beginning ---- */
+
+static kiln_status read_desc(kiln_context_desc *ours, const kiln_context_desc *theirs) {
+  KILN_TRY(DESC_READ(ours, theirs));
+  if (ours->wait > KILN_WAIT_SLEEP) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%" PRIu32 " is no kiln_wait", ours->wait);
+  if (ours->transfer_threads < KILN_TRANSFER_THREADS_OFF)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT,
+                "transfer_threads is %" PRId32 "; give a count, 0 for the default, or KILN_TRANSFER_THREADS_OFF",
+                ours->transfer_threads);
+  return KILN_OK;
+}
+
+static kiln_status open_context(struct native_context native, const kiln_context_desc *desc, kiln_context *out) {
+  struct context *context = calloc(1, sizeof *context);
+  if (!context) return FAIL_NO_MEMORY();
+  context->object.context = context;
+  context->object.finalize = finalize;
+  context->device = native.device;
+  context->backend = native.device->backend;
+  context->native = native;
+  context->wait = (kiln_wait)desc->wait;
+  context->pool.limit_bytes = desc->pool_limit_bytes;
+  atomic_init(&context->clock, 1);
+  mutex_init(&context->lock);
+  kiln_status status = context->backend->context_open(&context->native);
+  if (status == KILN_OK) return object_publish(&context->object, OBJECT_CONTEXT, &out->id);
+  free(context);
+  return status;
+}
+
+static kiln_status equip(struct context *context, const kiln_context_desc *desc) {
+  if (desc->cache_folder && !(context->cache_folder = strdup(desc->cache_folder))) return FAIL_NO_MEMORY();
+  KILN_TRY(staging_create(context, desc->transfer_threads));
+  KILN_TRY(check_open(context));
+  KILN_TRY(stream_create(context, (struct native_stream){0}, &context->stream));
+  return spans_open(context);
+}
+
+kiln_status context_create(struct call *call, const kiln_context_desc *desc, const struct foreign_context *foreign,
+                           kiln_context *out) {
+  trace_start();
+  kiln_context_desc ours;
+  KILN_TRY(read_desc(&ours, desc));
+  struct native_context native = {.foreign = foreign, .handle = foreign ? foreign->handle : NULL};
+  KILN_TRY(device_select(ours.device, foreign, &native.device));
+  KILN_TRY(fault_repeat(native.device));
+
+  kiln_context handle = {0};
+  struct context *context;
+  KILN_TRY(open_context(native, &ours, &handle));
+  call->cleans_up = true; /* so that holding it can't fail */
+  KILN_TRY(hold_context(call, handle, &context));
+  kiln_status status = equip(context, &ours);
+  if (status == KILN_OK) {
+    *out = handle;
+    return KILN_OK;
+  }
+  object_close(handle.id, OBJECT_CONTEXT);
+  destroy_contents_for_good(context);
+  return status;
+}
+
+kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  return context_create(&call, desc, NULL, out);
+}
+
+/* ---- In between ---- */
+
+kiln_status kiln_context_sync(kiln_context handle) {
+  API_CALL(call);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  KILN_TRY(context_sync(context));
+  retirees_collect(context);
+  return KILN_OK;
+}
+
+/* These two touch no driver, so they work even where other calls are refused. */
+static void look_up(kiln_context handle, const kiln_device **device, kiln_stream *stream) {
+  struct context *context = (struct context *)object_acquire(handle.id, OBJECT_CONTEXT);
+  *device = context ? &context->device->record : NULL;
+  *stream = context ? context->stream : (kiln_stream){0};
+  if (context) object_release(&context->object);
+  else (void)object_explain(handle.id, OBJECT_CONTEXT);
+}
+
+const kiln_device *kiln_context_device(kiln_context handle) {
+  ERROR_SCOPE();
+  const kiln_device *device;
+  look_up(handle, &device, &(kiln_stream){0});
+  return device;
+}
+
+kiln_stream kiln_context_stream(kiln_context handle) {
+  ERROR_SCOPE();
+  kiln_stream stream;
+  look_up(handle, &(const kiln_device *){0}, &stream);
+  return stream;
+}
+
+kiln_status kiln_context_memory(kiln_context handle, uint64_t *free_bytes, uint64_t *total_bytes) {
+  API_CALL(call);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  uint64_t total = context->device->record.memory_bytes;
+  uint64_t unused = total - min_u64(total, atomic_load(&context->pool.device_bytes));
+  if (context->backend->free_bytes) KILN_TRY(context->backend->free_bytes(&context->native, &unused));
+  if (free_bytes) *free_bytes = unused;
+  if (total_bytes) *total_bytes = total;
+  return KILN_OK;
+}

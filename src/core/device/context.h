@@ -1,0 +1,50 @@
+/* An open device. */
+#ifndef KILN_CORE_DEVICE_CONTEXT_H
+#define KILN_CORE_DEVICE_CONTEXT_H
+
+#include "base/error.h"
+#include "core/device/device.h"
+#include "core/handle/object.h"
+#include "core/memory/pool.h"
+#include "os/process.h"
+
+struct context {
+  struct object object;
+  const struct backend *backend;
+  struct device *device;
+  struct native_context native;
+  kiln_stream stream;
+  kiln_wait wait;
+  char *cache_folder; /* as the user gave it, or NULL */
+
+  _Atomic uint64_t clock; /* see timeline.h */
+  _Atomic(struct timeline *) timelines;
+  _Atomic(struct retiree *) retirees;
+  mutex lock;
+  struct timeline *spare_timelines;
+
+  struct pool pool;
+  struct staging *staging; /* NULL if transfers go straight to the driver */
+
+  struct spans *spans;             /* NULL without KILN_TRACE */
+  struct timeline *check_timeline; /* NULL without KILN_CHECK */
+};
+
+/* Whether each command has to pass by the trace or the checks. */
+static inline bool context_is_observed(const struct context *context) {
+  return context->spans || context->check_timeline;
+}
+
+struct call;
+
+/* What kiln_context_create does, on `foreign` unless that is NULL. */
+kiln_status context_create(struct call *call, const kiln_context_desc *desc, const struct foreign_context *foreign,
+                           kiln_context *out);
+
+/* Waits for all its work. */
+kiln_status context_sync(struct context *context);
+
+/* UNSUPPORTED, naming `what` and the devices that could, unless the context's device has the feature. */
+kiln_status context_require(const struct context *context, uint64_t feature, const char *what);
+
+#endif

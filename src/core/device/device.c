@@ -1,0 +1,182 @@
+#include "core/device/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/intern.h"
+#include "core/handle/call.h"
+
+enum { MAX_BACKENDS = 8 };
+
+static struct {
+  struct discovery found;
+  _Atomic bool complete;
+} discoveries[MAX_BACKENDS];
+
+static kiln_status name_devices(const struct backend *backend, struct discovery *found) {
+  found->record.struct_size = sizeof found->record;
+  found->record.name = backend->name;
+  if (found->devices.count) found->record.problem = NULL;
+  for (size_t i = 0; i < found->platforms.count; i++) {
+    struct platform *platform = found->platforms.items[i];
+    platform->record.struct_size = sizeof platform->record;
+    platform->record.backend = backend->name;
+    platform->backend = backend;
+  }
+  for (size_t i = 0; i < found->devices.count; i++) {
+    struct device *device = found->devices.items[i];
+    char id[64];
+    snprintf(id, sizeof id, "%s:%zu", backend->name, i);
+    device->record.struct_size = sizeof device->record;
+    device->record.id = arena_strdup(&found->arena, id);
+    device->backend = backend;
+    if (!device->record.id) return FAIL_NO_MEMORY();
+  }
+  return KILN_OK;
+}
+
+kiln_status discover(size_t index, const struct discovery **out) {
+  struct discovery *found = &discoveries[index].found;
+  *out = found;
+  if (atomic_load(&discoveries[index].complete)) return KILN_OK;
+  if (process_forked()) return KILN_ERROR_DEVICE_LOST; /* only lists get this far */
+
+  static mutex lock = MUTEX_INIT;
+  LOCK_SCOPE(&lock);
+  if (atomic_load(&discoveries[index].complete)) return KILN_OK;
+  kiln_status status = backends[index]->discover(found);
+  if (status == KILN_OK) status = name_devices(backends[index], found);
+  if (status != KILN_OK) {
+    free(found->platforms.items);
+    free(found->devices.items);
+    arena_free(&found->arena);
+    *found = (struct discovery){0};
+  }
+  atomic_store(&discoveries[index].complete, status == KILN_OK);
+  return status;
+}
+
+const struct discovery *discover_or_empty(size_t index) {
+  static const struct discovery empty;
+  /* Not quietly, since a back end words its `problem` from the failures that it meets. */
+  ERROR_SCOPE();
+  const struct discovery *found;
+  return discover(index, &found) == KILN_OK ? found : &empty;
+}
+
+/* ---- Lists ---- */
+
+size_t kiln_backend_count(void) {
+  size_t count = 0;
+  while (backends[count]) count++;
+  return count;
+}
+
+const kiln_backend *kiln_backend_at(size_t index) {
+  static const kiln_backend unknown = {sizeof unknown, .name = "", .problem = "it couldn't be examined"};
+  if (index >= kiln_backend_count()) return NULL;
+  const kiln_backend *record = &discover_or_empty(index)->record;
+  return record->name ? record : &unknown;
+}
+
+const kiln_platform *kiln_platform_at(size_t index) {
+  for (size_t i = 0; backends[i]; i++) {
+    const struct discovery *found = discover_or_empty(i);
+    if (index < found->platforms.count) return &found->platforms.items[index]->record;
+    index -= found->platforms.count;
+  }
+  return NULL;
+}
+
+const kiln_device *kiln_device_at(size_t index) {
+  for (size_t i = 0; backends[i]; i++) {
+    const struct discovery *found = discover_or_empty(i);
+    if (index < found->devices.count) return &found->devices.items[index]->record;
+    index -= found->devices.count;
+  }
+  return NULL;
+}
+
+size_t kiln_platform_count(void) {
+  size_t count = 0;
+  while (kiln_platform_at(count)) count++;
+  return count;
+}
+
+size_t kiln_device_count(void) {
+  size_t count = 0;
+  while (kiln_device_at(count)) count++;
+  return count;
+}
+
+/* The discovery that gave out a record, without starting any other. */
+static const struct discovery *origin_of(const void *record) {
+  for (size_t i = 0; backends[i]; i++) {
+    const struct discovery *found = &discoveries[i].found;
+    if (!atomic_load(&discoveries[i].complete)) continue;
+    for (size_t j = 0; j < found->platforms.count; j++)
+      if (record == found->platforms.items[j]) return found;
+    for (size_t j = 0; j < found->devices.count; j++)
+      if (record == found->devices.items[j]) return found;
+  }
+  return NULL;
+}
+
+const kiln_device *kiln_platform_device_at(const kiln_platform *platform, const char *kind, size_t index) {
+  const struct discovery *found = origin_of(platform);
+  for (size_t i = 0; found && i < found->devices.count; i++) {
+    const kiln_device *device = &found->devices.items[i]->record;
+    if (device->platform == platform && (!kind || equal_in_any_case(device->kind, kind)) && index-- == 0) return device;
+  }
+  return NULL;
+}
+
+size_t kiln_platform_device_count(const kiln_platform *platform, const char *kind) {
+  size_t count = 0;
+  while (kiln_platform_device_at(platform, kind, count)) count++;
+  return count;
+}
+
+/* ---- Properties ---- */
+
+static kiln_status check_record(const void *record, const char *what) {
+  if (origin_of(record)) return KILN_OK;
+  return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the %s is %s", what, record ? "no record that Kiln gave out" : "NULL");
+}
+
+kiln_status device_from_record(const kiln_device *record, struct device **out) {
+  *out = (struct device *)record;
+  return check_record(record, "device");
+}
+
+kiln_status kiln_device_attribute(const kiln_device *record, uint32_t number, size_t index, int64_t *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct device *device;
+  KILN_TRY(device_from_record(record, &device));
+  return device->backend->attribute(device, number, index, out);
+}
+
+static kiln_status get_string(const kiln_platform *record, const struct device *device, uint32_t number,
+                              const char **out) {
+  const struct platform *platform = (const struct platform *)record;
+  if (!platform->backend->string)
+    return FAIL(KILN_ERROR_UNSUPPORTED, "%s numbers no strings; see the kiln_device record and kiln_device_attribute",
+                record->backend);
+  CLEANUP(text_free) struct text string = {0};
+  KILN_TRY(platform->backend->string(platform, device, number, &string));
+  return intern(text_string(&string), out);
+}
+
+kiln_status kiln_device_string(const kiln_device *record, uint32_t number, const char **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct device *device;
+  KILN_TRY(device_from_record(record, &device));
+  return get_string(record->platform, device, number, out);
+}
+
+kiln_status kiln_platform_string(const kiln_platform *platform, uint32_t number, const char **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  KILN_TRY(check_record(platform, "platform"));
+  return get_string(platform, NULL, number, out);
+}

@@ -1,0 +1,90 @@
+/* Native handles, in both directions. */
+#include "core/check/guards.h"
+#include "core/memory/buffer.h"
+#include "core/queue/event.h"
+#include "core/queue/submit.h"
+
+kiln_status kiln_device_native(const kiln_device *record, void **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct device *device;
+  KILN_TRY(device_from_record(record, &device));
+  *out = device->handle;
+  return KILN_OK;
+}
+
+kiln_status kiln_context_native(kiln_context handle, void **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  *out = context->native.handle;
+  return KILN_OK;
+}
+
+kiln_status kiln_stream_native(kiln_stream handle, void **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct timeline *timeline;
+  KILN_TRY(hold_timeline(&call, handle, &timeline));
+  *out = timeline->native.handle;
+  return KILN_OK;
+}
+
+kiln_status kiln_event_native(kiln_event handle, void **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct event *event;
+  KILN_TRY(hold_event(&call, handle, &event));
+  atomic_store(&event->used_natively, true);
+  LOCK_SCOPE(&event->lock);
+  *out = event->native.handle;
+  return KILN_OK;
+}
+
+kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct timeline *timeline = NULL;
+  struct buffer *buffer;
+  if (stream.id) KILN_TRY(hold_timeline(&call, stream, &timeline));
+  KILN_TRY(hold_buffer(&call, handle, &buffer));
+  if (buffer_kind(buffer) == KILN_MEMORY_HOST)
+    KILN_TRY(context_require(call.context, KILN_FEATURE_HOST_BUFFER_ARGUMENTS,
+                             "device access to host buffers; use kiln_buffer_host"));
+
+  /* Work from the block's earlier life may still be queued. */
+  if (timeline) {
+    KILN_TRY(work_begin(timeline, call_resources(&call, 0)));
+    work_end(timeline, call_resources(&call, 0));
+  } else {
+    KILN_TRY(uses_await(call.context, &buffer->block->earlier));
+  }
+  atomic_store(timeline ? &buffer->used_natively : &buffer->escaped, true);
+  *out = buffer->guards ? buffer->guards->inside.handle : buffer->block->memory.handle;
+  return KILN_OK;
+}
+
+kiln_status kiln_context_wrap(const char *backend, void *native, const kiln_context_desc *desc, kiln_context *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  if (!native) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the native context is NULL");
+  for (size_t i = 0; backend && backends[i]; i++)
+    if (equal_in_any_case(backend, backends[i]->name))
+      return context_create(&call, desc, &(struct foreign_context){backends[i], native}, out);
+  return FAIL(KILN_ERROR_INVALID_ARGUMENT, "\"%s\" is no back end; give \"cuda\" or \"opencl\"",
+              backend ? backend : "");
+}
+
+kiln_status kiln_stream_wrap(kiln_context handle, void *native, kiln_stream *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  return stream_create(context, (struct native_stream){.foreign = true, .handle = native}, out);
+}
+
+kiln_status kiln_buffer_wrap(kiln_context handle, void *native, const kiln_buffer_desc *desc, kiln_buffer *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  kiln_buffer_desc ours;
+  KILN_TRY(buffer_read_desc(&ours, desc));
+  if (!native) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the native buffer is NULL");
+  struct memory memory = {
+      .kind = (kiln_memory)ours.memory, .origin = MEMORY_FOREIGN, .bytes = ours.bytes, .handle = native};
+  return buffer_adopt(context, memory, &ours, NULL, out);
+}

@@ -1,0 +1,235 @@
+#include "core/graph/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/queue/host_command.h"
+#include "core/queue/submit.h"
+
+typedef ARRAY(struct object *) references;
+
+struct graph {
+  struct object object;
+  mutex lock;
+  bool destroyed;
+  uint64_t recorder; /* its handle while recording, else 0 */
+
+  ARRAY(struct command) commands;
+  struct arena arguments;
+  references held; /* as in struct resources */
+  size_t kernel_count;
+  references held_before; /* by the recording that `native` still stands for */
+  bool has_host_work;
+  struct {
+    kiln_status status;
+    int native;
+    char *message;
+  } failure; /* the recording's first */
+
+  void *native; /* NULL if the commands are submitted one by one */
+  struct native_event last_run;
+  struct timeline *last_timeline;
+};
+
+DEFINE_HOLD(graph, OBJECT_GRAPH)
+
+static void release_all(references *held) {
+  while (held->count) object_release(held->items[--held->count]);
+}
+
+static void close_native(struct graph *graph) {
+  struct context *context = graph->object.context;
+  if (graph->native) context->backend->graph_close(&context->native, graph->native);
+  graph->native = NULL;
+}
+
+static void finalize(struct object *object) {
+  struct graph *graph = (struct graph *)object;
+  close_native(graph);
+  object->context->backend->event_close(&graph->last_run);
+  release_all(&graph->held);
+  release_all(&graph->held_before);
+  free(graph->held.items);
+  free(graph->held_before.items);
+  free(graph->commands.items);
+  arena_free(&graph->arguments);
+  free(graph->failure.message);
+  free(graph);
+}
+
+kiln_status kiln_graph_create(kiln_context handle, kiln_graph *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  struct graph *graph = malloc(sizeof *graph);
+  if (!graph) return FAIL_NO_MEMORY();
+  *graph = (struct graph){.object = {.context = context, .finalize = finalize}, .last_run.context = &context->native};
+  mutex_init(&graph->lock);
+  kiln_status status = context->backend->event_open(&graph->last_run);
+  if (status == KILN_OK) return object_publish(&graph->object, OBJECT_GRAPH, &out->id);
+  free(graph);
+  return status;
+}
+
+static void close_recorder(struct graph *graph) {
+  object_close(graph->recorder, OBJECT_STREAM);
+  graph->recorder = 0;
+}
+
+kiln_status kiln_graph_destroy(kiln_graph handle) {
+  API_CALL_DESTROYING(call, handle);
+  struct graph *graph;
+  KILN_TRY(hold_graph(&call, handle, &graph));
+  LOCK_SCOPE(&graph->lock);
+  graph->destroyed = true;
+  close_recorder(graph);
+  return call_close(handle.id, OBJECT_GRAPH);
+}
+
+/* ---- Recording ---- */
+
+static void finalize_recorder(struct object *object) {
+  object_release(&((struct stream *)object)->graph->object);
+  free(object);
+}
+
+static void empty(struct graph *graph) {
+  if (graph->native && !graph->recorder) {
+    references spare = graph->held_before;
+    graph->held_before = graph->held;
+    graph->held = spare;
+  }
+  release_all(&graph->held);
+  graph->kernel_count = 0;
+  arena_free(&graph->arguments);
+  graph->commands.count = 0;
+  graph->has_host_work = false;
+  free(graph->failure.message);
+  memset(&graph->failure, 0, sizeof graph->failure);
+}
+
+kiln_status kiln_graph_record(kiln_graph handle, kiln_stream *recorder) {
+  API_CALL_WITH_OUTPUT(call, recorder);
+  struct graph *graph;
+  KILN_TRY(hold_graph(&call, handle, &graph));
+  LOCK_SCOPE(&graph->lock);
+  if (graph->destroyed) return object_explain(handle.id, OBJECT_GRAPH);
+
+  struct stream *stream = malloc(sizeof *stream);
+  if (!stream) return FAIL_NO_MEMORY();
+  *stream = (struct stream){.object = {.context = call.context, .finalize = finalize_recorder}, .graph = graph};
+  object_retain(&graph->object);
+  KILN_TRY(object_publish(&stream->object, OBJECT_STREAM, &recorder->id));
+  empty(graph);
+  close_recorder(graph);
+  graph->recorder = recorder->id;
+  return KILN_OK;
+}
+
+static kiln_status keep_arguments(struct arena *arena, struct launch *launch) {
+  struct argument *kept = arena_copy(arena, launch->arguments, launch->argument_count * sizeof *kept);
+  if (!kept) return FAIL_NO_MEMORY();
+  launch->arguments = kept;
+  for (struct argument *each = kept; each < kept + launch->argument_count; each++) {
+    if (each->kind != ARGUMENT_VALUE || each->bytes <= INLINE_VALUE_BYTES) continue;
+    each->large_value = arena_copy(arena, each->large_value, each->bytes);
+    if (!each->large_value) return FAIL_NO_MEMORY();
+  }
+  return KILN_OK;
+}
+
+kiln_status graph_append(struct stream *recorder, const struct command *command, struct resources resources) {
+  struct graph *graph = recorder->graph;
+  uint64_t id = recorder->object.id;
+  LOCK_SCOPE(&graph->lock);
+  if (graph->recorder != id) return object_explain(id, OBJECT_STREAM);
+  KILN_TRY(ARRAY_RESERVE(graph->commands, 1));
+  KILN_TRY(ARRAY_RESERVE(graph->held, resources.count));
+
+  for (size_t i = 0; i < resources.count; i++) {
+    struct object *object = resources.objects[i];
+    if (atomic_load_explicit(&object->recording, memory_order_relaxed) == id) continue;
+    atomic_store_explicit(&object->recording, id, memory_order_relaxed);
+    object_retain(object);
+    struct object **held = graph->held.items;
+    size_t last = graph->held.count++, place = i < resources.kernel_count ? graph->kernel_count++ : last;
+    if (place != last) held[last] = held[place];
+    held[place] = object;
+  }
+  struct command *kept = &graph->commands.items[graph->commands.count];
+  *kept = *command;
+  if (kept->kind == COMMAND_LAUNCH) KILN_TRY(keep_arguments(&graph->arguments, &kept->launch));
+  graph->commands.count++;
+  graph->has_host_work |= is_host_work(command);
+  return KILN_OK;
+}
+
+static void keep_failure(struct graph *graph) {
+  if (graph->failure.status != KILN_OK) return;
+  graph->failure.status = kiln_error_status();
+  graph->failure.native = kiln_error_native();
+  graph->failure.message = strdup(kiln_error_message());
+}
+
+void graph_spoil(struct stream *recorder) {
+  struct graph *graph = recorder->graph;
+  LOCK_SCOPE(&graph->lock);
+  if (graph->recorder == recorder->object.id) keep_failure(graph);
+}
+
+static kiln_status report_failure(const struct graph *graph, kiln_status status) {
+  const char *message = graph->failure.message ? graph->failure.message : kiln_status_name(graph->failure.status);
+  return FAIL_NATIVE(status, graph->failure.native, "the graph's recording failed: %s", message);
+}
+
+kiln_status kiln_graph_finish(kiln_graph handle) {
+  API_CALL(call);
+  struct graph *graph;
+  KILN_TRY(hold_graph(&call, handle, &graph));
+  LOCK_SCOPE(&graph->lock);
+  if (!graph->recorder)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the graph isn't being recorded; call kiln_graph_record first");
+  close_recorder(graph);
+
+  const struct backend *backend = call.context->backend;
+  kiln_status status = graph->failure.status == KILN_OK ? KILN_OK : report_failure(graph, graph->failure.status);
+  bool native = status == KILN_OK && backend->graph_update && graph->commands.count && !graph->has_host_work &&
+                !context_is_observed(call.context);
+  if (native)
+    status = backend->graph_update(&call.context->native, &graph->native, graph->commands.items, graph->commands.count);
+  if (status != KILN_OK) keep_failure(graph);
+  if (status != KILN_OK || !native) close_native(graph);
+  release_all(&graph->held_before);
+  return status;
+}
+
+/* ---- Running ---- */
+
+static kiln_status queue_run(struct graph *graph, struct timeline *timeline) {
+  if (graph->native) return timeline->context->backend->graph_launch(&timeline->native, graph->native);
+  for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(work_queue(timeline, &graph->commands.items[i]));
+  return KILN_OK;
+}
+
+kiln_status kiln_graph_launch(kiln_stream stream, kiln_graph handle) {
+  API_CALL(call);
+  struct timeline *timeline;
+  struct graph *graph;
+  KILN_TRY(hold_timeline(&call, stream, &timeline));
+  KILN_TRY(hold_graph(&call, handle, &graph));
+  LOCK_SCOPE(&graph->lock);
+  if (graph->recorder)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the graph is being recorded; call kiln_graph_finish first");
+  if (graph->failure.status != KILN_OK) return report_failure(graph, KILN_ERROR_INVALID_ARGUMENT);
+
+  const struct backend *backend = call.context->backend;
+  if (graph->last_timeline && graph->last_timeline != timeline)
+    KILN_TRY(backend->stream_wait(&timeline->native, &graph->last_run));
+  struct resources resources = {graph->held.items, graph->kernel_count, graph->held.count};
+  KILN_TRY(work_begin(timeline, resources));
+  kiln_status status = queue_run(graph, timeline);
+  if (status == KILN_OK) status = backend->event_record(&timeline->native, &graph->last_run);
+  if (status == KILN_OK) graph->last_timeline = timeline;
+  work_end(timeline, resources);
+  return status;
+}

@@ -1,0 +1,176 @@
+#include "core/memory/buffer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/check/guards.h"
+#include "core/handle/desc.h"
+#include "core/memory/type.h"
+
+struct buffer_name buffer_name(const struct buffer *buffer) {
+  struct buffer_name name = {"the buffer"};
+  if (*buffer->label) snprintf(name.text, sizeof name.text, "buffer \"%.80s\"", buffer->label);
+  return name;
+}
+
+kiln_status buffer_check_range(const struct buffer *buffer, uint64_t offset, uint64_t bytes) {
+  if (offset <= buffer->bytes && bytes <= buffer->bytes - offset) return KILN_OK;
+  return FAIL(KILN_ERROR_OUT_OF_RANGE, "%" PRIu64 " bytes at offset %" PRIu64 " don't fit %s (%" PRIu64 " bytes)",
+              bytes, offset, buffer_name(buffer).text, buffer->bytes);
+}
+
+static void release_block(struct context *context, struct retiree *retiree) {
+  struct block *block = CONTAINER_OF(retiree, struct block, retiree);
+  context->backend->memory_close(&context->native, &block->memory);
+  if (block->owner) object_release(block->owner);
+  free(block);
+}
+
+static void finalize(struct object *object) {
+  struct buffer *buffer = (struct buffer *)object;
+  struct context *context = object->context;
+  struct block *block = buffer->block;
+  bool escaped = atomic_load(&buffer->escaped), pooled = block->memory.origin == MEMORY_ALLOCATED;
+  if (escaped) atomic_store(&block->uses.everywhere, atomic_load(&context->clock));
+  if (escaped || atomic_load(&buffer->used_natively)) uses_extend(context, &block->uses);
+  if (buffer->guards) guards_free(buffer);
+  free(buffer);
+  if (pooled && !escaped) {
+    pool_give_back(context, block);
+    return;
+  }
+
+  if (pooled) pool_disown(context, block);
+  block->retiree = (struct retiree){.uses = &block->uses, .release = release_block};
+  /* If the work is over the user may free this memory next, and the driver must not go on thinking it pinned. */
+  if (block->memory.origin == MEMORY_PINNED && uses_poll(context, &block->uses))
+    release_block(context, &block->retiree);
+  else retire(context, &block->retiree);
+}
+
+static struct buffer *new_buffer(struct context *context, const kiln_buffer_desc *desc) {
+  size_t label_length = desc->label ? strlen(desc->label) : 0;
+  struct buffer *buffer = malloc(sizeof *buffer + label_length + 1);
+  if (!buffer) return NULL;
+  *buffer = (struct buffer){
+      .object = {.context = context, .finalize = finalize}, .bytes = desc->bytes, .type = (kiln_type)desc->type};
+  if (label_length) memcpy(buffer->label, desc->label, label_length);
+  buffer->label[label_length] = '\0';
+  return buffer;
+}
+
+static kiln_status create_pooled(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out) {
+  struct buffer *buffer = new_buffer(context, desc);
+  if (!buffer) return FAIL_NO_MEMORY();
+  if (context->check_timeline) buffer->start = guard_bytes(context, desc->bytes);
+  kiln_status status = pool_take(context, (kiln_memory)desc->memory, desc->bytes + 2 * buffer->start, &buffer->block);
+  if (status != KILN_OK) {
+    free(buffer);
+    return status;
+  }
+  buffer->block->buffer = buffer;
+  if (context->check_timeline) status = guards_set_up(buffer);
+  if (status == KILN_OK) return object_publish(&buffer->object, OBJECT_BUFFER, &out->id);
+  finalize(&buffer->object);
+  return status;
+}
+
+kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
+                         struct object *owner, kiln_buffer *out) {
+  retirees_collect(context); /* the same memory may be among them, still pinned */
+  struct buffer *buffer = new_buffer(context, desc);
+  struct block *block = calloc(1, sizeof *block);
+  kiln_status status = buffer && block ? context->backend->memory_open(&context->native, &memory) : FAIL_NO_MEMORY();
+  if (status != KILN_OK) {
+    free(buffer);
+    free(block);
+    return status;
+  }
+  if (owner) object_retain(owner);
+  block->memory = memory;
+  block->owner = owner;
+  block->buffer = buffer;
+  buffer->block = block;
+  return object_publish(&buffer->object, OBJECT_BUFFER, &out->id);
+}
+
+kiln_status buffer_read_desc(kiln_buffer_desc *ours, const kiln_buffer_desc *theirs) {
+  if (!theirs) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`desc` is NULL");
+  KILN_TRY(DESC_READ(ours, theirs));
+  if (ours->memory >= MEMORY_KINDS)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%" PRIu32 " is no kiln_memory", ours->memory);
+  return type_check(ours->type);
+}
+
+kiln_status kiln_buffer_create(kiln_context handle, const kiln_buffer_desc *desc, kiln_buffer *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  kiln_buffer_desc ours;
+  KILN_TRY(buffer_read_desc(&ours, desc));
+  if (ours.memory == KILN_MEMORY_MANAGED)
+    KILN_TRY(context_require(context, KILN_FEATURE_MANAGED_MEMORY, "managed memory"));
+  return create_pooled(context, &ours, out);
+}
+
+kiln_status kiln_buffer_create_array(kiln_context handle, kiln_type type, size_t element_bytes, uint64_t count,
+                                     kiln_buffer *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  KILN_TRY(type_check(type));
+  kiln_buffer_desc desc = {.type = type};
+  KILN_TRY(array_bytes(count, element_bytes, &desc.bytes));
+  return create_pooled(context, &desc, out);
+}
+
+kiln_status kiln_buffer_pin(kiln_context handle, void *memory, const kiln_buffer_desc *desc, kiln_buffer *out) {
+  API_CALL_WITH_OUTPUT(call, out);
+  struct context *context;
+  KILN_TRY(hold_context(&call, handle, &context));
+  kiln_buffer_desc ours;
+  KILN_TRY(buffer_read_desc(&ours, desc));
+  KILN_TRY(check_host_range(memory, 0, ours.bytes));
+  if (!ours.bytes) {
+    ours.memory = KILN_MEMORY_HOST; /* no driver pins nothing */
+    return create_pooled(context, &ours, out);
+  }
+  struct memory pinned = {.kind = KILN_MEMORY_HOST, .origin = MEMORY_PINNED, .bytes = ours.bytes, .host = memory};
+  return buffer_adopt(context, pinned, &ours, NULL, out);
+}
+
+kiln_status check_host_range(const void *pointer, uint64_t offset, uint64_t bytes) {
+  if (bytes && !pointer) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the host pointer is NULL");
+  uint64_t room = UINTPTR_MAX - (uintptr_t)pointer;
+  if (offset <= room && bytes <= room - offset) return KILN_OK;
+  return FAIL(KILN_ERROR_OUT_OF_RANGE, "%" PRIu64 " bytes at offset %" PRIu64 " overflow the host pointer", bytes,
+              offset);
+}
+
+kiln_status kiln_buffer_destroy(kiln_buffer handle) {
+  API_CALL_DESTROYING(call, handle);
+  return call_close(handle.id, OBJECT_BUFFER);
+}
+
+kiln_status kiln_buffer_host(kiln_buffer handle, void **pointer) {
+  API_CALL_WITH_OUTPUT(call, pointer);
+  struct buffer *buffer;
+  KILN_TRY(hold_buffer(&call, handle, &buffer));
+  if (buffer_kind(buffer) == KILN_MEMORY_DEVICE)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT,
+                "%s is device memory, which has no host address; download it, or create it with KILN_MEMORY_HOST",
+                buffer_name(buffer).text);
+  *pointer = place_host(buffer_place(buffer, 0));
+  return KILN_OK;
+}
+
+kiln_status kiln_buffer_describe(kiln_buffer handle, kiln_buffer_info *info) {
+  API_CALL(call);
+  struct buffer *buffer;
+  KILN_TRY(hold_buffer(&call, handle, &buffer));
+  kiln_buffer_info facts = {
+      .bytes = buffer->bytes, .type = buffer->type, .memory = buffer_kind(buffer), .label = buffer->label};
+  return INFO_WRITE(info, &facts);
+}

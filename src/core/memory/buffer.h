@@ -1,0 +1,48 @@
+/* Buffers: a block of memory with a size, a type and a label. */
+#ifndef KILN_CORE_MEMORY_BUFFER_H
+#define KILN_CORE_MEMORY_BUFFER_H
+
+#include "core/handle/call.h"
+
+struct buffer {
+  struct object object;
+  struct block *block;
+  uint64_t bytes;
+  kiln_type type;
+  _Atomic bool used_natively; /* on the streams in the block's uses, at times unknown */
+  _Atomic bool escaped;       /* used natively on streams unknown */
+  uint64_t start;             /* within the block: past the guard band, if there is one */
+  struct guards *guards;      /* see check/guards.h */
+  char label[];
+};
+
+DEFINE_HOLD(buffer, OBJECT_BUFFER)
+
+static inline kiln_memory buffer_kind(const struct buffer *buffer) { return buffer->block->memory.kind; }
+static inline struct place buffer_place(const struct buffer *buffer, uint64_t offset) {
+  return (struct place){&buffer->block->memory, buffer->start + offset};
+}
+
+/* The reverse, for a place in a command. NULL for a null pointer and for pageable memory. */
+static inline const struct buffer *buffer_at(struct place place) {
+  if (!place.memory || place.memory->origin == MEMORY_PAGEABLE) return NULL;
+  return CONTAINER_OF(place.memory, struct block, memory)->buffer;
+}
+
+/* For messages: `buffer "weights"`, or `the buffer`. */
+struct buffer_name {
+  char text[96];
+};
+struct buffer_name buffer_name(const struct buffer *buffer);
+
+kiln_status buffer_check_range(const struct buffer *buffer, uint64_t offset, uint64_t bytes);
+kiln_status check_host_range(const void *pointer, uint64_t offset, uint64_t bytes);
+
+kiln_status buffer_read_desc(kiln_buffer_desc *ours, const kiln_buffer_desc *theirs);
+
+/* Makes a buffer of memory from outside the pool: PINNED or FOREIGN. It holds a reference to `owner`, which may be
+ * NULL, for as long as queued work uses it. `desc` has been read and checked. */
+kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
+                         struct object *owner, kiln_buffer *out);
+
+#endif

@@ -1,0 +1,31 @@
+/* A stream either queues work on a timeline, or records it into a graph. */
+#ifndef KILN_CORE_QUEUE_STREAM_H
+#define KILN_CORE_QUEUE_STREAM_H
+
+#include "core/handle/call.h"
+
+struct stream {
+  struct object object;
+  struct timeline *timeline; /* NULL for a recorder */
+  struct graph *graph;       /* to which a recorder holds a reference */
+  struct uses last_work;
+  struct retiree retiree;
+};
+
+/* `request` holds the core's fields of the native stream. */
+kiln_status stream_create(struct context *context, struct native_stream request, kiln_stream *out);
+
+/* For what a graph can hold. From here on, a failure of the call spoils the stream's recording. */
+HOT kiln_status hold_stream(struct call *call, kiln_stream handle, struct stream **out) {
+  struct object *object;
+  KILN_TRY(call_hold(call, handle.id, OBJECT_STREAM, &object));
+  *out = (struct stream *)object;
+  if ((*out)->graph) call->recorder = *out;
+  return KILN_OK;
+}
+
+/* For everything else. */
+kiln_status stream_refuse_recorder(const struct stream *stream);
+kiln_status hold_timeline(struct call *call, kiln_stream handle, struct timeline **out);
+
+#endif

@@ -1,0 +1,20 @@
+/* Checking a copy of any shape, and turning it into commands. */
+#ifndef KILN_CORE_TRANSFER_COPY_H
+#define KILN_CORE_TRANSFER_COPY_H
+
+#include "core/memory/buffer.h"
+#include "core/queue/submit.h"
+#include "core/transfer/region.h"
+
+/* One side of a copy: a buffer, or else ordinary host memory. */
+struct side {
+  struct buffer *buffer;
+  const void *host;
+  kiln_layout layout;
+};
+
+/* The buffers are among `resources`. If one side is host memory, the stream is no recorder. */
+kiln_status copy_box(struct stream *stream, struct side to, struct side from, struct shape shape,
+                     struct resources resources);
+
+#endif

@@ -1,0 +1,185 @@
+/* The public forms of upload, download, copy and fill. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/memory/type.h"
+#include "core/transfer/copy.h"
+
+/* The unit in which a call counts. */
+struct element {
+  kiln_type type;
+  size_t bytes;
+};
+static const struct element one_byte = {KILN_UNTYPED, 1};
+
+/* One side of a copy, as the user gave it. Its offset counts elements. */
+struct end {
+  const kiln_buffer *buffer;
+  const void *host;
+  kiln_layout layout;
+};
+
+static struct end in_buffer(const kiln_buffer *buffer, kiln_layout layout) {
+  return (struct end){buffer, NULL, layout};
+}
+static struct end on_host(const void *host, kiln_layout layout) { return (struct end){NULL, host, layout}; }
+static kiln_layout at(uint64_t offset) { return (kiln_layout){.offset = offset}; }
+static kiln_layout flat(kiln_layout layout) { return (kiln_layout){layout.offset, layout.row_pitch, 0}; }
+static struct shape run_of(uint64_t count) { return (struct shape){count, 1, 1}; }
+
+static kiln_status hold_side(struct call *call, struct element element, struct end end, struct side *out) {
+  *out = (struct side){.host = end.host, .layout = end.layout};
+  if (!end.buffer) return KILN_OK;
+  KILN_TRY(hold_buffer(call, *end.buffer, &out->buffer));
+  KILN_TRY(type_check(element.type));
+  if (!types_fit(element.type, out->buffer->type))
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the elements are %s, but %s holds %s", kiln_type_name(element.type),
+                buffer_name(out->buffer).text, kiln_type_name(out->buffer->type));
+  return array_bytes(end.layout.offset, element.bytes, &out->layout.offset);
+}
+
+static kiln_status move(struct call *call, kiln_stream handle, struct element element, struct end to, struct end from,
+                        struct shape shape) {
+  struct stream *stream;
+  KILN_TRY(hold_stream(call, handle, &stream));
+  if (!to.buffer || !from.buffer) KILN_TRY(stream_refuse_recorder(stream));
+  struct side to_side, from_side;
+  KILN_TRY(hold_side(call, element, to, &to_side));
+  KILN_TRY(hold_side(call, element, from, &from_side));
+  KILN_TRY(array_bytes(shape.row_bytes, element.bytes, &shape.row_bytes));
+  return copy_box(stream, to_side, from_side, shape, call_resources(call, 0));
+}
+
+kiln_status kiln_upload(kiln_stream stream, kiln_buffer to, uint64_t offset, const void *from, uint64_t bytes) {
+  API_CALL(call);
+  return move(&call, stream, one_byte, in_buffer(&to, at(offset)), on_host(from, at(0)), run_of(bytes));
+}
+
+kiln_status kiln_upload_array(kiln_stream stream, kiln_type type, size_t element_bytes, kiln_buffer to, uint64_t first,
+                              const void *from, uint64_t count) {
+  API_CALL(call);
+  struct element element = {type, element_bytes};
+  return move(&call, stream, element, in_buffer(&to, at(first)), on_host(from, at(0)), run_of(count));
+}
+
+kiln_status kiln_upload_2d(kiln_stream stream, kiln_buffer to, kiln_layout to_layout, const void *from,
+                           kiln_layout from_layout, uint64_t row_bytes, uint64_t rows) {
+  API_CALL(call);
+  struct shape shape = {row_bytes, rows, 1};
+  return move(&call, stream, one_byte, in_buffer(&to, flat(to_layout)), on_host(from, flat(from_layout)), shape);
+}
+
+kiln_status kiln_upload_3d(kiln_stream stream, kiln_buffer to, kiln_layout to_layout, const void *from,
+                           kiln_layout from_layout, uint64_t row_bytes, uint64_t rows, uint64_t slices) {
+  API_CALL(call);
+  struct shape shape = {row_bytes, rows, slices};
+  return move(&call, stream, one_byte, in_buffer(&to, to_layout), on_host(from, from_layout), shape);
+}
+
+kiln_status kiln_download(kiln_stream stream, void *to, kiln_buffer from, uint64_t offset, uint64_t bytes) {
+  API_CALL(call);
+  return move(&call, stream, one_byte, on_host(to, at(0)), in_buffer(&from, at(offset)), run_of(bytes));
+}
+
+kiln_status kiln_download_array(kiln_stream stream, kiln_type type, size_t element_bytes, void *to, kiln_buffer from,
+                                uint64_t first, uint64_t count) {
+  API_CALL(call);
+  struct element element = {type, element_bytes};
+  return move(&call, stream, element, on_host(to, at(0)), in_buffer(&from, at(first)), run_of(count));
+}
+
+kiln_status kiln_download_2d(kiln_stream stream, void *to, kiln_layout to_layout, kiln_buffer from,
+                             kiln_layout from_layout, uint64_t row_bytes, uint64_t rows) {
+  API_CALL(call);
+  struct shape shape = {row_bytes, rows, 1};
+  return move(&call, stream, one_byte, on_host(to, flat(to_layout)), in_buffer(&from, flat(from_layout)), shape);
+}
+
+kiln_status kiln_download_3d(kiln_stream stream, void *to, kiln_layout to_layout, kiln_buffer from,
+                             kiln_layout from_layout, uint64_t row_bytes, uint64_t rows, uint64_t slices) {
+  API_CALL(call);
+  struct shape shape = {row_bytes, rows, slices};
+  return move(&call, stream, one_byte, on_host(to, to_layout), in_buffer(&from, from_layout), shape);
+}
+
+kiln_status kiln_copy(kiln_stream stream, kiln_buffer to, uint64_t to_offset, kiln_buffer from, uint64_t from_offset,
+                      uint64_t bytes) {
+  API_CALL(call);
+  return move(&call, stream, one_byte, in_buffer(&to, at(to_offset)), in_buffer(&from, at(from_offset)), run_of(bytes));
+}
+
+kiln_status kiln_copy_array(kiln_stream stream, kiln_type type, size_t element_bytes, kiln_buffer to, uint64_t to_first,
+                            kiln_buffer from, uint64_t from_first, uint64_t count) {
+  API_CALL(call);
+  struct element element = {type, element_bytes};
+  return move(&call, stream, element, in_buffer(&to, at(to_first)), in_buffer(&from, at(from_first)), run_of(count));
+}
+
+kiln_status kiln_copy_2d(kiln_stream stream, kiln_buffer to, kiln_layout to_layout, kiln_buffer from,
+                         kiln_layout from_layout, uint64_t row_bytes, uint64_t rows) {
+  API_CALL(call);
+  struct shape shape = {row_bytes, rows, 1};
+  return move(&call, stream, one_byte, in_buffer(&to, flat(to_layout)), in_buffer(&from, flat(from_layout)), shape);
+}
+
+kiln_status kiln_copy_3d(kiln_stream stream, kiln_buffer to, kiln_layout to_layout, kiln_buffer from,
+                         kiln_layout from_layout, uint64_t row_bytes, uint64_t rows, uint64_t slices) {
+  API_CALL(call);
+  struct shape shape = {row_bytes, rows, slices};
+  return move(&call, stream, one_byte, in_buffer(&to, to_layout), in_buffer(&from, from_layout), shape);
+}
+
+/* ---- Fills ---- */
+
+static kiln_status fill_range(struct call *call, struct stream *stream, struct buffer *to, uint64_t offset,
+                              uint64_t bytes, const void *pattern, size_t pattern_bytes) {
+  struct command command = {COMMAND_FILL, .fill = {.to = buffer_place(to, offset), .bytes = bytes}};
+  struct fill *fill = &command.fill;
+  if (!pattern) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the pattern is NULL");
+  if (!pattern_bytes || pattern_bytes > sizeof fill->pattern || pattern_bytes & (pattern_bytes - 1))
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "a pattern is 1, 2, 4, 8 or 16 bytes, not %zu", pattern_bytes);
+  KILN_TRY(buffer_check_range(to, offset, bytes));
+  if (offset % pattern_bytes || bytes % pattern_bytes)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT,
+                "the offset (%" PRIu64 ") and the size (%" PRIu64 ") must be multiples of the pattern's %zu bytes",
+                offset, bytes, pattern_bytes);
+  if (!bytes) return KILN_OK;
+
+  memcpy(fill->pattern, pattern, pattern_bytes);
+  while (pattern_bytes > 1 && memcmp(fill->pattern, fill->pattern + pattern_bytes / 2, pattern_bytes / 2) == 0)
+    pattern_bytes /= 2;
+  fill->pattern_bytes = (uint32_t)pattern_bytes;
+  return work_submit(stream, &command, call_resources(call, 0));
+}
+
+static kiln_status fill_elements(struct call *call, kiln_stream handle, struct element element, kiln_buffer to,
+                                 uint64_t first, uint64_t count, const void *pattern, size_t pattern_bytes) {
+  struct stream *stream;
+  struct side side;
+  uint64_t bytes;
+  KILN_TRY(hold_stream(call, handle, &stream));
+  KILN_TRY(hold_side(call, element, in_buffer(&to, at(first)), &side));
+  KILN_TRY(array_bytes(count, element.bytes, &bytes));
+  return fill_range(call, stream, side.buffer, side.layout.offset, bytes, pattern, pattern_bytes);
+}
+
+kiln_status kiln_fill(kiln_stream stream, kiln_buffer to, uint64_t offset, uint64_t bytes, const void *pattern,
+                      size_t pattern_bytes) {
+  API_CALL(call);
+  return fill_elements(&call, stream, one_byte, to, offset, bytes, pattern, pattern_bytes);
+}
+
+kiln_status kiln_fill_array(kiln_stream stream, kiln_type type, size_t element_bytes, kiln_buffer to, uint64_t first,
+                            uint64_t count, const void *value) {
+  API_CALL(call);
+  return fill_elements(&call, stream, (struct element){type, element_bytes}, to, first, count, value, element_bytes);
+}
+
+kiln_status kiln_zero(kiln_stream stream_handle, kiln_buffer buffer_handle) {
+  API_CALL(call);
+  struct stream *stream;
+  struct buffer *buffer;
+  KILN_TRY(hold_stream(&call, stream_handle, &stream));
+  KILN_TRY(hold_buffer(&call, buffer_handle, &buffer));
+  return fill_range(&call, stream, buffer, 0, buffer->bytes, "", 1);
+}

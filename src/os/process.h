@@ -1,0 +1,24 @@
+/* Facts about the running process. */
+#ifndef KILN_OS_PROCESS_H
+#define KILN_OS_PROCESS_H
+
+#include "base/common.h"
+
+/* NULL if the variable is unset or empty, and always in a setuid program. */
+const char *process_variable(const char *name);
+
+long process_id(void);
+
+/* Has `function` run when the program ends, after all its atexit handlers. By then the drivers are gone. */
+void process_at_very_end(void (*function)(void));
+
+/* Seconds on a clock that never steps back. */
+double process_clock(void);
+
+/* Drivers don't survive fork. Call process_watch_forks before starting one; process_forked is true in a child made
+ * after that. */
+void process_watch_forks(void);
+extern bool process_is_child; /* written only in a new child, which has one thread */
+HOT bool process_forked(void) { return process_is_child; }
+
+#endif

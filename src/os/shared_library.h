@@ -1,0 +1,38 @@
+/* Finds and opens shared libraries. Nothing is ever closed, and nothing here touches the last error. */
+#ifndef KILN_OS_SHARED_LIBRARY_H
+#define KILN_OS_SHARED_LIBRARY_H
+
+#include "base/common.h"
+
+struct library_path {
+  char text[4096];
+};
+
+/* The type that any function's address is kept in, and cast back from. */
+typedef void (*any_function)(void);
+
+/* NULL on failure, with the reason in `problem`, which lasts until this thread's next call here. */
+void *shared_library_open(const char *path, const char **problem);
+any_function shared_library_symbol(void *library, const char *name); /* NULL if it has none */
+
+/* The functions below load nothing. `names` ends with NULL, and within one folder an earlier name wins. Files built for
+ * another processor are passed over, and so are relative folders, which would lead to the working directory. */
+
+/* Looks where the dynamic linker would: among loaded libraries, in LD_LIBRARY_PATH, the program's run path,
+ * ld.so.cache and the system's folders. */
+bool shared_library_find(const char *const *names, struct library_path *out);
+
+/* Looks in FOLDER/BELOW for each folder in a list separated by colons, which may be NULL. `below` may hold wildcards.
+ */
+bool shared_library_find_in(const char *folders, const char *below, const char *const *names, struct library_path *out);
+
+/* Looks in the folder of `path`, and in the folder of the file that it links to. */
+bool shared_library_find_beside(const char *path, const char *const *names, struct library_path *out);
+
+/* The file that a user means: a path, which is made absolute, or a bare name to find as above. */
+bool shared_library_find_named(const char *path_or_name, struct library_path *out);
+
+/* The library, linked or preloaded, that already gives the whole process `symbol`. */
+bool shared_library_find_provider(const char *symbol, struct library_path *out);
+
+#endif

@@ -1,0 +1,70 @@
+/* Threads and locks. */
+#ifndef KILN_OS_THREAD_H
+#define KILN_OS_THREAD_H
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/common.h"
+
+typedef pthread_mutex_t mutex;
+#define MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+static inline void mutex_init(mutex *lock) { pthread_mutex_init(lock, NULL); }
+static inline void mutex_lock(mutex *lock) { pthread_mutex_lock(lock); }
+static inline void mutex_unlock(mutex *lock) { pthread_mutex_unlock(lock); }
+
+/* Holds the lock until the end of the enclosing block. */
+#define LOCK_SCOPE(lock) CLEANUP(mutex_leave_) mutex *held_lock_ __attribute__((unused)) = mutex_enter_(lock)
+static inline mutex *mutex_enter_(mutex *lock) {
+  mutex_lock(lock);
+  return lock;
+}
+static inline void mutex_leave_(mutex **lock) { mutex_unlock(*lock); }
+
+typedef pthread_cond_t condition;
+static inline void condition_init(condition *signal) { pthread_cond_init(signal, NULL); }
+static inline void condition_wait(condition *signal, mutex *lock) { pthread_cond_wait(signal, lock); }
+static inline void condition_wake_one(condition *signal) { pthread_cond_signal(signal); }
+static inline void condition_wake_all(condition *signal) { pthread_cond_broadcast(signal); }
+
+typedef pthread_once_t once;
+#define ONCE_INIT PTHREAD_ONCE_INIT
+static inline void run_once(once *flag, void (*function)(void)) { pthread_once(flag, function); }
+
+typedef pthread_t thread;
+/* The thread leaves signals to the program. */
+bool thread_start(thread *out, const char *name, void *(*function)(void *), void *argument);
+static inline void thread_join(thread started) { pthread_join(started, NULL); }
+void thread_sleep(double seconds);
+static inline void thread_yield(void) { sched_yield(); }
+
+/* One turn of a polling loop. It sleeps longer as `*seconds`, which starts at 0, grows: up to half a millisecond. */
+void thread_back_off(double *seconds);
+
+/* Tells the CPU that this thread is spinning. */
+static inline void thread_relax(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+}
+
+/* For a few dozen instructions on a path where a mutex's cost would show. {0} is open. */
+typedef _Atomic bool spinlock;
+#define SPIN_SCOPE(lock) CLEANUP(spin_leave_) spinlock *held_spinlock_ __attribute__((unused)) = spin_enter_(lock)
+COLD void spin_await_(spinlock *lock);
+HOT spinlock *spin_enter_(spinlock *lock) {
+  while (atomic_exchange_explicit(lock, true, memory_order_acquire)) spin_await_(lock);
+  return lock;
+}
+HOT void spin_leave_(spinlock **lock) { atomic_store_explicit(*lock, false, memory_order_release); }
+
+/* Raises `*value` to `floor`, unless it is higher already. */
+static inline void atomic_raise(_Atomic uint64_t *value, uint64_t floor) {
+  uint64_t seen = atomic_load(value);
+  while (seen < floor && !atomic_compare_exchange_weak(value, &seen, floor)) continue;
+}
+
+#endif
