@@ -5,37 +5,37 @@
 
 #include "base/error.h"
 
-static kiln_status keep(struct image *image, const char **string) {
-  *string = arena_strdup(&image->arena, *string ? *string : "");
+static kiln_status keep(struct binary *binary, const char **string) {
+  *string = arena_strdup(&binary->arena, *string ? *string : "");
   return *string ? KILN_OK : FAIL_NO_MEMORY();
 }
 
-kiln_status image_add_kernel(struct image *image, const struct signature *kernel) {
+kiln_status binary_add_kernel(struct binary *binary, const struct signature *kernel) {
   struct signature copy = *kernel;
-  KILN_TRY(keep(image, &copy.name));
-  KILN_TRY(keep(image, &copy.symbol));
-  copy.parameters = arena_copy(&image->arena, copy.parameters, copy.parameter_count * sizeof *copy.parameters);
+  KILN_TRY(keep(binary, &copy.name));
+  KILN_TRY(keep(binary, &copy.symbol));
+  copy.parameters = arena_copy(&binary->arena, copy.parameters, copy.parameter_count * sizeof *copy.parameters);
   if (!copy.parameters) return FAIL_NO_MEMORY();
   for (uint32_t i = 0; i < copy.parameter_count; i++) {
     copy.parameters[i].struct_size = sizeof *copy.parameters;
-    KILN_TRY(keep(image, &copy.parameters[i].name));
-    KILN_TRY(keep(image, &copy.parameters[i].declaration));
+    KILN_TRY(keep(binary, &copy.parameters[i].name));
+    KILN_TRY(keep(binary, &copy.parameters[i].declaration));
   }
-  return ARRAY_PUSH(image->kernels, copy);
+  return ARRAY_PUSH(binary->kernels, copy);
 }
 
-kiln_status image_add_global(struct image *image, const char *name, const char *symbol) {
-  KILN_TRY(keep(image, &name));
-  KILN_TRY(keep(image, &symbol));
-  return ARRAY_PUSH(image->globals, (struct global){name, symbol});
+kiln_status binary_add_global(struct binary *binary, const char *name, const char *symbol) {
+  KILN_TRY(keep(binary, &name));
+  KILN_TRY(keep(binary, &symbol));
+  return ARRAY_PUSH(binary->globals, (struct global){name, symbol});
 }
 
-kiln_status image_add_contents(struct image *image, const struct image *other) {
-  for (size_t i = 0; i < other->kernels.count; i++) KILN_TRY(image_add_kernel(image, &other->kernels.items[i]));
+kiln_status binary_add_contents(struct binary *binary, const struct binary *other) {
+  for (size_t i = 0; i < other->kernels.count; i++) KILN_TRY(binary_add_kernel(binary, &other->kernels.items[i]));
   for (size_t i = 0; i < other->globals.count; i++)
-    KILN_TRY(image_add_global(image, other->globals.items[i].name, other->globals.items[i].symbol));
-  text_append(&image->log, other->log.data, other->log.length);
-  return text_status(&image->log);
+    KILN_TRY(binary_add_global(binary, other->globals.items[i].name, other->globals.items[i].symbol));
+  text_append(&binary->log, other->log.data, other->log.length);
+  return text_status(&binary->log);
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -47,33 +47,33 @@ static int compare_kernels(const void *a, const void *b) {
   return order ? order : strcmp(((const struct signature *)a)->symbol, ((const struct signature *)b)->symbol);
 }
 
-void image_sort(struct image *image) {
-  if (!image->kernels.count) return;
-  struct signature *kernels = image->kernels.items;
-  qsort(kernels, image->kernels.count, sizeof *kernels, compare_kernels);
+void binary_sort(struct binary *binary) {
+  if (!binary->kernels.count) return;
+  struct signature *kernels = binary->kernels.items;
+  qsort(kernels, binary->kernels.count, sizeof *kernels, compare_kernels);
   size_t kept = 1;
-  for (size_t i = 1; i < image->kernels.count; i++)
+  for (size_t i = 1; i < binary->kernels.count; i++)
     if (compare_kernels(&kernels[kept - 1], &kernels[i])) kernels[kept++] = kernels[i];
-  image->kernels.count = kept;
+  binary->kernels.count = kept;
 }
 
-struct signature *image_find(const struct image *image, const char *name) {
-  if (!image->kernels.count) return NULL;
+struct signature *binary_find(const struct binary *binary, const char *name) {
+  if (!binary->kernels.count) return NULL;
   struct signature wanted = {.name = name};
-  return bsearch(&wanted, image->kernels.items, image->kernels.count, sizeof wanted, compare_names);
+  return bsearch(&wanted, binary->kernels.items, binary->kernels.count, sizeof wanted, compare_names);
 }
 
-void image_free(struct image *image) {
-  text_free(&image->binary);
-  text_free(&image->log);
-  free(image->kernels.items);
-  free(image->globals.items);
-  arena_free(&image->arena);
-  *image = (struct image){0};
+void binary_free(struct binary *binary) {
+  text_free(&binary->code);
+  text_free(&binary->log);
+  free(binary->kernels.items);
+  free(binary->globals.items);
+  arena_free(&binary->arena);
+  *binary = (struct binary){0};
 }
 
-void images_free(struct images *images) {
-  for (size_t i = 0; i < images->all.count; i++) image_free(&images->all.items[i]);
-  free(images->all.items);
-  *images = (struct images){0};
+void binaries_free(struct binaries *binaries) {
+  for (size_t i = 0; i < binaries->all.count; i++) binary_free(&binaries->all.items[i]);
+  free(binaries->all.items);
+  *binaries = (struct binaries){0};
 }

@@ -7,38 +7,38 @@
 #include "base/text.h"
 #include "binary/signature.h"
 
-#define IMAGE_MAX_BYTES GIB
+#define BINARY_MAX_BYTES GIB
 
 struct global {
   const char *name, *symbol;
 };
 
 /* {0} is empty. */
-struct image {
+struct binary {
   char target[24];           /* "sm_90" or "compute_90"; "" on OpenCL */
   uint32_t compiler_version; /* 1000 * major + 10 * minor of the CUDA toolkit that made it; 0 if unknown */
-  struct text binary, log;
+  struct text code, log;
   ARRAY(struct signature) kernels;
   ARRAY(struct global) globals;
   struct arena arena; /* under the kernels and globals */
 };
 
-struct images {
-  ARRAY(struct image) all;
+struct binaries {
+  ARRAY(struct binary) all;
 };
 
 /* These copy what they are given. */
-kiln_status image_add_kernel(struct image *image, const struct signature *kernel);
-kiln_status image_add_global(struct image *image, const char *name, const char *symbol);
-kiln_status image_add_contents(struct image *image, const struct image *other); /* its kernels, globals and log */
+kiln_status binary_add_kernel(struct binary *binary, const struct signature *kernel);
+kiln_status binary_add_global(struct binary *binary, const char *name, const char *symbol);
+kiln_status binary_add_contents(struct binary *binary, const struct binary *other); /* its kernels, globals and log */
 
 /* Sorts the kernels by name, and drops those that are listed twice. */
-void image_sort(struct image *image);
+void binary_sort(struct binary *binary);
 
-/* The kernel of exactly that name in a sorted image, or NULL. */
-struct signature *image_find(const struct image *image, const char *name);
+/* The kernel of exactly that name in a sorted binary, or NULL. */
+struct signature *binary_find(const struct binary *binary, const char *name);
 
-void image_free(struct image *image);
-void images_free(struct images *images);
+void binary_free(struct binary *binary);
+void binaries_free(struct binaries *binaries);
 
 #endif

@@ -68,15 +68,15 @@ static void put_kernel(struct text *out, const struct signature *kernel) {
   close_record(out, start);
 }
 
-static void put_image(struct text *out, const struct image *image) {
+static void put_binary(struct text *out, const struct binary *binary) {
   size_t start = open_record(out, "IMAG");
-  put_string(out, "TRGT", image->target);
-  put_number(out, "tool", image->compiler_version);
-  if (image->log.length) put_bytes(out, "warn", image->log.data, image->log.length);
-  for (size_t i = 0; i < image->kernels.count; i++) put_kernel(out, &image->kernels.items[i]);
-  for (size_t i = 0; i < image->globals.count; i++)
-    put_pair(out, "GLOB", image->globals.items[i].name, "SYMB", image->globals.items[i].symbol);
-  put_bytes(out, "CODE", image->binary.data, image->binary.length);
+  put_string(out, "TRGT", binary->target);
+  put_number(out, "tool", binary->compiler_version);
+  if (binary->log.length) put_bytes(out, "warn", binary->log.data, binary->log.length);
+  for (size_t i = 0; i < binary->kernels.count; i++) put_kernel(out, &binary->kernels.items[i]);
+  for (size_t i = 0; i < binary->globals.count; i++)
+    put_pair(out, "GLOB", binary->globals.items[i].name, "SYMB", binary->globals.items[i].symbol);
+  put_bytes(out, "CODE", binary->code.data, binary->code.length);
   close_record(out, start);
 }
 
@@ -94,10 +94,10 @@ kiln_status bundle_encode(const struct bundle *bundle, struct text *out) {
   text_append(out, magic, sizeof magic);
   text_extend(out, HEADER_BYTES - sizeof magic);
   if (bundle->key) put_string(out, "ckey", bundle->key);
-  for (size_t i = 0; i < bundle->images.all.count; i++) put_image(out, &bundle->images.all.items[i]);
+  for (size_t i = 0; i < bundle->binaries.all.count; i++) put_binary(out, &bundle->binaries.all.items[i]);
   if (bundle->source.text) put_source(out, &bundle->source);
   KILN_TRY(text_status(out));
-  if (out->length + DIGEST_BYTES > IMAGE_MAX_BYTES)
+  if (out->length + DIGEST_BYTES > BINARY_MAX_BYTES)
     return FAIL(KILN_ERROR_OUT_OF_RANGE, "the bundle would take %zu bytes, past the limit of 1 GiB", out->length);
   store_number(out->data + VERSION_AT, VERSION, NUMBER_BYTES);
   store_number(out->data + LENGTH_AT, out->length + DIGEST_BYTES, sizeof(uint64_t));
@@ -218,23 +218,23 @@ static struct signature get_kernel(struct reader *reader, struct record record) 
   return kernel;
 }
 
-static void get_image(struct reader *outer, struct record record, struct image *image) {
-  struct reader inner = {outer->name, &image->arena, KILN_OK}, *reader = &inner;
+static void get_binary(struct reader *outer, struct record record, struct binary *binary) {
+  struct reader inner = {outer->name, &binary->arena, KILN_OK}, *reader = &inner;
   for (struct record field; next(reader, &record, &field);) {
     if (is(&field, "KERN")) {
       struct signature kernel = get_kernel(reader, field);
-      note(reader, ARRAY_PUSH(image->kernels, kernel));
+      note(reader, ARRAY_PUSH(binary->kernels, kernel));
     } else if (is(&field, "GLOB")) {
       struct global global;
       get_pair(reader, field, &global.name, "SYMB", &global.symbol);
-      note(reader, ARRAY_PUSH(image->globals, global));
-    } else if (is(&field, "TRGT")) snprintf(image->target, sizeof image->target, "%s", get_string(reader, &field));
-    else if (is(&field, "tool")) image->compiler_version = get_number(reader, &field);
-    else if (is(&field, "warn")) get_text(reader, &field, &image->log);
-    else if (is(&field, "CODE")) get_text(reader, &field, &image->binary);
+      note(reader, ARRAY_PUSH(binary->globals, global));
+    } else if (is(&field, "TRGT")) snprintf(binary->target, sizeof binary->target, "%s", get_string(reader, &field));
+    else if (is(&field, "tool")) binary->compiler_version = get_number(reader, &field);
+    else if (is(&field, "warn")) get_text(reader, &field, &binary->log);
+    else if (is(&field, "CODE")) get_text(reader, &field, &binary->code);
     else skip(reader, &field);
   }
-  expect(reader, image->binary.length, "an image has no code");
+  expect(reader, binary->code.length, "a binary has no code");
   note(outer, reader->status);
 }
 
@@ -288,8 +288,8 @@ kiln_status bundle_decode(const char *name, const void *bytes, size_t length, st
   struct reader reader = {name, &out->arena, KILN_OK};
   for (struct record record; next(&reader, &body, &record);) {
     if (is(&record, "IMAG")) {
-      KILN_TRY(ARRAY_PUSH(out->images.all, (struct image){0}));
-      get_image(&reader, record, &out->images.all.items[out->images.all.count - 1]);
+      KILN_TRY(ARRAY_PUSH(out->binaries.all, (struct binary){0}));
+      get_binary(&reader, record, &out->binaries.all.items[out->binaries.all.count - 1]);
     } else if (is(&record, "SRCE")) get_source(&reader, record, &out->source);
     else if (is(&record, "ckey")) out->key = get_string(&reader, &record);
     else skip(&reader, &record);
@@ -298,7 +298,7 @@ kiln_status bundle_decode(const char *name, const void *bytes, size_t length, st
 }
 
 void bundle_free(struct bundle *bundle) {
-  images_free(&bundle->images);
+  binaries_free(&bundle->binaries);
   free(bundle->source.options.items);
   free(bundle->source.headers.items);
   arena_free(&bundle->arena);

@@ -14,7 +14,7 @@ struct bundled_source {
 
 /* {0} is empty. */
 struct bundle {
-  struct images images;
+  struct binaries binaries;
   struct bundled_source source;
   const char *key;    /* of a cache entry, else NULL */
   struct arena arena; /* under decoded strings */

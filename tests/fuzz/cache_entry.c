@@ -1,8 +1,8 @@
 /* Cache entries, read from a real folder. One that isn't sound is a miss, and no error. */
 #include <unistd.h>
 
+#include "binaries.h"
 #include "core/module/cache.h"
-#include "images.h"
 
 /* That of the seed. */
 static const struct cache_key key = {"0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"};
@@ -18,10 +18,10 @@ static void check(const struct text *entry) {
   char name[sizeof key.digits + 16];
   snprintf(name, sizeof name, "%s.kiln-cache", key.digits);
   REQUIRE(private_folder_write(&cache.folder, name, entry->data, entry->length) == KILN_OK);
-  CLEANUP(image_free) struct image image = {0};
-  bool hit = cache_fetch(&cache, &key, &image);
-  REQUIRE(hit == (image.binary.length > 0) && kiln_error_status() == KILN_OK);
-  for (size_t i = 0; i < image.kernels.count; i++) require_launchable(&image.kernels.items[i]);
+  CLEANUP(binary_free) struct binary binary = {0};
+  bool hit = cache_fetch(&cache, &key, &binary);
+  REQUIRE(hit == (binary.code.length > 0) && kiln_error_status() == KILN_OK);
+  for (size_t i = 0; i < binary.kernels.count; i++) require_launchable(&binary.kernels.items[i]);
   REQUIRE(private_folder_remove(&cache.folder, name) == KILN_OK);
 }
 

@@ -16,12 +16,12 @@ static struct text sample(const char *name) {
 
 /* Lists the kernels as "store(8 4 4)". */
 static kiln_status read_kernels(const char *bytes, size_t length, int device, struct text *out) {
-  CLEANUP(image_free) struct image image = {0};
-  struct binary binary = {"sample", arena_copy(&image.arena, bytes, length), length, .contents = &image};
-  KILN_TRY(binary_read(&binary, device));
-  image_sort(&image);
-  for (size_t k = 0; out && k < image.kernels.count; k++) {
-    const struct signature *kernel = &image.kernels.items[k];
+  CLEANUP(binary_free) struct binary binary = {0};
+  struct inspection input = {"sample", arena_copy(&binary.arena, bytes, length), length, .contents = &binary};
+  KILN_TRY(inspect_binary(&input, device));
+  binary_sort(&binary);
+  for (size_t k = 0; out && k < binary.kernels.count; k++) {
+    const struct signature *kernel = &binary.kernels.items[k];
     text_printf(out, "%s(", kernel->symbol);
     for (size_t i = 0; i < kernel->parameter_count; i++)
       text_printf(out, "%s%d", i ? " " : "", (int)kernel->parameters[i].bytes);
@@ -97,16 +97,16 @@ TEST(ptx_declarations_are_read) {
       ".extern .entry declared(.param .u8 a);\n/* .entry comment() {} */\n"
       ".entry k(.param .u64 .ptr .global .align 16 a, .param .align 8 .b8 b[24], .param .f64 c) { ret; }\n"
       ".entry bare .maxntid 64 { ret; }\n";
-  CLEANUP(image_free) struct image image = {0};
-  assert_ok(ptx_read(&(struct binary){"sample", ptx, strlen(ptx), .contents = &image}));
-  assert_string_equal(image.target, "compute_90a");
-  assert_true(image.globals.count == 1 && image.kernels.count == 2);
-  assert_string_equal(image.globals.items[0].symbol, "ours$1");
-  const kiln_parameter *parameters = image.kernels.items[0].parameters;
+  CLEANUP(binary_free) struct binary binary = {0};
+  assert_ok(inspect_ptx(&(struct inspection){"sample", ptx, strlen(ptx), .contents = &binary}));
+  assert_string_equal(binary.target, "compute_90a");
+  assert_true(binary.globals.count == 1 && binary.kernels.count == 2);
+  assert_string_equal(binary.globals.items[0].symbol, "ours$1");
+  const kiln_parameter *parameters = binary.kernels.items[0].parameters;
   assert_true(parameters[0].kind == KILN_PARAMETER_POINTER && parameters[0].bytes == 8);
   assert_true(parameters[1].kind == KILN_PARAMETER_BYTES && parameters[1].bytes == 24);
   assert_true(parameters[2].kind == KILN_PARAMETER_NUMBER && parameters[2].type == KILN_F64);
-  assert_int_equal(image.kernels.items[1].parameter_count, 0);
+  assert_int_equal(binary.kernels.items[1].parameter_count, 0);
 }
 
 int main(void) {

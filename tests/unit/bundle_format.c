@@ -20,9 +20,9 @@ TEST(format_1_is_still_what_is_written) {
   CLEANUP(text_free) struct text bytes = sample(), again = {0};
   CLEANUP(bundle_free) struct bundle bundle = {0};
   assert_ok(bundle_decode("sample", bytes.data, bytes.length, &bundle));
-  assert_int_equal(bundle.images.all.count, 3);
-  assert_string_equal(bundle.images.all.items[1].target, "sm_90");
-  assert_int_equal(bundle.images.all.items[1].compiler_version, 13000);
+  assert_int_equal(bundle.binaries.all.count, 3);
+  assert_string_equal(bundle.binaries.all.items[1].target, "sm_90");
+  assert_int_equal(bundle.binaries.all.items[1].compiler_version, 13000);
   assert_string_equal(bundle.source.options.items[0], "-DOPTION=1");
   assert_ok(bundle_encode(&bundle, &again));
   assert_int_equal(again.length, bytes.length);

@@ -50,17 +50,7 @@ kiln_status cuda_graph_update(struct native_context *context, void **graph, cons
 kiln_status cuda_graph_launch(struct native_stream *stream, void *graph);
 void cuda_graph_close(struct native_context *context, void *handle);
 
-/* module/ */
-kiln_status cuda_toolchain(const struct device *device, struct toolchain *out);
-kiln_status cuda_compile(const struct unit *unit, const char *name, struct images *out);
-kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct image *out);
-kiln_status cuda_module_load(struct native_module *module, const struct build *build, const struct image *image);
-void cuda_module_close(struct native_module *module);
-kiln_status cuda_module_global(struct native_module *module, const char *symbol, struct memory *out);
-kiln_status cuda_kernel_open(struct native_module *module, struct native_kernel *kernel);
-kiln_status cuda_kernel_occupancy(struct native_context *context, const struct native_kernel *kernel,
-                                  uint64_t shared_bytes, kiln_occupancy *occupancy);
-kiln_status cuda_kernel_prefer(struct native_context *context, const struct native_kernel *kernel,
-                               kiln_cache_preference preference);
+/* module/functions.c */
+extern const struct module_functions cuda_modules;
 
 #endif

@@ -23,10 +23,5 @@ const struct backend opencl_backend = {
     .event_query = opencl_event_query,
     .event_sync = opencl_event_sync,
     .event_elapsed = opencl_event_elapsed,
-    .toolchain = opencl_toolchain,
-    .module_build = opencl_module_build,
-    .module_load = opencl_module_load,
-    .module_close = opencl_module_close,
-    .kernel_open = opencl_kernel_open,
-    .kernel_close = opencl_kernel_close,
+    .modules = &opencl_modules,
 };

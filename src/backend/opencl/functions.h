@@ -47,12 +47,7 @@ kiln_status opencl_submit_task(struct native_stream *stream, struct host_task *t
 /* submit.c */
 kiln_status opencl_submit(struct native_stream *stream, const struct command *command);
 
-/* module/ */
-kiln_status opencl_toolchain(const struct device *device, struct toolchain *out);
-kiln_status opencl_module_build(struct native_module *module, const struct build *build, struct image *out);
-kiln_status opencl_module_load(struct native_module *module, const struct build *build, const struct image *image);
-void opencl_module_close(struct native_module *module);
-kiln_status opencl_kernel_open(struct native_module *module, struct native_kernel *kernel);
-void opencl_kernel_close(struct native_kernel *kernel);
+/* module/functions.c */
+extern const struct module_functions opencl_modules;
 
 #endif

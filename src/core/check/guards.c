@@ -36,7 +36,7 @@ static unsigned char expected(const struct buffer *buffer, enum band band, size_
 
 static kiln_status run(const struct buffer *buffer, const struct command *command) {
   struct timeline *timeline = buffer->object.context->check_timeline;
-  KILN_TRY(work_queue_unobserved(timeline, command));
+  KILN_TRY(submit_queue_unobserved(timeline, command));
   return timeline_sync(timeline);
 }
 
@@ -55,7 +55,7 @@ static kiln_status paint_band(const struct buffer *buffer, enum band band) {
 
 kiln_status guards_set_up(struct buffer *buffer) {
   struct context *context = buffer->object.context;
-  KILN_TRY(uses_await(context, &buffer->block->earlier));
+  KILN_TRY(usage_await(context, &buffer->block->earlier));
   struct fill poison = {buffer_place(buffer, 0), buffer->bytes, 1, {POISON}};
   if (buffer->bytes) KILN_TRY(run(buffer, &(struct command){COMMAND_FILL, .fill = poison}));
   if (!buffer->start) return KILN_OK;

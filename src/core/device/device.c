@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/intern.h"
 #include "core/handle/call.h"
+#include "core/handle/intern.h"
 
 enum { MAX_BACKENDS = 8 };
 

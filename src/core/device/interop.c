@@ -50,10 +50,10 @@ kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **ou
 
   /* Work from the block's earlier life may still be queued. */
   if (timeline) {
-    KILN_TRY(work_begin(timeline, call_resources(&call, 0)));
-    work_end(timeline, call_resources(&call, 0));
+    KILN_TRY(submit_begin(timeline, call_resources(&call, 0)));
+    submit_end(timeline, call_resources(&call, 0));
   } else {
-    KILN_TRY(uses_await(call.context, &buffer->block->earlier));
+    KILN_TRY(usage_await(call.context, &buffer->block->earlier));
   }
   atomic_store(timeline ? &buffer->used_natively : &buffer->escaped, true);
   *out = buffer->guards ? buffer->guards->inside.handle : buffer->block->memory.handle;

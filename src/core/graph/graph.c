@@ -19,7 +19,7 @@ struct graph {
   references held; /* as in struct resources */
   size_t kernel_count;
   references held_before; /* by the recording that `native` still stands for */
-  bool has_host_work;
+  bool has_host_command;
   struct {
     kiln_status status;
     int native;
@@ -103,7 +103,7 @@ static void empty(struct graph *graph) {
   graph->kernel_count = 0;
   arena_free(&graph->arguments);
   graph->commands.count = 0;
-  graph->has_host_work = false;
+  graph->has_host_command = false;
   free(graph->failure.message);
   memset(&graph->failure, 0, sizeof graph->failure);
 }
@@ -160,7 +160,7 @@ kiln_status graph_append(struct stream *recorder, const struct command *command,
   *kept = *command;
   if (kept->kind == COMMAND_LAUNCH) KILN_TRY(keep_arguments(&graph->arguments, &kept->launch));
   graph->commands.count++;
-  graph->has_host_work |= is_host_work(command);
+  graph->has_host_command |= is_host_command(command);
   return KILN_OK;
 }
 
@@ -193,7 +193,7 @@ kiln_status kiln_graph_finish(kiln_graph handle) {
 
   const struct backend *backend = call.context->backend;
   kiln_status status = graph->failure.status == KILN_OK ? KILN_OK : report_failure(graph, graph->failure.status);
-  bool native = status == KILN_OK && backend->graph_update && graph->commands.count && !graph->has_host_work &&
+  bool native = status == KILN_OK && backend->graph_update && graph->commands.count && !graph->has_host_command &&
                 !context_is_observed(call.context);
   if (native)
     status = backend->graph_update(&call.context->native, &graph->native, graph->commands.items, graph->commands.count);
@@ -207,7 +207,7 @@ kiln_status kiln_graph_finish(kiln_graph handle) {
 
 static kiln_status queue_run(struct graph *graph, struct timeline *timeline) {
   if (graph->native) return timeline->context->backend->graph_launch(&timeline->native, graph->native);
-  for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(work_queue(timeline, &graph->commands.items[i]));
+  for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(submit_queue(timeline, &graph->commands.items[i]));
   return KILN_OK;
 }
 
@@ -226,10 +226,10 @@ kiln_status kiln_graph_launch(kiln_stream stream, kiln_graph handle) {
   if (graph->last_timeline && graph->last_timeline != timeline)
     KILN_TRY(backend->stream_wait(&timeline->native, &graph->last_run));
   struct resources resources = {graph->held.items, graph->kernel_count, graph->held.count};
-  KILN_TRY(work_begin(timeline, resources));
+  KILN_TRY(submit_begin(timeline, resources));
   kiln_status status = queue_run(graph, timeline);
   if (status == KILN_OK) status = backend->event_record(&timeline->native, &graph->last_run);
   if (status == KILN_OK) graph->last_timeline = timeline;
-  work_end(timeline, resources);
+  submit_end(timeline, resources);
   return status;
 }

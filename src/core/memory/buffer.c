@@ -33,8 +33,8 @@ static void finalize(struct object *object) {
   struct context *context = object->context;
   struct block *block = buffer->block;
   bool escaped = atomic_load(&buffer->escaped), pooled = block->memory.origin == MEMORY_ALLOCATED;
-  if (escaped) atomic_store(&block->uses.everywhere, atomic_load(&context->clock));
-  if (escaped || atomic_load(&buffer->used_natively)) uses_extend(context, &block->uses);
+  if (escaped) atomic_store(&block->usage.everywhere, atomic_load(&context->clock));
+  if (escaped || atomic_load(&buffer->used_natively)) usage_extend(context, &block->usage);
   if (buffer->guards) guards_free(buffer);
   free(buffer);
   if (pooled && !escaped) {
@@ -43,9 +43,9 @@ static void finalize(struct object *object) {
   }
 
   if (pooled) pool_disown(context, block);
-  block->retiree = (struct retiree){.uses = &block->uses, .release = release_block};
+  block->retiree = (struct retiree){.usage = &block->usage, .release = release_block};
   /* If the work is over the user may free this memory next, and the driver must not go on thinking it pinned. */
-  if (block->memory.origin == MEMORY_PINNED && uses_poll(context, &block->uses))
+  if (block->memory.origin == MEMORY_PINNED && usage_poll(context, &block->usage))
     release_block(context, &block->retiree);
   else retire(context, &block->retiree);
 }

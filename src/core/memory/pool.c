@@ -67,7 +67,7 @@ static struct block *take_newest(struct context *context, struct bin *bin, uint6
   uint32_t careful = atomic_load_explicit(&pool->careful_takes, memory_order_relaxed);
   if (careful) atomic_store_explicit(&pool->careful_takes, careful - 1, memory_order_relaxed);
   bool may_be_busy = block->memory.kind == KILN_MEMORY_DEVICE && !careful;
-  if (!may_be_busy && !uses_passed(context, &block->earlier)) return NULL;
+  if (!may_be_busy && !usage_passed(context, &block->earlier)) return NULL;
   unshelve(pool, bin, block);
   count_used(context, block->memory.bytes);
   return block;
@@ -86,7 +86,7 @@ static struct block *take_oldest(struct context *context, struct bin *bin, uint6
     unshelve(pool, bin, block);
   }
 
-  bool usable = uses_poll(context, &block->earlier) || (enough_kept && block->memory.kind == KILN_MEMORY_DEVICE);
+  bool usable = usage_poll(context, &block->earlier) || (enough_kept && block->memory.kind == KILN_MEMORY_DEVICE);
   SPIN_SCOPE(&pool->lock);
   if (usable) count_used(context, block->memory.bytes);
   else shelve(pool, block, false);
@@ -95,7 +95,7 @@ static struct block *take_oldest(struct context *context, struct bin *bin, uint6
 
 void pool_give_back(struct context *context, struct block *block) {
   /* Each use waited for `earlier`, so from now on the uses stand for both. */
-  if (uses_any(&block->uses)) uses_replace(&block->earlier, &block->uses);
+  if (usage_any(&block->usage)) usage_replace(&block->earlier, &block->usage);
   struct pool *pool = &context->pool;
   SPIN_SCOPE(&pool->lock);
   pool->used_bytes -= block->memory.bytes;
@@ -104,9 +104,9 @@ void pool_give_back(struct context *context, struct block *block) {
 }
 
 kiln_status block_follow_earlier(struct block *block, struct timeline *timeline) {
-  if (!uses_any(&block->earlier) || uses_include(&block->uses, timeline)) return KILN_OK;
+  if (!usage_any(&block->earlier) || usage_includes(&block->usage, timeline)) return KILN_OK;
   bool had_to_wait;
-  KILN_TRY(uses_follow(timeline, &block->earlier, &had_to_wait));
+  KILN_TRY(usage_follow(timeline, &block->earlier, &had_to_wait));
   if (had_to_wait) atomic_store(&timeline->context->pool.careful_takes, CAREFUL_TAKES);
   return KILN_OK;
 }
@@ -150,7 +150,7 @@ static void release(struct context *context, struct block *block) {
 kiln_status pool_trim(struct context *context, uint64_t keep_bytes) {
   struct pool *pool = &context->pool;
   for (struct block *block; (block = take_surplus(pool, keep_bytes));) {
-    kiln_status status = uses_await(context, &block->earlier);
+    kiln_status status = usage_await(context, &block->earlier);
     if (status != KILN_OK) {
       SPIN_SCOPE(&pool->lock);
       shelve(pool, block, false);

@@ -10,8 +10,8 @@
 
 struct block {
   struct memory memory;
-  struct uses uses;    /* by its present owner */
-  struct uses earlier; /* by owners before that */
+  struct usage usage;   /* by its present owner */
+  struct usage earlier; /* by owners before that */
   struct block *newer, *older;
   const struct buffer *buffer; /* its present owner */
   struct retiree retiree;
@@ -44,7 +44,7 @@ kiln_status block_follow_earlier(struct block *block, struct timeline *timeline)
 
 /* Call before queueing work on the block. */
 HOT kiln_status block_prepare(struct block *block, struct timeline *timeline) {
-  return atomic_load(&block->uses.streams[0].timeline) == timeline ? KILN_OK : block_follow_earlier(block, timeline);
+  return atomic_load(&block->usage.streams[0].timeline) == timeline ? KILN_OK : block_follow_earlier(block, timeline);
 }
 
 #endif

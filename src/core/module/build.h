@@ -4,7 +4,7 @@
 
 #include "core/module/module.h"
 
-/* Sets `native`, `image`, `name`, `language` and `from_cache`. The caller frees the module either way. */
+/* Sets `native`, `binary`, `name`, `language` and `from_cache`. The caller frees the module either way. */
 kiln_status module_build(struct module *module, const kiln_module_desc *const *inputs, size_t count, bool link);
 
 #endif

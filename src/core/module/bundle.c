@@ -75,15 +75,15 @@ static kiln_status compile(struct job *job, const char *const *targets) {
   if (job->unit.language == KILN_LANGUAGE_BINARY)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is compiled already; give its source", job->unit.name);
   if (is_among(targets, NULL, SOURCE_TARGET)) KILN_TRY(add_source(&job->bundle, &job->unit));
-  KILN_TRY(job->backend->toolchain(NULL, &job->toolchain));
+  KILN_TRY(job->backend->modules->toolchain(NULL, &job->toolchain));
   KILN_TRY(unit_preprocess(&job->unit, &job->toolchain, &job->log));
   for (const char *const *target = targets; *target; target++)
     if (strcmp(*target, SOURCE_TARGET) != 0 && !is_among(targets, target, *target))
-      KILN_TRY(job->backend->compile(&job->unit, *target, &job->bundle.images));
+      KILN_TRY(job->backend->modules->compile(&job->unit, *target, &job->bundle.binaries));
 
   /* Warnings are for whoever compiles, and most targets give the same ones. */
-  for (size_t i = 0; i < job->bundle.images.all.count; i++) {
-    struct text *log = &job->bundle.images.all.items[i].log;
+  for (size_t i = 0; i < job->bundle.binaries.all.count; i++) {
+    struct text *log = &job->bundle.binaries.all.items[i].log;
     if (!strstr(text_string(&job->log), text_string(log))) text_puts(&job->log, log->data);
     text_free(log);
   }
@@ -106,7 +106,7 @@ kiln_status kiln_bundle_create(const kiln_module_desc *desc, const char *const *
   API_CALL_WITH_OUTPUT(call, out);
   if (!targets || !*targets) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "give at least one target, such as \"sm_90\"");
   const struct backend *const *compiler = backends;
-  while (!(*compiler)->compile) compiler++;
+  while (!(*compiler)->modules->compile) compiler++;
   CLEANUP(job_free) struct job job = {.backend = *compiler};
   uint32_t flags;
   KILN_TRY(unit_read(desc, true, &job.unit, &flags));

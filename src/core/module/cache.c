@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/intern.h"
 #include "binary/bundle_format.h"
 #include "core/handle/desc.h"
+#include "core/handle/intern.h"
 #include "os/process.h"
 
 #define DEFAULT_LIMIT_BYTES (512 * MIB)
@@ -126,22 +126,22 @@ static kiln_status shrink(struct survey *survey, uint64_t max_bytes, size_t max_
 
 /* ---- Entries ---- */
 
-bool cache_fetch(const struct cache *cache, const struct cache_key *key, struct image *out) {
+bool cache_fetch(const struct cache *cache, const struct cache_key *key, struct binary *out) {
   ERROR_QUIET();
   struct entry_name name = entry_name(key);
   CLEANUP(text_free) struct text bytes = {0};
   CLEANUP(bundle_free) struct bundle entry = {0};
-  if (private_folder_read(&cache->folder, name.text, IMAGE_MAX_BYTES, &bytes) != KILN_OK ||
+  if (private_folder_read(&cache->folder, name.text, BINARY_MAX_BYTES, &bytes) != KILN_OK ||
       bundle_decode(name.text, bytes.data, bytes.length, &entry) != KILN_OK)
     return false;
-  if (!entry.key || strcmp(entry.key, key->digits) != 0 || entry.images.all.count != 1) return false;
-  *out = entry.images.all.items[--entry.images.all.count];
+  if (!entry.key || strcmp(entry.key, key->digits) != 0 || entry.binaries.all.count != 1) return false;
+  *out = entry.binaries.all.items[--entry.binaries.all.count];
   return true;
 }
 
-void cache_store(const struct cache *cache, const struct cache_key *key, struct image *image) {
+void cache_store(const struct cache *cache, const struct cache_key *key, struct binary *binary) {
   ERROR_QUIET();
-  struct bundle entry = {.images = {.all = {.items = image, .count = 1}}, .key = key->digits};
+  struct bundle entry = {.binaries = {.all = {.items = binary, .count = 1}}, .key = key->digits};
   CLEANUP(text_free) struct text bytes = {0};
   uint64_t limit;
   if (read_limit(&limit) != KILN_OK || bundle_encode(&entry, &bytes) != KILN_OK || bytes.length > limit) return;

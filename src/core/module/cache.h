@@ -1,4 +1,4 @@
-/* Built images on disk. Nothing here fails or sets the last error: a cache that is unusable merely holds nothing. */
+/* Built binaries on disk. Nothing here fails or sets the last error: a cache that is unusable merely holds nothing. */
 #ifndef KILN_CORE_MODULE_CACHE_H
 #define KILN_CORE_MODULE_CACHE_H
 
@@ -17,7 +17,7 @@ bool cache_open(const char *chosen, struct cache *out);
 void cache_close(struct cache *cache);
 
 /* `out` starts empty, and stays so unless there is a sound entry. */
-bool cache_fetch(const struct cache *cache, const struct cache_key *key, struct image *out);
-void cache_store(const struct cache *cache, const struct cache_key *key, struct image *image);
+bool cache_fetch(const struct cache *cache, const struct cache_key *key, struct binary *out);
+void cache_store(const struct cache *cache, const struct cache_key *key, struct binary *binary);
 
 #endif

@@ -62,7 +62,7 @@ static kiln_status add_unit(struct hasher *hasher, const struct unit *unit) {
   for (const char *const *kernel = unit->kernels; kernel && *kernel; kernel++) add_string(hasher, *kernel);
   add_string(hasher, NULL);
   add_number(hasher, unit->bundled.all.count);
-  for (size_t i = 0; i < unit->bundled.all.count; i++) add_text(hasher, &unit->bundled.all.items[i].binary);
+  for (size_t i = 0; i < unit->bundled.all.count; i++) add_text(hasher, &unit->bundled.all.items[i].code);
 
   CLEANUP(text_free) struct text options = {0};
   options_describe(&unit->options, &options);

@@ -2,7 +2,7 @@
 #ifndef KILN_CORE_MODULE_CACHE_KEY_H
 #define KILN_CORE_MODULE_CACHE_KEY_H
 
-#include "backend/backend.h"
+#include "backend/module.h"
 #include "base/digest.h"
 
 enum { CACHE_KEY_DIGITS = 2 * DIGEST_BYTES };

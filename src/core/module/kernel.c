@@ -17,7 +17,7 @@ static kiln_status open_kernel(struct module *module, const struct signature *si
   mutex_init(&kernel->native.lock);
   for (uint32_t i = 0; i < signature->parameter_count; i++) kernel->parameters[i] = &signature->parameters[i];
 
-  kiln_status status = module->object.context->backend->kernel_open(&module->native, &kernel->native);
+  kiln_status status = module->object.context->backend->modules->kernel_open(&module->native, &kernel->native);
   if (status == KILN_OK) *out = kernel;
   else free(kernel);
   return status;
@@ -25,7 +25,7 @@ static kiln_status open_kernel(struct module *module, const struct signature *si
 
 void kernel_free(struct kernel *kernel) {
   const struct backend *backend = kernel->module->object.context->backend;
-  if (backend->kernel_close) backend->kernel_close(&kernel->native);
+  if (backend->modules->kernel_close) backend->modules->kernel_close(&kernel->native);
   free(kernel);
 }
 
@@ -34,7 +34,7 @@ static kiln_status load_kernel(struct module *module, size_t index, struct kerne
   *out = atomic_load(&module->kernels[index]);
   if (*out) return KILN_OK;
   struct kernel *opened;
-  KILN_TRY(open_kernel(module, &module->image.kernels.items[index], &opened));
+  KILN_TRY(open_kernel(module, &module->binary.kernels.items[index], &opened));
   if (atomic_compare_exchange_strong(&module->kernels[index], out, opened)) *out = opened;
   else kernel_free(opened);
   return KILN_OK;
@@ -102,7 +102,8 @@ kiln_status kiln_kernel_occupancy(kiln_kernel handle, uint32_t block_threads, ui
 
   const uint32_t *required = signature->required_block;
   kiln_occupancy facts = {.block_threads = block_threads ? block_threads : required[0] * required[1] * required[2]};
-  KILN_TRY(call.context->backend->kernel_occupancy(&call.context->native, &kernel->native, shared_bytes, &facts));
+  KILN_TRY(
+      call.context->backend->modules->kernel_occupancy(&call.context->native, &kernel->native, shared_bytes, &facts));
   return INFO_WRITE(occupancy, &facts);
 }
 
@@ -113,7 +114,7 @@ kiln_status kiln_kernel_set_cache_preference(kiln_kernel handle, kiln_cache_pref
   if ((unsigned)preference > KILN_PREFER_EQUAL)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%d isn't a kiln_cache_preference", (int)preference);
   KILN_TRY(context_require(call.context, KILN_FEATURE_CACHE_PREFERENCE, "a cache preference"));
-  return call.context->backend->kernel_prefer(&call.context->native, &kernel->native, preference);
+  return call.context->backend->modules->kernel_prefer(&call.context->native, &kernel->native, preference);
 }
 
 kiln_status kiln_kernel_native(kiln_kernel handle, void **out) {

@@ -9,21 +9,21 @@
 
 static void unload(struct context *context, struct retiree *retiree) {
   struct module *module = CONTAINER_OF(retiree, struct module, retiree);
-  for (size_t i = 0; module->kernels && i < module->image.kernels.count; i++)
+  for (size_t i = 0; module->kernels && i < module->binary.kernels.count; i++)
     if (module->kernels[i]) kernel_free(module->kernels[i]);
-  context->backend->module_close(&module->native);
-  image_free(&module->image);
+  context->backend->modules->close(&module->native);
+  binary_free(&module->binary);
   free(module);
 }
 
 static void finalize(struct object *object) { retire(object->context, &((struct module *)object)->retiree); }
 
 static kiln_status list_kernels(struct module *module) {
-  struct image *image = &module->image;
-  module->kernels = arena_alloc(&image->arena, image->kernels.count, sizeof *module->kernels);
-  module->kernel_names = arena_alloc(&image->arena, image->kernels.count + 1, sizeof *module->kernel_names);
+  struct binary *binary = &module->binary;
+  module->kernels = arena_alloc(&binary->arena, binary->kernels.count, sizeof *module->kernels);
+  module->kernel_names = arena_alloc(&binary->arena, binary->kernels.count + 1, sizeof *module->kernel_names);
   if (!module->kernels || !module->kernel_names) return FAIL_NO_MEMORY();
-  for (size_t i = 0; i < image->kernels.count; i++) module->kernel_names[i] = image->kernels.items[i].name;
+  for (size_t i = 0; i < binary->kernels.count; i++) module->kernel_names[i] = binary->kernels.items[i].name;
   return KILN_OK;
 }
 
@@ -34,7 +34,7 @@ static kiln_status create(struct context *context, const kiln_module_desc *const
   if (!module) return FAIL_NO_MEMORY();
   *module = (struct module){.object = {.context = context, .finalize = finalize},
                             .native = {.context = &context->native},
-                            .retiree = {.uses = &module->uses, .release = unload}};
+                            .retiree = {.usage = &module->usage, .release = unload}};
   mutex_init(&module->lock);
   kiln_status status = module_build(module, inputs, count, link);
   if (status == KILN_OK) status = list_kernels(module);
@@ -67,7 +67,7 @@ kiln_status kiln_module_destroy(kiln_module handle) {
   KILN_TRY(call_close(handle.id, OBJECT_MODULE));
   LOCK_SCOPE(&module->lock);
   module->destroyed = true;
-  for (size_t i = 0; i < module->image.kernels.count; i++) {
+  for (size_t i = 0; i < module->binary.kernels.count; i++) {
     const struct kernel *kernel = module->kernels[i];
     if (kernel) object_close(kernel->handle.id, OBJECT_KERNEL);
   }
@@ -79,9 +79,9 @@ kiln_status kiln_module_describe(kiln_module handle, kiln_module_info *info) {
   struct module *module;
   KILN_TRY(hold_module(&call, handle, &module));
   kiln_module_info facts = {.name = module->name,
-                            .log = text_string(&module->image.log),
+                            .log = text_string(&module->binary.log),
                             .kernels = module->kernel_names,
-                            .kernel_count = module->image.kernels.count,
+                            .kernel_count = module->binary.kernels.count,
                             .language = module->language,
                             .from_cache = module->from_cache};
   return INFO_WRITE(info, &facts);
@@ -96,7 +96,7 @@ kiln_status kiln_module_global(kiln_module handle, const char *name, kiln_buffer
   KILN_TRY(context_require(context, KILN_FEATURE_MODULE_GLOBALS, "a module's global as a buffer"));
 
   struct memory memory = {.kind = KILN_MEMORY_DEVICE, .origin = MEMORY_FOREIGN};
-  kiln_status status = context->backend->module_global(&module->native, names_global_symbol(module, name), &memory);
+  kiln_status status = context->backend->modules->global(&module->native, names_global_symbol(module, name), &memory);
   if (status != KILN_OK) return status == KILN_ERROR_NOT_FOUND ? names_fail_global(module, name) : status;
   return buffer_adopt(context, memory, KILN_BUFFER_DESC(.bytes = memory.bytes, .label = name), &module->object, out);
 }

@@ -2,21 +2,22 @@
 #ifndef KILN_CORE_MODULE_MODULE_H
 #define KILN_CORE_MODULE_MODULE_H
 
+#include "backend/module.h"
 #include "core/handle/call.h"
 
 struct module {
   struct object object;
   struct native_module native;
-  struct uses uses;
+  struct usage usage;
   struct retiree retiree;
 
-  struct image image; /* sorted, and without its binary */
+  struct binary binary; /* sorted, and without its code */
   const char *name;
   const char **kernel_names;
   kiln_language language;
   bool from_cache;
 
-  _Atomic(struct kernel *) *kernels; /* one for each of the image's; NULL until it is first found */
+  _Atomic(struct kernel *) *kernels; /* one for each of the binary's; NULL until it is first found */
 
   mutex lock; /* over this and the kernels' handles */
   bool destroyed;

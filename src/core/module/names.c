@@ -56,9 +56,9 @@ static kiln_status fail_kernel(const struct module *module, const char *name) {
 
 /* Overloads that were linked from different inputs have one name. */
 static kiln_status check_unique(const struct module *module, const struct signature *found) {
-  const struct signature *first = found, *last = found, *kernels = module->image.kernels.items;
+  const struct signature *first = found, *last = found, *kernels = module->binary.kernels.items;
   while (first > kernels && strcmp(first[-1].name, found->name) == 0) first--;
-  while (last + 1 < kernels + module->image.kernels.count && strcmp(last[1].name, found->name) == 0) last++;
+  while (last + 1 < kernels + module->binary.kernels.count && strcmp(last[1].name, found->name) == 0) last++;
   if (first == last) return KILN_OK;
   CLEANUP(list_free) struct list symbols = {0};
   while (first <= last) list_add(&symbols, first++->symbol);
@@ -66,8 +66,8 @@ static kiln_status check_unique(const struct module *module, const struct signat
 }
 
 kiln_status names_find_kernel(const struct module *module, const char *name, size_t *index) {
-  const struct signature *kernels = module->image.kernels.items, *found = image_find(&module->image, name);
-  for (size_t i = 0; !found && i < module->image.kernels.count; i++)
+  const struct signature *kernels = module->binary.kernels.items, *found = binary_find(&module->binary, name);
+  for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
     if (is_called(kernels[i].name, kernels[i].symbol, name)) found = &kernels[i];
   if (!found) return fail_kernel(module, name);
   *index = (size_t)(found - kernels);
@@ -75,14 +75,14 @@ kiln_status names_find_kernel(const struct module *module, const char *name, siz
 }
 
 const char *names_global_symbol(const struct module *module, const char *name) {
-  const struct global *globals = module->image.globals.items;
-  for (size_t i = 0; i < module->image.globals.count; i++)
+  const struct global *globals = module->binary.globals.items;
+  for (size_t i = 0; i < module->binary.globals.count; i++)
     if (is_called(globals[i].name, globals[i].symbol, name)) return globals[i].symbol;
   return name;
 }
 
 kiln_status names_fail_global(const struct module *module, const char *name) {
   CLEANUP(list_free) struct list all = {0};
-  for (size_t i = 0; i < module->image.globals.count; i++) list_add(&all, module->image.globals.items[i].name);
+  for (size_t i = 0; i < module->binary.globals.count; i++) list_add(&all, module->binary.globals.items[i].name);
   return FAIL(KILN_ERROR_NOT_FOUND, "%s has no global \"%s\"; it has %s", module->name, name, list_finish(&all));
 }

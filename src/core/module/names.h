@@ -4,10 +4,10 @@
 
 #include "core/module/module.h"
 
-/* The index of a kernel in the module's image. NOT_FOUND lists what exists. */
+/* The index of a kernel in the module's binary. NOT_FOUND lists what exists. */
 kiln_status names_find_kernel(const struct module *module, const char *name, size_t *index);
 
-/* The symbol of a global; `name` itself if the image lists no such global, for the driver to judge. */
+/* The symbol of a global; `name` itself if the binary lists no such global, for the driver to judge. */
 const char *names_global_symbol(const struct module *module, const char *name);
 
 /* NOT_FOUND, listing the globals that exist. */

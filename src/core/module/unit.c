@@ -16,7 +16,7 @@ static kiln_status check_desc(const kiln_module_desc *desc) {
   if (!desc->source && !desc->path) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "give a `path` or a `source`");
   if (!desc->source && desc->source_bytes)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`source` is NULL, but `source_bytes` is %zu", desc->source_bytes);
-  if (desc->source_bytes > IMAGE_MAX_BYTES)
+  if (desc->source_bytes > BINARY_MAX_BYTES)
     return FAIL(KILN_ERROR_OUT_OF_RANGE, "`source_bytes` is %zu, past the limit of 1 GiB", desc->source_bytes);
   for (const kiln_header *header = desc->headers; header && header->name; header++)
     if (!header->text) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the header \"%s\" has no text", header->name);
@@ -26,8 +26,9 @@ static kiln_status check_desc(const kiln_module_desc *desc) {
 static kiln_status read_bytes(const kiln_module_desc *desc, struct unit *unit) {
   if (!desc->source)
     return file_read(desc->path,
-                     unit->language == KILN_LANGUAGE_OPENCL_C || unit->language == KILN_LANGUAGE_CUDA ? SOURCE_MAX_BYTES
-                                                                                                      : IMAGE_MAX_BYTES,
+                     unit->language == KILN_LANGUAGE_OPENCL_C || unit->language == KILN_LANGUAGE_CUDA
+                         ? SOURCE_MAX_BYTES
+                         : BINARY_MAX_BYTES,
                      &unit->text);
   size_t length = desc->source_bytes ? desc->source_bytes : strlen(desc->source);
   if (!desc->source_bytes && looks_binary(desc->source, length))
@@ -62,15 +63,15 @@ static kiln_status adopt_source(struct unit *unit, const struct bundled_source *
   return clean(unit);
 }
 
-static kiln_status unpack(struct unit *unit, bool take_images) {
+static kiln_status unpack(struct unit *unit, bool take_binaries) {
   CLEANUP(bundle_free) struct bundle bundle = {0};
   KILN_TRY(bundle_decode(unit->name, unit->text.data, unit->text.length, &bundle));
   text_free(&unit->text);
   unit->arena = bundle.arena;
   bundle.arena = (struct arena){0};
-  if (take_images && bundle.images.all.count) {
-    unit->bundled = bundle.images;
-    bundle.images = (struct images){0};
+  if (take_binaries && bundle.binaries.all.count) {
+    unit->bundled = bundle.binaries;
+    bundle.binaries = (struct binaries){0};
     return KILN_OK;
   }
   if (bundle.source.text) return adopt_source(unit, &bundle.source);
@@ -79,11 +80,11 @@ static kiln_status unpack(struct unit *unit, bool take_images) {
               unit->name);
 }
 
-static kiln_status settle_content(struct unit *unit, bool take_images) {
+static kiln_status settle_content(struct unit *unit, bool take_binaries) {
   bool binary = looks_binary(unit->text.data, unit->text.length);
   if (binary && !unit->language) unit->language = KILN_LANGUAGE_BINARY;
   if (unit->language == KILN_LANGUAGE_BINARY)
-    return looks_like_bundle(unit->text.data, unit->text.length) ? unpack(unit, take_images) : KILN_OK;
+    return looks_like_bundle(unit->text.data, unit->text.length) ? unpack(unit, take_binaries) : KILN_OK;
   if (binary)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is named as a source, but holds a binary; give KILN_LANGUAGE_BINARY",
                 unit->name);
@@ -92,7 +93,7 @@ static kiln_status settle_content(struct unit *unit, bool take_images) {
   return KILN_OK;
 }
 
-kiln_status unit_read(const kiln_module_desc *theirs, bool take_images, struct unit *out, uint32_t *flags) {
+kiln_status unit_read(const kiln_module_desc *theirs, bool take_binaries, struct unit *out, uint32_t *flags) {
   if (!theirs) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the module's description is NULL");
   kiln_module_desc desc;
   KILN_TRY(DESC_READ(&desc, theirs));
@@ -105,7 +106,7 @@ kiln_status unit_read(const kiln_module_desc *theirs, bool take_images, struct u
     KILN_TRY(ARRAY_PUSH(out->headers, (struct source_header){header->name, header->text}));
   KILN_TRY(options_parse(desc.options, &out->options));
   KILN_TRY(read_bytes(&desc, out));
-  KILN_TRY(settle_content(out, take_images));
+  KILN_TRY(settle_content(out, take_binaries));
   if (out->kernels && out->language == KILN_LANGUAGE_OPENCL_C)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`kernels` is for the templates of CUDA C++, but %s is OpenCL C",
                 out->name);
@@ -142,7 +143,7 @@ void unit_free(struct unit *unit) {
   options_free(&unit->options);
   free(unit->headers.items);
   includes_free(&unit->includes);
-  images_free(&unit->bundled);
+  binaries_free(&unit->bundled);
   arena_free(&unit->arena);
   *unit = (struct unit){0};
 }

@@ -6,7 +6,7 @@
 #include "core/device/context.h"
 
 /* It holds addresses rather than places, since a task outlives the call that made it. */
-struct host_work {
+struct host_command {
   struct host_task task;
   struct command command;
   char *to;
@@ -27,7 +27,7 @@ static void fill_bytes(char *to, const struct fill *fill) {
 }
 
 static void run_task(struct host_task *task, kiln_status earlier_work) {
-  struct host_work *work = (struct host_work *)task;
+  struct host_command *work = (struct host_command *)task;
   if (earlier_work == KILN_OK) {
     if (work->command.kind == COMMAND_COPY) copy_rows(work->to, work->from, &work->command.copy);
     else fill_bytes(work->to, &work->command.fill);
@@ -35,7 +35,7 @@ static void run_task(struct host_task *task, kiln_status earlier_work) {
   free(work);
 }
 
-kiln_status host_work_queue(struct timeline *timeline, const struct command *command) {
+kiln_status host_command_queue(struct timeline *timeline, const struct command *command) {
   bool copies = command->kind == COMMAND_COPY;
   if (copies && copy_is_pageable(&command->copy)) {
     KILN_TRY(timeline_sync(timeline));
@@ -43,12 +43,12 @@ kiln_status host_work_queue(struct timeline *timeline, const struct command *com
     return KILN_OK;
   }
 
-  struct host_work *work = malloc(sizeof *work);
+  struct host_command *work = malloc(sizeof *work);
   if (!work) return FAIL_NO_MEMORY();
-  *work = (struct host_work){.task = {run_task},
-                             .command = *command,
-                             .to = place_host(copies ? command->copy.to : command->fill.to),
-                             .from = copies ? place_host(command->copy.from) : NULL};
+  *work = (struct host_command){.task = {run_task},
+                                .command = *command,
+                                .to = place_host(copies ? command->copy.to : command->fill.to),
+                                .from = copies ? place_host(command->copy.from) : NULL};
   kiln_status status = timeline->context->backend->submit_task(&timeline->native, &work->task);
   if (status != KILN_OK) free(work);
   return status;

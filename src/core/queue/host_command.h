@@ -5,12 +5,12 @@
 
 #include "core/queue/timeline.h"
 
-static inline bool is_host_work(const struct command *command) {
+static inline bool is_host_command(const struct command *command) {
   if (command->kind == COMMAND_COPY) return is_on_host(command->copy.to) && is_on_host(command->copy.from);
   return command->kind == COMMAND_FILL && is_on_host(command->fill.to);
 }
 
 /* Has the CPU do it in stream order. With pageable memory on one side, that is this thread, after waiting. */
-kiln_status host_work_queue(struct timeline *timeline, const struct command *command);
+kiln_status host_command_queue(struct timeline *timeline, const struct command *command);
 
 #endif

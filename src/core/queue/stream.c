@@ -26,8 +26,8 @@ static void release(struct context *context, struct retiree *retiree) {
 
 static void finalize(struct object *object) {
   struct stream *stream = (struct stream *)object;
-  uses_add(&stream->last_work, stream->timeline, timeline_close(stream->timeline));
-  stream->retiree = (struct retiree){.uses = &stream->last_work, .release = release};
+  usage_add(&stream->last_work, stream->timeline, timeline_close(stream->timeline));
+  stream->retiree = (struct retiree){.usage = &stream->last_work, .release = release};
   retire(object->context, &stream->retiree);
 }
 

@@ -8,7 +8,7 @@ struct stream {
   struct object object;
   struct timeline *timeline; /* NULL for a recorder */
   struct graph *graph;       /* to which a recorder holds a reference */
-  struct uses last_work;
+  struct usage last_work;
   struct retiree retiree;
 };
 

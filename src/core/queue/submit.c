@@ -6,28 +6,28 @@
 #include "core/transfer/staging.h"
 
 __attribute__((noinline)) static kiln_status queue_transfer(struct timeline *timeline, const struct command *command) {
-  if (is_host_work(command)) return host_work_queue(timeline, command);
+  if (is_host_command(command)) return host_command_queue(timeline, command);
   bool staged = false;
   if (command->kind == COMMAND_COPY && copy_is_pageable(&command->copy))
     KILN_TRY(staging_copy(timeline, &command->copy, &staged));
   return staged ? KILN_OK : timeline->context->backend->submit(&timeline->native, command);
 }
 
-kiln_status work_queue_unobserved(struct timeline *timeline, const struct command *command) {
+kiln_status submit_queue_unobserved(struct timeline *timeline, const struct command *command) {
   if (command->kind != COMMAND_LAUNCH) return queue_transfer(timeline, command);
   return timeline->context->backend->submit(&timeline->native, command);
 }
 
 COLD static kiln_status queue_traced(struct timeline *timeline, const struct command *command) {
   struct span *span = span_begin(timeline, command);
-  kiln_status status = work_queue_unobserved(timeline, command);
+  kiln_status status = submit_queue_unobserved(timeline, command);
   span_end(span, status == KILN_OK);
   return status;
 }
 
-kiln_status work_queue(struct timeline *timeline, const struct command *command) {
+kiln_status submit_queue(struct timeline *timeline, const struct command *command) {
   const struct context *context = timeline->context;
-  if (!context_is_observed(context)) return work_queue_unobserved(timeline, command);
+  if (!context_is_observed(context)) return submit_queue_unobserved(timeline, command);
   if (context->check_timeline && command->kind == COMMAND_LAUNCH) return check_launch(timeline, command, queue_traced);
   return queue_traced(timeline, command);
 }

@@ -7,7 +7,7 @@
 enum { TRACKED_STREAMS = 4 };
 
 /* {0} is unused. Any number of threads may add to one at once. */
-struct uses {
+struct usage {
   struct use {
     _Atomic(struct timeline *) timeline;
     _Atomic uint64_t stamp;
@@ -15,34 +15,34 @@ struct uses {
   _Atomic uint64_t everywhere; /* once those are taken, a stamp that counts for every stream */
 };
 
-static inline bool uses_any(struct uses *uses) {
-  return atomic_load(&uses->streams[0].timeline) || atomic_load(&uses->everywhere);
+static inline bool usage_any(struct usage *usage) {
+  return atomic_load(&usage->streams[0].timeline) || atomic_load(&usage->everywhere);
 }
-bool uses_include(struct uses *uses, const struct timeline *timeline);
+bool usage_includes(struct usage *usage, const struct timeline *timeline);
 
 /* Where the stream's stamp is kept, after making room for it if need be. */
-_Atomic uint64_t *uses_entry(struct uses *uses, struct timeline *timeline);
+_Atomic uint64_t *usage_entry(struct usage *usage, struct timeline *timeline);
 
-HOT void uses_add(struct uses *uses, struct timeline *timeline, uint64_t stamp) {
-  struct use *first = &uses->streams[0];
-  atomic_raise(atomic_load(&first->timeline) == timeline ? &first->stamp : uses_entry(uses, timeline), stamp);
+HOT void usage_add(struct usage *usage, struct timeline *timeline, uint64_t stamp) {
+  struct use *first = &usage->streams[0];
+  atomic_raise(atomic_load(&first->timeline) == timeline ? &first->stamp : usage_entry(usage, timeline), stamp);
 }
 
 /* Not for a resource that another thread may be using. */
-void uses_replace(struct uses *uses, struct uses *with /* left empty */);
+void usage_replace(struct usage *usage, struct usage *with /* left empty */);
 
 /* Extends each use to all the work that its stream has been given so far. */
-void uses_extend(struct context *context, struct uses *uses);
+void usage_extend(struct context *context, struct usage *usage);
 
-bool uses_passed(struct context *context, struct uses *uses); /* as far as is known */
-bool uses_poll(struct context *context, struct uses *uses);   /* asks the driver */
-kiln_status uses_await(struct context *context, struct uses *uses);
-kiln_status uses_follow(struct timeline *follower, struct uses *uses, bool *had_to_wait);
+bool usage_passed(struct context *context, struct usage *usage); /* as far as is known */
+bool usage_poll(struct context *context, struct usage *usage);   /* asks the driver */
+kiln_status usage_await(struct context *context, struct usage *usage);
+kiln_status usage_follow(struct timeline *follower, struct usage *usage, bool *had_to_wait);
 
 /* A resource that nothing refers to any more but queued work. */
 struct retiree {
   struct retiree *next;
-  struct uses *uses;
+  struct usage *usage;
   void (*release)(struct context *context, struct retiree *retiree);
 };
 

@@ -4,7 +4,7 @@
 
 static kiln_status check_side(struct side *side, const char *name, struct shape shape) {
   uint64_t span;
-  KILN_TRY(box_measure(shape, &side->layout, name, &span));
+  KILN_TRY(region_measure(shape, &side->layout, name, &span));
   if (side->buffer) return buffer_check_range(side->buffer, side->layout.offset, span);
   return check_host_range(side->host, side->layout.offset, span);
 }
@@ -16,7 +16,7 @@ static kiln_status submit(struct stream *stream, const struct command *command, 
   if (download && timeline->context->wait == KILN_WAIT_SLEEP)
     KILN_TRY(timeline_sync(timeline)); /* or the driver spins */
   uint64_t earlier_work = download ? timeline_tick(timeline) : 0;
-  KILN_TRY(work_submit(stream, command, resources));
+  KILN_TRY(submit_command(stream, command, resources));
   if (!download) return KILN_OK;
   timeline_note_passed(timeline, earlier_work);
   retirees_collect(timeline->context);
@@ -28,14 +28,14 @@ static struct place place_of(const struct side *side, const struct memory *pagea
   return side->buffer ? buffer_place(side->buffer, offset) : (struct place){pageable, offset};
 }
 
-kiln_status copy_box(struct stream *stream, struct side to, struct side from, struct shape shape,
-                     struct resources resources) {
+kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape,
+                        struct resources resources) {
   KILN_TRY(check_side(&to, "destination", shape));
   KILN_TRY(check_side(&from, "source", shape));
   if (shape_is_empty(shape)) return KILN_OK;
-  box_simplify(&shape, &to.layout, &from.layout);
+  region_simplify(&shape, &to.layout, &from.layout);
   bool within_one = to.buffer == from.buffer;
-  if (within_one && boxes_overlap(shape, &to.layout, &from.layout))
+  if (within_one && regions_overlap(shape, &to.layout, &from.layout))
     return FAIL(KILN_ERROR_INVALID_ARGUMENT,
                 "the source at offset %" PRIu64 " and the destination at %" PRIu64
                 " overlap in %s; copy through another buffer",

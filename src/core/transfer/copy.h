@@ -14,7 +14,7 @@ struct side {
 };
 
 /* The buffers are among `resources`. If one side is host memory, the stream is no recorder. */
-kiln_status copy_box(struct stream *stream, struct side to, struct side from, struct shape shape,
-                     struct resources resources);
+kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape,
+                        struct resources resources);
 
 #endif

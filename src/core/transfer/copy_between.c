@@ -38,16 +38,16 @@ static kiln_status hold_party(struct call *call, kiln_stream stream, kiln_buffer
 
 /* The destination's stream does the copy, between two waits that tie the source's stream to it. */
 static kiln_status copy_directly(struct call *call, const struct party *to, const struct party *from, uint64_t bytes) {
-  KILN_TRY(work_begin(from->timeline, resources_of(from)));
+  KILN_TRY(submit_begin(from->timeline, resources_of(from)));
   KILN_TRY(timeline_follow(to->timeline, from->timeline, timeline_stamp(from->timeline)));
   turn_to(call, to);
-  KILN_TRY(copy_box(to->stream, side_of(to, 0), side_of(from, 0), (struct shape){bytes, 1, 1}, resources_of(to)));
+  KILN_TRY(copy_region(to->stream, side_of(to, 0), side_of(from, 0), (struct shape){bytes, 1, 1}, resources_of(to)));
   kiln_status status = timeline_follow(from->timeline, to->timeline, timeline_stamp(to->timeline));
   if (status != KILN_OK) {
     ERROR_QUIET();
     (void)timeline_sync(to->timeline); /* nothing else would keep the source alive for the copy */
   }
-  work_end(from->timeline, resources_of(from));
+  submit_end(from->timeline, resources_of(from));
   return status;
 }
 
@@ -59,10 +59,10 @@ static kiln_status copy_through_host(struct call *call, const struct party *to, 
     struct shape part = {min_u64(bytes - done, RELAY_BYTES), 1, 1};
     struct side host = {.host = relay};
     turn_to(call, from);
-    status = copy_box(from->stream, host, side_of(from, done), part, resources_of(from));
+    status = copy_region(from->stream, host, side_of(from, done), part, resources_of(from));
     if (status != KILN_OK) break;
     turn_to(call, to);
-    status = copy_box(to->stream, side_of(to, done), host, part, resources_of(to));
+    status = copy_region(to->stream, side_of(to, done), host, part, resources_of(to));
   }
   free(relay);
   return status;

@@ -8,13 +8,13 @@
 /* Longer than the gaps within a transfer, and about the price of a few wake-ups. */
 static const double linger_seconds = 200e-6;
 
-bool crew_help(struct crew *crew) {
-  struct crew_job *job;
-  uint64_t head = atomic_load(&crew->head);
+bool copy_threads_help(struct copy_threads *copiers) {
+  struct shared_copy *job;
+  uint64_t head = atomic_load(&copiers->head);
   do {
-    if (head == atomic_load(&crew->tail)) return false;
-    job = atomic_load(&crew->queue[head % COUNT_OF(crew->queue)]);
-  } while (!atomic_compare_exchange_weak(&crew->head, &head, head + 1));
+    if (head == atomic_load(&copiers->tail)) return false;
+    job = atomic_load(&copiers->queue[head % COUNT_OF(copiers->queue)]);
+  } while (!atomic_compare_exchange_weak(&copiers->head, &head, head + 1));
 
   size_t offset = atomic_fetch_add(&job->pieces_begun, 1) * job->piece_bytes;
   size_t bytes = min_u64(job->piece_bytes, job->bytes - offset);
@@ -24,72 +24,72 @@ bool crew_help(struct crew *crew) {
   return true;
 }
 
-static void work_while_busy(struct crew *crew) {
+static void work_while_busy(struct copy_threads *copiers) {
   for (double last_work = process_clock(); process_clock() - last_work < linger_seconds;) {
-    if (crew_help(crew)) last_work = process_clock();
+    if (copy_threads_help(copiers)) last_work = process_clock();
     else
       for (int i = 0; i < 8; i++) thread_relax();
   }
 }
 
-static bool is_short_handed(const struct crew *crew) {
-  return crew->sleeping && crew->thread_count - crew->sleeping < crew->wanted_awake;
+static bool is_short_handed(const struct copy_threads *copiers) {
+  return copiers->sleeping && copiers->thread_count - copiers->sleeping < copiers->wanted_awake;
 }
 
 static void *serve(void *argument) {
-  struct crew *crew = argument;
-  mutex_lock(&crew->lock);
-  while (!crew->stopping) {
+  struct copy_threads *copiers = argument;
+  mutex_lock(&copiers->lock);
+  while (!copiers->stopping) {
     /* Waking a thread is a system call, so those awake wake the rest, and the caller gets on with its transfer. */
-    bool wake_more = is_short_handed(crew);
-    mutex_unlock(&crew->lock);
-    for (int i = 0; wake_more && i < 2; i++) condition_wake_one(&crew->wake);
-    work_while_busy(crew);
+    bool wake_more = is_short_handed(copiers);
+    mutex_unlock(&copiers->lock);
+    for (int i = 0; wake_more && i < 2; i++) condition_wake_one(&copiers->wake);
+    work_while_busy(copiers);
 
-    mutex_lock(&crew->lock);
-    if (crew->stopping || atomic_load(&crew->head) != atomic_load(&crew->tail)) continue;
-    crew->wanted_awake = 0;
-    crew->sleeping++;
-    condition_wait(&crew->wake, &crew->lock);
-    crew->sleeping--;
+    mutex_lock(&copiers->lock);
+    if (copiers->stopping || atomic_load(&copiers->head) != atomic_load(&copiers->tail)) continue;
+    copiers->wanted_awake = 0;
+    copiers->sleeping++;
+    condition_wait(&copiers->wake, &copiers->lock);
+    copiers->sleeping--;
   }
-  mutex_unlock(&crew->lock);
+  mutex_unlock(&copiers->lock);
   return NULL;
 }
 
-void crew_rouse(struct crew *crew, unsigned threads) {
+void copy_threads_wake(struct copy_threads *copiers, unsigned threads) {
   if (!threads) return;
-  mutex_lock(&crew->lock);
-  while (crew->thread_count < min_u64(threads, CREW_MAX_THREADS) &&
-         thread_start(&crew->threads[crew->thread_count], "kiln-transfer", serve, crew))
-    crew->thread_count++;
-  crew->wanted_awake = threads;
-  bool wake = is_short_handed(crew);
-  mutex_unlock(&crew->lock);
-  if (wake) condition_wake_one(&crew->wake);
+  mutex_lock(&copiers->lock);
+  while (copiers->thread_count < min_u64(threads, MAX_COPY_THREADS) &&
+         thread_start(&copiers->threads[copiers->thread_count], "kiln-transfer", serve, copiers))
+    copiers->thread_count++;
+  copiers->wanted_awake = threads;
+  bool wake = is_short_handed(copiers);
+  mutex_unlock(&copiers->lock);
+  if (wake) condition_wake_one(&copiers->wake);
 }
 
-void crew_post(struct crew *crew, struct crew_job *job) {
+void copy_threads_post(struct copy_threads *copiers, struct shared_copy *job) {
   uint32_t pieces = (uint32_t)divide_up(job->bytes, job->piece_bytes);
   atomic_store(&job->pieces_begun, 0);
   atomic_store(&job->pieces_left, pieces);
 
-  LOCK_SCOPE(&crew->lock);
-  uint64_t tail = atomic_load(&crew->tail);
+  LOCK_SCOPE(&copiers->lock);
+  uint64_t tail = atomic_load(&copiers->tail);
   for (uint32_t i = 0; i < pieces; i++)
-    atomic_store_explicit(&crew->queue[tail++ % COUNT_OF(crew->queue)], job, memory_order_relaxed);
-  atomic_store(&crew->tail, tail);
+    atomic_store_explicit(&copiers->queue[tail++ % COUNT_OF(copiers->queue)], job, memory_order_relaxed);
+  atomic_store(&copiers->tail, tail);
 }
 
-void crew_open(struct crew *crew) {
-  mutex_init(&crew->lock);
-  condition_init(&crew->wake);
+void copy_threads_open(struct copy_threads *copiers) {
+  mutex_init(&copiers->lock);
+  condition_init(&copiers->wake);
 }
 
-void crew_close(struct crew *crew) {
-  mutex_lock(&crew->lock);
-  crew->stopping = true;
-  condition_wake_all(&crew->wake);
-  mutex_unlock(&crew->lock);
-  for (unsigned i = 0; i < crew->thread_count; i++) thread_join(crew->threads[i]);
+void copy_threads_close(struct copy_threads *copiers) {
+  mutex_lock(&copiers->lock);
+  copiers->stopping = true;
+  condition_wake_all(&copiers->wake);
+  mutex_unlock(&copiers->lock);
+  for (unsigned i = 0; i < copiers->thread_count; i++) thread_join(copiers->threads[i]);
 }

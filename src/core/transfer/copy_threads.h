@@ -4,9 +4,9 @@
 
 #include "os/thread.h"
 
-enum { CREW_MAX_THREADS = 12, CREW_MAX_JOBS = 32, CREW_MAX_PIECES = 16 /* of one job */ };
+enum { MAX_COPY_THREADS = 12, MAX_SHARED_COPIES = 32, MAX_COPY_PIECES = 16 /* of one job */ };
 
-struct crew_job {
+struct shared_copy {
   char *to;
   const char *from;
   size_t bytes, piece_bytes;
@@ -14,30 +14,31 @@ struct crew_job {
   _Atomic uint32_t pieces_begun, pieces_left;
 };
 
-struct crew {
+struct copy_threads {
   /* A queue with one entry for each piece that nobody has begun. Threads take from it without the lock. */
-  _Atomic(struct crew_job *) queue[CREW_MAX_JOBS * CREW_MAX_PIECES];
+  _Atomic(struct shared_copy *) queue[MAX_SHARED_COPIES * MAX_COPY_PIECES];
   _Atomic uint64_t head, tail;
 
   mutex lock;
   condition wake;
   unsigned thread_count, sleeping, wanted_awake;
   bool stopping;
-  thread threads[CREW_MAX_THREADS];
+  thread threads[MAX_COPY_THREADS];
 };
 
-/* `crew` starts zeroed. */
-void crew_open(struct crew *crew);
-void crew_close(struct crew *crew);
+/* `copiers` starts zeroed. */
+void copy_threads_open(struct copy_threads *copiers);
+void copy_threads_close(struct copy_threads *copiers);
 
 /* Has so many threads ready for jobs that are about to come, as far as the system allows. */
-void crew_rouse(struct crew *crew, unsigned threads);
+void copy_threads_wake(struct copy_threads *copiers, unsigned threads);
 
-/* At most CREW_MAX_JOBS may be unfinished. The caller must help until the job is done, since no other thread may. */
-void crew_post(struct crew *crew, struct crew_job *job);
-static inline bool crew_job_done(struct crew_job *job) { return atomic_load(&job->pieces_left) == 0; }
+/* At most MAX_SHARED_COPIES may be unfinished. The caller must help until the job is done, since no other thread may.
+ */
+void copy_threads_post(struct copy_threads *copiers, struct shared_copy *job);
+static inline bool shared_copy_done(struct shared_copy *job) { return atomic_load(&job->pieces_left) == 0; }
 
 /* Copies one piece of any job; false if all have been begun. */
-bool crew_help(struct crew *crew);
+bool copy_threads_help(struct copy_threads *copiers);
 
 #endif

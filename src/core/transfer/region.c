@@ -19,7 +19,7 @@ static kiln_status stack(uint64_t count, uint64_t *pitch, uint64_t packed, const
   return KILN_OK;
 }
 
-kiln_status box_measure(struct shape shape, kiln_layout *layout, const char *side, uint64_t *span) {
+kiln_status region_measure(struct shape shape, kiln_layout *layout, const char *side, uint64_t *span) {
   *span = shape.row_bytes;
   KILN_TRY(stack(shape.rows, &layout->row_pitch, shape.row_bytes, side, "row", span));
   uint64_t packed_slice;
@@ -35,7 +35,7 @@ static bool slices_continue_rows(struct shape shape, const kiln_layout *layout) 
   return layout->slice_pitch == shape.rows * layout->row_pitch;
 }
 
-void box_simplify(struct shape *shape, kiln_layout *to, kiln_layout *from) {
+void region_simplify(struct shape *shape, kiln_layout *to, kiln_layout *from) {
   while ((shape->rows > 1 || shape->slices > 1) && rows_touch(*shape, to) && rows_touch(*shape, from)) {
     *shape = (struct shape){shape->row_bytes * shape->rows, shape->slices, 1};
     to->row_pitch = to->slice_pitch;
@@ -49,11 +49,11 @@ static uint64_t row_start(struct shape shape, const kiln_layout *layout, uint64_
   return layout->offset + row / shape.rows * layout->slice_pitch + row % shape.rows * layout->row_pitch;
 }
 
-bool boxes_overlap(struct shape shape, const kiln_layout *a, const kiln_layout *b) {
+bool regions_overlap(struct shape shape, const kiln_layout *a, const kiln_layout *b) {
   uint64_t rows = shape.rows * shape.slices;
   if (row_start(shape, a, rows - 1) + shape.row_bytes <= b->offset) return false;
   if (row_start(shape, b, rows - 1) + shape.row_bytes <= a->offset) return false;
-  /* The rows of each box lie in rising order, so this is a merge. */
+  /* The rows of each region lie in rising order, so this is a merge. */
   for (uint64_t i = 0, j = 0; i < rows && j < rows;) {
     uint64_t in_a = row_start(shape, a, i), in_b = row_start(shape, b, j);
     if (in_a + shape.row_bytes <= in_b) i++;

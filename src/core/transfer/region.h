@@ -1,4 +1,4 @@
-/* The geometry of pitched copies. A plain range is a box of one row. */
+/* The geometry of pitched copies. A plain range is a region of one row. */
 #ifndef KILN_CORE_TRANSFER_REGION_H
 #define KILN_CORE_TRANSFER_REGION_H
 
@@ -12,16 +12,17 @@ struct shape {
 
 static inline bool shape_is_empty(struct shape shape) { return !shape.row_bytes || !shape.rows || !shape.slices; }
 
-/* Fills in the pitches that are 0, and gives the distance from the box's first byte to its end. `side` is for messages.
+/* Fills in the pitches that are 0, and gives the distance from the region's first byte to its end. `side` is for
+ * messages.
  */
-kiln_status box_measure(struct shape shape, kiln_layout *layout, const char *side, uint64_t *span);
+kiln_status region_measure(struct shape shape, kiln_layout *layout, const char *side, uint64_t *span);
 
-/* The rest take measured boxes that aren't empty. */
+/* The rest take measured regions that aren't empty. */
 
 /* Restates a copy in as few rows and slices as both sides allow. */
-void box_simplify(struct shape *shape, kiln_layout *to, kiln_layout *from);
+void region_simplify(struct shape *shape, kiln_layout *to, kiln_layout *from);
 
-/* Whether two boxes in one buffer share a byte. */
-bool boxes_overlap(struct shape shape, const kiln_layout *a, const kiln_layout *b);
+/* Whether two regions in one buffer share a byte. */
+bool regions_overlap(struct shape shape, const kiln_layout *a, const kiln_layout *b);
 
 #endif

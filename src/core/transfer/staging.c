@@ -8,7 +8,7 @@
 /* Tuned on an H200 with PCIe 5; `kiln bench` shows the effect of a change. */
 enum {
   CHUNK_BYTES = 2 * MIB,
-  MAX_CHUNKS = CREW_MAX_JOBS,
+  MAX_CHUNKS = MAX_SHARED_COPIES,
   TRANSFER_CHUNKS = 16,
   BYTES_PER_NEW_CHUNK = 8 * MIB, /* pinning is slow, so a transfer adds only what it can pay for */
   FEWEST_STEPS = 4,              /* so that the two halves overlap even in a short transfer */
@@ -23,19 +23,20 @@ struct chunk {
   struct memory memory;
   struct native_event moved; /* the device's last copy into or out of it */
   bool in_flight;            /* false once that copy is known to have finished */
-  struct crew_job job;
+  struct shared_copy job;
   struct chunk *next;
 };
 
 struct staging {
-  struct crew crew;
+  struct copy_threads copiers;
   unsigned max_threads;
   mutex lock;
   struct chunk *free, **free_end; /* the longest unused first */
   unsigned chunk_count;
 };
 
-/* Step N uses chunk N % chunk_count, and has two halves: the crew's copy and then the device's, or the reverse. */
+/* Step N uses chunk N % chunk_count, and has two halves: the copy threads's copy and then the device's, or the reverse.
+ */
 struct transfer {
   struct timeline *timeline;
   struct staging *staging;
@@ -129,14 +130,14 @@ static uint64_t bytes_of(const struct transfer *transfer, uint64_t step) {
 
 static void start_on_host(struct transfer *transfer, uint64_t step) {
   struct chunk *chunk = chunk_of(transfer, step);
-  struct crew_job *job = &chunk->job;
+  struct shared_copy *job = &chunk->job;
   char *host = transfer->host + step * transfer->step_bytes;
   job->to = transfer->upload ? chunk->memory.host : host;
   job->from = transfer->upload ? host : chunk->memory.host;
   job->bytes = bytes_of(transfer, step);
   job->piece_bytes = max_u64(SMALLEST_PIECE, round_up(divide_up(transfer->step_bytes, PIECES_PER_STEP), 4 * KIB));
   job->uncached = transfer->upload ? transfer->bytes < CACHED_UPLOAD_BYTES : transfer->bytes > CACHED_DOWNLOAD_BYTES;
-  crew_post(&transfer->staging->crew, job);
+  copy_threads_post(&transfer->staging->copiers, job);
 }
 
 static kiln_status start_on_device(struct transfer *transfer, uint64_t step) {
@@ -161,7 +162,7 @@ static kiln_status start_half(struct transfer *transfer, uint64_t step, bool on_
 static kiln_status poll_half(struct transfer *transfer, uint64_t step, bool on_host, bool *done) {
   struct chunk *chunk = chunk_of(transfer, step);
   if (!on_host) KILN_TRY(poll_chunk(transfer->backend, chunk));
-  *done = on_host ? crew_job_done(&chunk->job) : !chunk->in_flight;
+  *done = on_host ? shared_copy_done(&chunk->job) : !chunk->in_flight;
   return KILN_OK;
 }
 
@@ -186,28 +187,28 @@ static kiln_status advance(struct transfer *transfer, bool *advanced) {
   return KILN_OK;
 }
 
-static void help_crew(struct crew *crew, unsigned *idle_turns) {
-  if (crew_help(crew)) *idle_turns = 0;
+static void help_copying(struct copy_threads *copiers, unsigned *idle_turns) {
+  if (copy_threads_help(copiers)) *idle_turns = 0;
   else if (++*idle_turns < 2000) thread_relax();
   else thread_yield(); /* the thread with the last piece may need this core */
 }
 
 static kiln_status run(struct transfer *transfer) {
-  struct crew *crew = &transfer->staging->crew;
-  crew_rouse(crew, transfer->threads);
+  struct copy_threads *copiers = &transfer->staging->copiers;
+  copy_threads_wake(copiers, transfer->threads);
   /* An upload is over once the user's memory has been read, with its last chunks still in flight. */
   for (unsigned idle_turns = 0; (transfer->upload ? transfer->halfway : transfer->ended) < transfer->steps;) {
     bool advanced;
     KILN_TRY(advance(transfer, &advanced));
     if (advanced) continue;
     if (transfer->halfway != (transfer->upload ? transfer->begun : transfer->ended)) {
-      help_crew(crew, &idle_turns);
+      help_copying(copiers, &idle_turns);
       continue;
     }
     struct chunk *oldest = chunk_of(transfer, transfer->ended);
     KILN_TRY(event_await(transfer->timeline->context, &oldest->moved));
     oldest->in_flight = false;
-    crew_rouse(crew, transfer->threads); /* that may have taken long enough for them to fall asleep */
+    copy_threads_wake(copiers, transfer->threads); /* that may have taken long enough for them to fall asleep */
   }
   return KILN_OK;
 }
@@ -217,7 +218,7 @@ static void abandon(struct transfer *transfer) {
   ERROR_QUIET();
   unsigned idle_turns = 0;
   for (size_t i = 0; i < transfer->chunk_count; i++)
-    while (!crew_job_done(&transfer->chunks[i]->job)) help_crew(&transfer->staging->crew, &idle_turns);
+    while (!shared_copy_done(&transfer->chunks[i]->job)) help_copying(&transfer->staging->copiers, &idle_turns);
   (void)timeline_sync(transfer->timeline);
 }
 
@@ -254,7 +255,7 @@ kiln_status staging_copy(struct timeline *timeline, const struct copy *copy, boo
 
 kiln_status staging_create(struct context *context, int32_t max_threads) {
   if (max_threads == KILN_TRANSFER_THREADS_OFF || context->device->shares_host_memory) return KILN_OK;
-  uint64_t threads = min_u64(cpus_usable() - 1, CREW_MAX_THREADS);
+  uint64_t threads = min_u64(cpus_usable() - 1, MAX_COPY_THREADS);
   if (max_threads) threads = min_u64(threads, (uint64_t)max_threads);
   if (!threads) return KILN_OK;
 
@@ -263,14 +264,14 @@ kiln_status staging_create(struct context *context, int32_t max_threads) {
   staging->max_threads = (unsigned)threads;
   staging->free_end = &staging->free;
   mutex_init(&staging->lock);
-  crew_open(&staging->crew);
+  copy_threads_open(&staging->copiers);
   return KILN_OK;
 }
 
 void staging_free(struct context *context) {
   struct staging *staging = context->staging;
   if (!staging) return;
-  crew_close(&staging->crew);
+  copy_threads_close(&staging->copiers);
   for (struct chunk *chunk = staging->free, *next; chunk; chunk = next) {
     next = chunk->next;
     free_chunk(context, chunk);

@@ -1,7 +1,7 @@
 /* Transfers of ordinary host memory.
  *
  * A driver moves such memory through a pinned buffer with one thread's memcpy, which is several times slower than the
- * bus. Here a crew of threads does the memcpy, on a ring of pinned chunks that the device works through meanwhile. Only
+ * bus. Here several threads do the memcpy, on a ring of pinned chunks that the device works through meanwhile. Only
  * the calling thread talks to the driver. */
 #ifndef KILN_CORE_TRANSFER_STAGING_H
 #define KILN_CORE_TRANSFER_STAGING_H

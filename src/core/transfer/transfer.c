@@ -47,7 +47,7 @@ static kiln_status move(struct call *call, kiln_stream handle, struct element el
   KILN_TRY(hold_side(call, element, to, &to_side));
   KILN_TRY(hold_side(call, element, from, &from_side));
   KILN_TRY(array_bytes(shape.row_bytes, element.bytes, &shape.row_bytes));
-  return copy_box(stream, to_side, from_side, shape, call_resources(call, 0));
+  return copy_region(stream, to_side, from_side, shape, call_resources(call, 0));
 }
 
 kiln_status kiln_upload(kiln_stream stream, kiln_buffer to, uint64_t offset, const void *from, uint64_t bytes) {
@@ -149,7 +149,7 @@ static kiln_status fill_range(struct call *call, struct stream *stream, struct b
   while (pattern_bytes > 1 && memcmp(fill->pattern, fill->pattern + pattern_bytes / 2, pattern_bytes / 2) == 0)
     pattern_bytes /= 2;
   fill->pattern_bytes = (uint32_t)pattern_bytes;
-  return work_submit(stream, &command, call_resources(call, 0));
+  return submit_command(stream, &command, call_resources(call, 0));
 }
 
 static kiln_status fill_elements(struct call *call, kiln_stream handle, struct element element, kiln_buffer to,

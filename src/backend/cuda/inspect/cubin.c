@@ -18,7 +18,7 @@ enum {
 };
 
 struct elf {
-  struct binary *binary;
+  struct inspection *input;
   Elf64_Ehdr header;
   uint64_t section_count;
   Elf64_Shdr *sections;
@@ -36,33 +36,33 @@ static const char *string_at(const struct elf *elf, uint64_t table, uint64_t off
   if (table >= elf->section_count) return NULL;
   const Elf64_Shdr *section = &elf->sections[table];
   if (section->sh_type != SHT_STRTAB || offset >= section->sh_size) return NULL;
-  const char *strings = elf->binary->bytes + section->sh_offset;
+  const char *strings = elf->input->bytes + section->sh_offset;
   return strings[section->sh_size - 1] ? NULL : strings + offset;
 }
 
 static kiln_status check_span(const struct elf *elf, const char *what, uint64_t offset, uint64_t length) {
-  if (span_fits(offset, length, elf->binary->length)) return KILN_OK;
-  return FAIL_DAMAGED(elf->binary, "it has %zu bytes, but %s takes %" PRIu64 " from byte %" PRIu64, elf->binary->length,
+  if (span_fits(offset, length, elf->input->length)) return KILN_OK;
+  return FAIL_DAMAGED(elf->input, "it has %zu bytes, but %s takes %" PRIu64 " from byte %" PRIu64, elf->input->length,
                       what, length, offset);
 }
 
 static kiln_status read_header(struct elf *elf) {
-  struct binary *binary = elf->binary;
+  struct inspection *input = elf->input;
   Elf64_Ehdr *header = &elf->header;
   KILN_TRY(check_span(elf, "its header", 0, sizeof *header));
-  memcpy(header, binary->bytes, sizeof *header);
+  memcpy(header, input->bytes, sizeof *header);
   if (header->e_machine != MACHINE_CUDA || header->e_ident[EI_CLASS] != ELFCLASS64 ||
       header->e_ident[EI_DATA] != ELFDATA2LSB)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is an ELF file but not a 64-bit cubin, or its start is damaged",
-                binary->name);
+                input->name);
   if ((header->e_type != ET_EXEC && header->e_type != ET_REL) || header->e_ehsize != sizeof *header ||
       header->e_shentsize != sizeof(Elf64_Shdr) || (header->e_phnum && header->e_phentsize != sizeof(Elf64_Phdr)) ||
       header->e_shoff < sizeof *header ||
       (header->e_ident[EI_ABIVERSION] == 8 && header->e_flags & UNUSED_FLAGS_OF_ABI_8))
-    return FAIL_DAMAGED(binary, "%s", "its header makes no sense");
-  binary->relocatable = header->e_type == ET_REL;
+    return FAIL_DAMAGED(input, "%s", "its header makes no sense");
+  input->relocatable = header->e_type == ET_REL;
   unsigned architecture = (header->e_ident[EI_ABIVERSION] >= 8 ? header->e_flags >> 8 : header->e_flags) & 0xff;
-  snprintf(binary->contents->target, sizeof binary->contents->target, "sm_%u", architecture);
+  snprintf(input->contents->target, sizeof input->contents->target, "sm_%u", architecture);
   return KILN_OK;
 }
 
@@ -71,7 +71,7 @@ static kiln_status check_segments(const struct elf *elf) {
   KILN_TRY(check_span(elf, "its table of segments", header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)));
   for (size_t i = 0; i < header->e_phnum; i++) {
     Elf64_Phdr segment;
-    memcpy(&segment, elf->binary->bytes + header->e_phoff + i * sizeof segment, sizeof segment);
+    memcpy(&segment, elf->input->bytes + header->e_phoff + i * sizeof segment, sizeof segment);
     KILN_TRY(check_span(elf, "a segment", segment.p_offset, segment.p_filesz));
   }
   return KILN_OK;
@@ -82,11 +82,11 @@ static kiln_status read_sections(struct elf *elf, struct arena *scratch) {
   uint64_t offset = elf->header.e_shoff;
   Elf64_Shdr first; /* holds the count, if that is too large for the header */
   KILN_TRY(check_span(elf, what, offset, sizeof first));
-  memcpy(&first, elf->binary->bytes + offset, sizeof first);
+  memcpy(&first, elf->input->bytes + offset, sizeof first);
   uint64_t count = elf->header.e_shnum ? elf->header.e_shnum : min_u64(max_u64(first.sh_size, 1), UINT32_MAX);
   KILN_TRY(check_span(elf, what, offset, count * sizeof first));
 
-  elf->sections = arena_copy(scratch, elf->binary->bytes + offset, count * sizeof first);
+  elf->sections = arena_copy(scratch, elf->input->bytes + offset, count * sizeof first);
   elf->info_of = arena_alloc(scratch, count, sizeof *elf->info_of);
   if (!elf->sections || !elf->info_of) return FAIL_NO_MEMORY();
   elf->section_count = count;
@@ -105,7 +105,7 @@ struct attribute {
 /* Moves `*at` past the attribute there. False if there is no whole one. */
 static bool next_attribute(const struct elf *elf, const Elf64_Shdr *info, uint64_t *at, struct attribute *out) {
   if (!span_fits(*at, 4, info->sh_size)) return false;
-  const char *start = elf->binary->bytes + info->sh_offset + *at;
+  const char *start = elf->input->bytes + info->sh_offset + *at;
   *out = (struct attribute){(unsigned char)start[1], start + 4, *start == FORMAT_SIZED ? load_number(start + 2, 2) : 0};
   if (*start < 1 || *start > FORMAT_SIZED || !span_fits(*at + 4, out->length, info->sh_size)) return false;
   *at += 4 + out->length;
@@ -126,7 +126,7 @@ static bool relocations_are_sound(const struct elf *elf, const Elf64_Shdr *secti
     return false;
   for (uint64_t at = 0; at < section->sh_size; at += entry_bytes) {
     Elf64_Rel entry;
-    memcpy(&entry, elf->binary->bytes + section->sh_offset + at, sizeof entry);
+    memcpy(&entry, elf->input->bytes + section->sh_offset + at, sizeof entry);
     if (ELF64_R_SYM(entry.r_info) >= symbols->sh_size / sizeof(Elf64_Sym) ||
         entry.r_offset >= elf->sections[section->sh_info].sh_size)
       return false;
@@ -137,7 +137,7 @@ static bool relocations_are_sound(const struct elf *elf, const Elf64_Shdr *secti
 /* The note that names the tools has five offsets into the strings after them. */
 static bool notes_are_sound(const struct elf *elf, const Elf64_Shdr *section) {
   enum { TOOL_NOTE = 2000, TOOL_NOTE_WORDS = 6 };
-  const char *start = elf->binary->bytes + section->sh_offset;
+  const char *start = elf->input->bytes + section->sh_offset;
   for (uint64_t at = 0; at < section->sh_size;) {
     Elf64_Nhdr note;
     if (!span_fits(at, sizeof note, section->sh_size)) return false;
@@ -193,10 +193,10 @@ static kiln_status read_kernel(const struct elf *elf, const char *name, uint64_t
   struct signature kernel = {.name = name, .symbol = name};
   if (code_section == SHN_XINDEX) {
     kernel.traits = TRAIT_UNCHECKED;
-    return image_add_kernel(elf->binary->contents, &kernel);
+    return binary_add_kernel(elf->input->contents, &kernel);
   }
   if (code_section >= elf->section_count || !elf->info_of[code_section])
-    return FAIL_DAMAGED(elf->binary, "the kernel \"%s\" has no attributes", name);
+    return FAIL_DAMAGED(elf->input, "the kernel \"%s\" has no attributes", name);
   const Elf64_Shdr *info = &elf->sections[elf->info_of[code_section]];
   struct attribute attribute;
   for (uint64_t at = 0; next_attribute(elf, info, &at, &attribute);) kernel.parameter_count += is_parameter(&attribute);
@@ -204,8 +204,8 @@ static kiln_status read_kernel(const struct elf *elf, const char *name, uint64_t
   kernel.parameters = calloc(kernel.parameter_count + 1, sizeof *kernel.parameters);
   if (!kernel.parameters) return FAIL_NO_MEMORY();
   kiln_status status = read_attributes(elf, info, &kernel)
-                           ? image_add_kernel(elf->binary->contents, &kernel)
-                           : FAIL_DAMAGED(elf->binary, "the parameters of \"%s\" make no sense", name);
+                           ? binary_add_kernel(elf->input->contents, &kernel)
+                           : FAIL_DAMAGED(elf->input, "the parameters of \"%s\" make no sense", name);
   free(kernel.parameters);
   return status;
 }
@@ -220,31 +220,31 @@ static bool lies_in_its_section(const struct elf *elf, const Elf64_Sym *symbol) 
 static kiln_status read_symbols(const struct elf *elf, const Elf64_Shdr *table) {
   for (uint64_t at = 0; at < table->sh_size; at += sizeof(Elf64_Sym)) {
     Elf64_Sym symbol;
-    memcpy(&symbol, elf->binary->bytes + table->sh_offset + at, sizeof symbol);
+    memcpy(&symbol, elf->input->bytes + table->sh_offset + at, sizeof symbol);
     const char *name = string_at(elf, table->sh_link, symbol.st_name);
     if (!name || !lies_in_its_section(elf, &symbol))
-      return FAIL_DAMAGED(elf->binary, "symbol %" PRIu64 " makes no sense", at / sizeof symbol);
+      return FAIL_DAMAGED(elf->input, "symbol %" PRIu64 " makes no sense", at / sizeof symbol);
     if (symbol.st_shndx == SHN_UNDEF || !*name) continue;
     unsigned type = ELF64_ST_TYPE(symbol.st_info);
     if (type == STT_FUNC && symbol.st_other & SYMBOL_IS_KERNEL) KILN_TRY(read_kernel(elf, name, symbol.st_shndx));
     if (type == STT_OBJECT || type == SYMBOL_TYPE_CUDA_OBJECT)
-      KILN_TRY(image_add_global(elf->binary->contents, name, name));
+      KILN_TRY(binary_add_global(elf->input->contents, name, name));
   }
   return KILN_OK;
 }
 
-kiln_status cubin_read(struct binary *binary) {
+kiln_status inspect_cubin(struct inspection *input) {
   CLEANUP(arena_free) struct arena scratch = {0};
-  struct elf elf = {.binary = binary};
+  struct elf elf = {.input = input};
   KILN_TRY(read_header(&elf));
   KILN_TRY(read_sections(&elf, &scratch));
   KILN_TRY(check_segments(&elf));
   const Elf64_Shdr *symbols = NULL;
   for (size_t i = 0; i < elf.section_count; i++) {
     const Elf64_Shdr *section = &elf.sections[i];
-    if (!section_is_sound(&elf, section)) return FAIL_DAMAGED(binary, "section %zu makes no sense", i);
+    if (!section_is_sound(&elf, section)) return FAIL_DAMAGED(input, "section %zu makes no sense", i);
     if (section->sh_type == SECTION_INFO && section->sh_info) elf.info_of[section->sh_info] = i;
     if (section->sh_type == SHT_SYMTAB && !symbols) symbols = section;
   }
-  return symbols ? read_symbols(&elf, symbols) : FAIL_DAMAGED(binary, "%s", "it has no symbols");
+  return symbols ? read_symbols(&elf, symbols) : FAIL_DAMAGED(input, "%s", "it has no symbols");
 }

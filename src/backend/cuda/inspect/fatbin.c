@@ -16,7 +16,7 @@ struct entry {
   uint64_t length;
 };
 
-static kiln_status read_entry_header(const struct binary *fatbin, uint64_t *at, uint64_t end, struct entry *out) {
+static kiln_status read_entry_header(const struct inspection *fatbin, uint64_t *at, uint64_t end, struct entry *out) {
   const unsigned char *header = (const unsigned char *)fatbin->bytes + *at;
   bool fits = span_fits(*at, MIN_ENTRY_HEADER_BYTES, end);
   uint64_t header_bytes = fits ? load_number(header + 4, 4) : 0, padded_length = fits ? load_number(header + 8, 8) : 0;
@@ -29,7 +29,7 @@ static kiln_status read_entry_header(const struct binary *fatbin, uint64_t *at, 
                           .bytes = header + header_bytes};
     out->length = out->packing ? load_number(header + 16, 4) : padded_length;
     uint64_t options_at = load_number(header + 20, 4), name_at = load_number(header + 32, 4);
-    fits = out->length <= padded_length && out->unpacked_length <= IMAGE_MAX_BYTES && out->architecture < 1000 &&
+    fits = out->length <= padded_length && out->unpacked_length <= BINARY_MAX_BYTES && out->architecture < 1000 &&
            options_at <= header_bytes && span_fits(name_at, load_number(header + 36, 4), header_bytes);
   }
   if (!fits) return FAIL_DAMAGED(fatbin, "the entry at byte %" PRIu64 " makes no sense", *at);
@@ -37,7 +37,7 @@ static kiln_status read_entry_header(const struct binary *fatbin, uint64_t *at, 
   return KILN_OK;
 }
 
-static kiln_status unpack(const struct binary *fatbin, const struct entry *entry, struct text *out) {
+static kiln_status unpack(const struct inspection *fatbin, const struct entry *entry, struct text *out) {
   if (entry->packing && entry->packing != PACKED_LZ4 && entry->packing != PACKED_ZSTD)
     return FAIL(KILN_ERROR_UNSUPPORTED,
                 "%s is damaged, or compressed in a way that Kiln can't check; build it with nvcc --no-compress",
@@ -52,15 +52,15 @@ static kiln_status unpack(const struct binary *fatbin, const struct entry *entry
                : FAIL_DAMAGED(fatbin, "its code for architecture %" PRIu64 " can't be unpacked", entry->architecture);
 }
 
-static kiln_status read_entry(const struct entry *entry, struct binary *out) {
+static kiln_status read_entry(const struct entry *entry, struct inspection *out) {
   CLEANUP(text_free) struct text plain = {0};
   KILN_TRY(unpack(out, entry, &plain));
   out->bytes = plain.data;
   out->length = plain.length;
-  return entry->kind == KIND_PTX ? ptx_read(out) : cubin_read(out);
+  return entry->kind == KIND_PTX ? inspect_ptx(out) : inspect_cubin(out);
 }
 
-kiln_status fatbin_read(struct binary *fatbin, int device) {
+kiln_status inspect_fatbin(struct inspection *fatbin, int device) {
   uint64_t body = fatbin->length < HEADER_BYTES ? 0 : load_number(fatbin->bytes + 8, 8);
   if (!span_fits(HEADER_BYTES, body, fatbin->length))
     return FAIL_DAMAGED(fatbin, "it has %zu of %" PRIu64 " bytes", fatbin->length, HEADER_BYTES + body);
@@ -68,15 +68,15 @@ kiln_status fatbin_read(struct binary *fatbin, int device) {
     return FAIL_DAMAGED(fatbin, "%s", "its header makes no sense");
 
   /* The kernels are those of the entry that the driver will pick. */
-  CLEANUP(image_free) struct image best = {0};
+  CLEANUP(binary_free) struct binary best = {0};
   CLEANUP(text_free) struct text targets = {0};
   int best_fit = 0;
   for (uint64_t at = HEADER_BYTES; at < HEADER_BYTES + body;) {
     struct entry entry;
     KILN_TRY(read_entry_header(fatbin, &at, HEADER_BYTES + body, &entry));
     if (entry.kind != KIND_PTX && entry.kind != KIND_CUBIN) continue; /* such as input for link-time optimisation */
-    CLEANUP(image_free) struct image contents = {0};
-    struct binary inner = {.name = fatbin->name, .contents = &contents};
+    CLEANUP(binary_free) struct binary contents = {0};
+    struct inspection inner = {.name = fatbin->name, .contents = &contents};
     KILN_TRY(read_entry(&entry, &inner));
 
     struct target target = {.architecture = (int)entry.architecture, .ptx = entry.kind == KIND_PTX};
@@ -84,10 +84,10 @@ kiln_status fatbin_read(struct binary *fatbin, int device) {
     if (target_fit(target, device) <= best_fit) continue;
     best_fit = target_fit(target, device);
     fatbin->relocatable = inner.relocatable;
-    image_free(&best);
+    binary_free(&best);
     best = contents;
-    contents = (struct image){0};
+    contents = (struct binary){0};
   }
-  return best_fit ? image_add_contents(fatbin->contents, &best)
+  return best_fit ? binary_add_contents(fatbin->contents, &best)
                   : target_fail_none(fatbin->name, targets.length ? targets.data : "no GPU", device);
 }

@@ -9,10 +9,10 @@ static enum binary_format format_of(const char *bytes, size_t length) {
 
 enum binary_format binary_format_of(const struct text *binary) { return format_of(binary->data, binary->length); }
 
-kiln_status binary_read(struct binary *binary, int device) {
+kiln_status inspect_binary(struct inspection *binary, int device) {
   switch (format_of(binary->bytes, binary->length)) {
-  case BINARY_CUBIN: return cubin_read(binary);
-  case BINARY_FATBIN: return fatbin_read(binary, device);
-  default: return ptx_read(binary);
+  case BINARY_CUBIN: return inspect_cubin(binary);
+  case BINARY_FATBIN: return inspect_fatbin(binary, device);
+  default: return inspect_ptx(binary);
   }
 }

@@ -8,25 +8,25 @@
 
 enum binary_format { BINARY_PTX, BINARY_CUBIN, BINARY_FATBIN };
 
-/* Of bytes that have passed binary_read. */
+/* Of bytes that have passed inspect_binary. */
 enum binary_format binary_format_of(const struct text *binary);
 
-struct binary {
+struct inspection {
   const char *name;  /* for messages */
   const char *bytes; /* followed by a NUL */
   size_t length;
-  struct image *contents; /* receives the kernels, globals and target */
-  bool relocatable;       /* it must be linked before it is loaded */
+  struct binary *contents; /* receives the kernels, globals and target */
+  bool relocatable;        /* it must be linked before it is loaded */
 };
 
 /* A fatbin is read for the architecture `device`, such as 90. INVALID_ARGUMENT if it is cut short or damaged. */
-kiln_status binary_read(struct binary *binary, int device);
+kiln_status inspect_binary(struct inspection *binary, int device);
 
 /* ---- For the readers of each format. They name a kernel or global by its symbol. ---- */
 
-kiln_status ptx_read(struct binary *binary);
-kiln_status cubin_read(struct binary *binary);
-kiln_status fatbin_read(struct binary *fatbin, int device);
+kiln_status inspect_ptx(struct inspection *binary);
+kiln_status inspect_cubin(struct inspection *binary);
+kiln_status inspect_fatbin(struct inspection *fatbin, int device);
 
 #define FAIL_DAMAGED(binary, format, ...) \
   FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is cut short or damaged: " format, (binary)->name, __VA_ARGS__)

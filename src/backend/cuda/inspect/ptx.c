@@ -6,7 +6,7 @@
 #include "clc/lexer.h"
 
 struct reader {
-  struct binary *binary;
+  struct inspection *input;
   struct lexer lexer;
   struct token token;
   ARRAY(kiln_parameter) parameters;
@@ -96,11 +96,11 @@ static kiln_status read_entry(struct reader *reader) {
     else advance(reader);
   }
   if (at_end(reader) || !*kernel.name)
-    return FAIL_DAMAGED(reader->binary, "the head of the kernel \"%s\" is incomplete", kernel.name);
+    return FAIL_DAMAGED(reader->input, "the head of the kernel \"%s\" is incomplete", kernel.name);
   if (token_is(&reader->token, ";")) return KILN_OK; /* only declared */
   kernel.parameters = reader->parameters.items;
   kernel.parameter_count = kernel.traits ? 0 : reader->parameters.count;
-  return image_add_kernel(reader->binary->contents, &kernel);
+  return binary_add_kernel(reader->input->contents, &kernel);
 }
 
 static kiln_status read_variable(struct reader *reader) {
@@ -108,11 +108,11 @@ static kiln_status read_variable(struct reader *reader) {
     if (reader->token.kind == TOKEN_NAME && !reader->token.after_space) advance(reader);
   KILN_TRY(take_name(reader));
   const char *name = text_string(&reader->name);
-  return *name ? image_add_global(reader->binary->contents, name, name) : KILN_OK;
+  return *name ? binary_add_global(reader->input->contents, name, name) : KILN_OK;
 }
 
 static void read_header_directive(struct reader *reader) {
-  struct image *contents = reader->binary->contents;
+  struct binary *contents = reader->input->contents;
   if (take(reader, "target") && reader->token.length > 3 && strncmp(reader->token.text, "sm_", 3) == 0)
     snprintf(contents->target, sizeof contents->target, "compute_%.*s", (int)min_u64(reader->token.length - 3, 8),
              reader->token.text + 3);
@@ -127,13 +127,13 @@ static kiln_status read_directive(struct reader *reader) {
 }
 
 static kiln_status read_all(struct reader *reader) {
-  const struct binary *binary = reader->binary;
+  const struct inspection *input = reader->input;
   advance(reader);
   if (!take(reader, ".") || !take(reader, "version"))
-    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is %s", binary->name,
-                binary->length ? "not PTX, a cubin, a fatbin or a Kiln bundle, or its start is damaged" : "empty");
-  for (size_t at = strlen(binary->bytes); at < binary->length; at++)
-    if (binary->bytes[at]) return FAIL_DAMAGED(binary, "it has a NUL at byte %zu", strlen(binary->bytes));
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is %s", input->name,
+                input->length ? "not PTX, a cubin, a fatbin or a Kiln bundle, or its start is damaged" : "empty");
+  for (size_t at = strlen(input->bytes); at < input->length; at++)
+    if (input->bytes[at]) return FAIL_DAMAGED(input, "it has a NUL at byte %zu", strlen(input->bytes));
 
   long depth = 0;
   while (!at_end(reader)) {
@@ -144,11 +144,11 @@ static kiln_status read_all(struct reader *reader) {
     depth += token_is(&reader->token, "{") - token_is(&reader->token, "}");
     advance(reader);
   }
-  return depth == 0 ? KILN_OK : FAIL_DAMAGED(binary, "its braces don't match by line %u", reader->token.line);
+  return depth == 0 ? KILN_OK : FAIL_DAMAGED(input, "its braces don't match by line %u", reader->token.line);
 }
 
-kiln_status ptx_read(struct binary *binary) {
-  struct reader reader = {.binary = binary, .lexer = lexer_start(binary->bytes)};
+kiln_status inspect_ptx(struct inspection *input) {
+  struct reader reader = {.input = input, .lexer = lexer_start(input->bytes)};
   kiln_status status = read_all(&reader);
   free(reader.parameters.items);
   text_free(&reader.name);

@@ -8,8 +8,8 @@
 
 #define UNRESOLVED "typename "
 
-static kiln_status keep(struct image *image, struct text *text, const char **out) {
-  const char *kept = text->out_of_memory ? NULL : arena_copy(&image->arena, text->data, text->length);
+static kiln_status keep(struct binary *binary, struct text *text, const char **out) {
+  const char *kept = text->out_of_memory ? NULL : arena_copy(&binary->arena, text->data, text->length);
   text_free(text);
   if (kept) *out = kept;
   return kept ? KILN_OK : FAIL_NO_MEMORY();
@@ -26,7 +26,7 @@ static bool agree(const struct signature *kernel, const struct cxx_type *types) 
   return true;
 }
 
-static kiln_status set_type(struct image *image, kiln_parameter *parameter, const struct cxx_type *type) {
+static kiln_status set_type(struct binary *binary, kiln_parameter *parameter, const struct cxx_type *type) {
   const struct cxx_type *base = type->kind == CXX_POINTER ? type->inner : type;
   if (type->kind == CXX_POINTER) parameter->kind = KILN_PARAMETER_POINTER;
   else if (type->kind == CXX_NUMBER) parameter->kind = KILN_PARAMETER_NUMBER;
@@ -37,12 +37,12 @@ static kiln_status set_type(struct image *image, kiln_parameter *parameter, cons
 
   struct text declaration = {0};
   text_printf(&declaration, "%s%s", base->kind == CXX_DEPENDENT ? UNRESOLVED : "", type->text);
-  return keep(image, &declaration, &parameter->declaration);
+  return keep(binary, &declaration, &parameter->declaration);
 }
 
-kiln_status symbols_set_types(struct image *image, struct signature *kernel, const struct cxx_type *types) {
+kiln_status symbols_set_types(struct binary *binary, struct signature *kernel, const struct cxx_type *types) {
   if (!agree(kernel, types)) return KILN_OK;
-  for (size_t i = 0; i < types->count; i++) KILN_TRY(set_type(image, &kernel->parameters[i], types->items[i]));
+  for (size_t i = 0; i < types->count; i++) KILN_TRY(set_type(binary, &kernel->parameters[i], types->items[i]));
   return KILN_OK;
 }
 
@@ -57,44 +57,44 @@ bool symbols_leave_doubt(const struct signature *kernel) {
   return false;
 }
 
-static kiln_status declare_by_size(struct image *image, kiln_parameter *parameter) {
+static kiln_status declare_by_size(struct binary *binary, kiln_parameter *parameter) {
   struct text declaration = {0};
   if (parameter->kind == KILN_PARAMETER_POINTER) text_puts(&declaration, "void *");
   else if (parameter->kind == KILN_PARAMETER_NUMBER)
     text_puts(&declaration, parameter->bytes == 4 ? "float" : "double");
   else text_printf(&declaration, "<%" PRIu64 " bytes>", parameter->bytes);
-  return keep(image, &declaration, &parameter->declaration);
+  return keep(binary, &declaration, &parameter->declaration);
 }
 
-static kiln_status interpret_kernel(struct image *image, struct signature *kernel) {
-  for (uint32_t i = 0; i < kernel->parameter_count; i++) KILN_TRY(declare_by_size(image, &kernel->parameters[i]));
+static kiln_status interpret_kernel(struct binary *binary, struct signature *kernel) {
+  for (uint32_t i = 0; i < kernel->parameter_count; i++) KILN_TRY(declare_by_size(binary, &kernel->parameters[i]));
   CLEANUP(arena_free) struct arena scratch = {0};
   struct demangled symbol;
   KILN_TRY(demangle(kernel->symbol, &scratch, &symbol));
   if (!symbol.name) return KILN_OK;
   struct text name = {0};
   text_puts(&name, symbol.name);
-  KILN_TRY(keep(image, &name, &kernel->name));
-  return symbol.parameters ? symbols_set_types(image, kernel, symbol.parameters) : KILN_OK;
+  KILN_TRY(keep(binary, &name, &kernel->name));
+  return symbol.parameters ? symbols_set_types(binary, kernel, symbol.parameters) : KILN_OK;
 }
 
-static kiln_status name_overload(struct image *image, struct signature *kernel) {
+static kiln_status name_overload(struct binary *binary, struct signature *kernel) {
   struct text name = {0};
   text_printf(&name, "%s(", kernel->name);
   for (uint32_t i = 0; i < kernel->parameter_count; i++)
     text_printf(&name, "%s%s", i ? ", " : "", kernel->parameters[i].declaration);
   text_putc(&name, ')');
-  return keep(image, &name, &kernel->name);
+  return keep(binary, &name, &kernel->name);
 }
 
-static kiln_status tell_overloads_apart(struct image *image) {
-  image_sort(image);
-  struct signature *kernels = image->kernels.items;
-  for (size_t first = 0, end; first < image->kernels.count; first = end) {
-    for (end = first + 1; end < image->kernels.count && strcmp(kernels[end].name, kernels[first].name) == 0;) end++;
-    for (size_t i = first; i < end && end - first > 1; i++) KILN_TRY(name_overload(image, &kernels[i]));
+static kiln_status tell_overloads_apart(struct binary *binary) {
+  binary_sort(binary);
+  struct signature *kernels = binary->kernels.items;
+  for (size_t first = 0, end; first < binary->kernels.count; first = end) {
+    for (end = first + 1; end < binary->kernels.count && strcmp(kernels[end].name, kernels[first].name) == 0;) end++;
+    for (size_t i = first; i < end && end - first > 1; i++) KILN_TRY(name_overload(binary, &kernels[i]));
   }
-  image_sort(image);
+  binary_sort(binary);
   return KILN_OK;
 }
 
@@ -104,23 +104,23 @@ static bool is_compilers_own(const char *symbol) {
          strcmp(symbol, "_param") == 0;
 }
 
-static kiln_status interpret_globals(struct image *image) {
+static kiln_status interpret_globals(struct binary *binary) {
   size_t kept = 0;
-  for (size_t i = 0; i < image->globals.count; i++) {
-    struct global global = image->globals.items[i];
+  for (size_t i = 0; i < binary->globals.count; i++) {
+    struct global global = binary->globals.items[i];
     if (is_compilers_own(global.symbol)) continue;
     CLEANUP(arena_free) struct arena scratch = {0};
     struct demangled symbol;
     KILN_TRY(demangle(global.symbol, &scratch, &symbol));
-    if (symbol.name && !(global.name = arena_strdup(&image->arena, symbol.name))) return FAIL_NO_MEMORY();
-    image->globals.items[kept++] = global;
+    if (symbol.name && !(global.name = arena_strdup(&binary->arena, symbol.name))) return FAIL_NO_MEMORY();
+    binary->globals.items[kept++] = global;
   }
-  image->globals.count = kept;
+  binary->globals.count = kept;
   return KILN_OK;
 }
 
-kiln_status symbols_interpret(struct image *image) {
-  for (size_t i = 0; i < image->kernels.count; i++) KILN_TRY(interpret_kernel(image, &image->kernels.items[i]));
-  KILN_TRY(tell_overloads_apart(image));
-  return interpret_globals(image);
+kiln_status symbols_interpret(struct binary *binary) {
+  for (size_t i = 0; i < binary->kernels.count; i++) KILN_TRY(interpret_kernel(binary, &binary->kernels.items[i]));
+  KILN_TRY(tell_overloads_apart(binary));
+  return interpret_globals(binary);
 }

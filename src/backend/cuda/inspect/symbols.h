@@ -6,11 +6,11 @@
 #include "binary/binary.h"
 
 /* Gives every kernel and global its name as users write it and every parameter a declaration, drops the compiler's own
- * globals, and sorts the image. */
-kiln_status symbols_interpret(struct image *image);
+ * globals, and sorts the binary. */
+kiln_status symbols_interpret(struct binary *binary);
 
 /* Gives the kernel's parameters these types, unless their number or sizes disagree with the binary's. */
-kiln_status symbols_set_types(struct image *image, struct signature *kernel, const struct cxx_type *types);
+kiln_status symbols_set_types(struct binary *binary, struct signature *kernel, const struct cxx_type *types);
 
 /* Whether the compiler could tell more of the kernel's parameters than its symbol has. */
 bool symbols_leave_doubt(const struct signature *kernel);

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/cuda/functions.h"
 #include "backend/cuda/inspect/inspect.h"
 #include "backend/cuda/inspect/symbols.h"
+#include "backend/cuda/module/functions.h"
 #include "backend/cuda/module/load.h"
 #include "backend/cuda/nvrtc/compile.h"
 #include "clc/translate.h"
@@ -39,15 +39,15 @@ static kiln_status from_source(const struct unit *unit, const struct device *dev
     KILN_TRY(check_runs_here(unit->name, chosen, device));
   }
   out->relocatable = link || unit_is_relocatable(unit);
-  return compile_unit(unit, &compiler, target, out->relocatable, &out->image, NULL);
+  return compile_unit(unit, &compiler, target, out->relocatable, &out->binary, NULL);
 }
 
 /* Checks the piece's binary. What it tells goes to `contents`. */
-static kiln_status inspect(struct piece *piece, const struct device *device, struct image *contents) {
-  struct text *code = &piece->image.binary;
+static kiln_status inspect(struct piece *piece, const struct device *device, struct binary *contents) {
+  struct text *code = &piece->binary.code;
   KILN_TRY(text_status(code));
-  struct binary binary = {piece->name, text_string(code), code->length, .contents = contents};
-  KILN_TRY(binary_read(&binary, architecture_of(device)));
+  struct inspection binary = {piece->name, text_string(code), code->length, .contents = contents};
+  KILN_TRY(inspect_binary(&binary, architecture_of(device)));
   piece->relocatable = binary.relocatable;
   return check_runs_here(piece->name, contents->target, device);
 }
@@ -61,62 +61,62 @@ static bool needs_cleaning(const struct text *bytes) {
 
 static kiln_status from_binary(const struct unit *unit, const struct device *device, struct piece *out) {
   if (needs_cleaning(&unit->text))
-    KILN_TRY(source_clean(unit->name, unit->text.data, unit->text.length, &out->image.binary));
-  else text_append(&out->image.binary, unit->text.data, unit->text.length);
-  KILN_TRY(inspect(out, device, &out->image));
-  return symbols_interpret(&out->image);
+    KILN_TRY(source_clean(unit->name, unit->text.data, unit->text.length, &out->binary.code));
+  else text_append(&out->binary.code, unit->text.data, unit->text.length);
+  KILN_TRY(inspect(out, device, &out->binary));
+  return symbols_interpret(&out->binary);
 }
 
 static kiln_status from_bundle(const struct unit *unit, const struct device *device, struct piece *out) {
-  const struct image *best = NULL;
+  const struct binary *best = NULL;
   int best_fit = 0;
   CLEANUP(text_free) struct text targets = {0};
   for (size_t i = 0; i < unit->bundled.all.count; i++) {
-    const struct image *image = &unit->bundled.all.items[i];
-    text_printf(&targets, "%s%s", i ? ", " : "", image->target);
+    const struct binary *binary = &unit->bundled.all.items[i];
+    text_printf(&targets, "%s%s", i ? ", " : "", binary->target);
     struct target target;
-    int fit = target_parse(image->target, &target) ? target_fit(target, architecture_of(device)) : 0;
+    int fit = target_parse(binary->target, &target) ? target_fit(target, architecture_of(device)) : 0;
     if (fit <= best_fit) continue;
-    best = image;
+    best = binary;
     best_fit = fit;
   }
   if (!best) return target_fail_none(unit->name, text_string(&targets), architecture_of(device));
 
-  out->image.compiler_version = best->compiler_version;
-  text_append(&out->image.binary, best->binary.data, best->binary.length);
-  CLEANUP(image_free) struct image unused = {0};
+  out->binary.compiler_version = best->compiler_version;
+  text_append(&out->binary.code, best->code.data, best->code.length);
+  CLEANUP(binary_free) struct binary unused = {0};
   KILN_TRY(inspect(out, device, &unused));
-  return image_add_contents(&out->image, best);
+  return binary_add_contents(&out->binary, best);
 }
 
 static kiln_status make_piece(const struct unit *unit, const struct device *device, bool link, struct piece *out) {
   out->name = unit->name;
   if (unit->language != KILN_LANGUAGE_BINARY) return from_source(unit, device, link, out);
   KILN_TRY(unit->bundled.all.count ? from_bundle(unit, device, out) : from_binary(unit, device, out));
-  if (link && !out->relocatable && binary_format_of(&out->image.binary) == BINARY_CUBIN)
+  if (link && !out->relocatable && binary_format_of(&out->binary.code) == BINARY_CUBIN)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s can't be linked, since it was built without -rdc=true", unit->name);
   return KILN_OK;
 }
 
 static kiln_status assemble(struct native_module *module, const struct build *build, struct piece *pieces,
-                            struct image *out) {
+                            struct binary *out) {
   for (size_t i = 0; i < build->count; i++)
     KILN_TRY(make_piece(&build->units[i], module->context->device, build->link, &pieces[i]));
   if (build->link || pieces->relocatable) {
     KILN_TRY(link_pieces(module->context, pieces, build->count, out));
-    for (size_t i = 0; i < build->count; i++) KILN_TRY(image_add_contents(out, &pieces[i].image));
+    for (size_t i = 0; i < build->count; i++) KILN_TRY(binary_add_contents(out, &pieces[i].binary));
   } else {
-    *out = pieces->image;
-    pieces->image = (struct image){0};
+    *out = pieces->binary;
+    pieces->binary = (struct binary){0};
   }
-  return load_image(module, pieces->name, out);
+  return load_binary(module, pieces->name, out);
 }
 
-kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct image *out) {
+kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct binary *out) {
   struct piece *pieces = calloc(build->count, sizeof *pieces);
   if (!pieces) return FAIL_NO_MEMORY();
   kiln_status status = assemble(module, build, pieces, out);
-  for (size_t i = 0; i < build->count; i++) image_free(&pieces[i].image);
+  for (size_t i = 0; i < build->count; i++) binary_free(&pieces[i].binary);
   free(pieces);
   return status;
 }

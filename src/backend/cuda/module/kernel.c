@@ -1,4 +1,4 @@
-#include "backend/cuda/functions.h"
+#include "backend/cuda/module/functions.h"
 
 static kiln_status read_attribute(CUfunction function, CUfunction_attribute attribute, int *out) {
   return cuda_check(cuFuncGetAttribute(out, attribute, function), "asking for a kernel's limits");

@@ -1,7 +1,7 @@
 #include "backend/cuda/module/load.h"
 
-#include "backend/cuda/functions.h"
 #include "backend/cuda/inspect/inspect.h"
+#include "backend/cuda/module/functions.h"
 #include "backend/cuda/module/target.h"
 
 struct jit_log {
@@ -19,9 +19,9 @@ static void jit_log_start(struct jit_log *log) {
 }
 
 /* The driver's codes don't tell a version that is too new from damage, so this says what is known of both sides. */
-static kiln_status fail_image(CUresult result, const struct device *device, const char *name, const struct image *image,
-                              const struct jit_log *log) {
-  int driver = driver_version_of(device), compiler = (int)image->compiler_version;
+static kiln_status fail_binary(CUresult result, const struct device *device, const char *name,
+                               const struct binary *binary, const struct jit_log *log) {
+  int driver = driver_version_of(device), compiler = (int)binary->compiler_version;
   kiln_status status = cuda_failure(result, name);
   if (status == KILN_ERROR_OUT_OF_MEMORY || status == KILN_ERROR_DEVICE_LOST) return status;
   bool newer = result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || compiler / 1000 > driver / 1000;
@@ -35,19 +35,19 @@ static kiln_status fail_image(CUresult result, const struct device *device, cons
   return FAIL_NATIVE(newer ? KILN_ERROR_UNSUPPORTED : status, result, "%s%s", error_reason(), text_string(&more));
 }
 
-kiln_status load_image(struct native_module *module, const char *name, const struct image *image) {
+kiln_status load_binary(struct native_module *module, const char *name, const struct binary *binary) {
   CUDA_ENTER(module->context);
   struct jit_log log;
   jit_log_start(&log);
   CUmodule handle;
-  CUresult result = cuModuleLoadDataEx(&handle, image->binary.data, COUNT_OF(log.options), log.options, log.values);
-  if (result != CUDA_SUCCESS) return fail_image(result, module->context->device, name, image, &log);
+  CUresult result = cuModuleLoadDataEx(&handle, binary->code.data, COUNT_OF(log.options), log.options, log.values);
+  if (result != CUDA_SUCCESS) return fail_binary(result, module->context->device, name, binary, &log);
   module->handle = handle;
   return KILN_OK;
 }
 
-kiln_status cuda_module_load(struct native_module *module, const struct build *build, const struct image *image) {
-  return load_image(module, build->units->name, image);
+kiln_status cuda_module_load(struct native_module *module, const struct build *build, const struct binary *binary) {
+  return load_binary(module, build->units->name, binary);
 }
 
 void cuda_module_close(struct native_module *module) {
@@ -75,29 +75,29 @@ static kiln_status fail_linking(CUresult result, const struct jit_log *log) {
 }
 
 static kiln_status run_linker(CUlinkState linker, const struct jit_log *log, const struct device *device,
-                              const struct piece *pieces, size_t count, struct image *out) {
+                              const struct piece *pieces, size_t count, struct binary *out) {
   static const CUjitInputType types[] = {
       [BINARY_PTX] = CU_JIT_INPUT_PTX, [BINARY_CUBIN] = CU_JIT_INPUT_CUBIN, [BINARY_FATBIN] = CU_JIT_INPUT_FATBINARY};
   for (size_t i = 0; i < count; i++) {
-    const struct text *binary = &pieces[i].image.binary;
+    const struct text *binary = &pieces[i].binary.code;
     enum binary_format format = binary_format_of(binary);
     CUresult result = cuLinkAddData(linker, types[format], binary->data, binary->length + (format == BINARY_PTX),
                                     pieces[i].name, 0, NULL, NULL);
     if (result == CUDA_SUCCESS) continue;
-    bool too_new = (int)pieces[i].image.compiler_version > driver_version_of(device);
+    bool too_new = (int)pieces[i].binary.compiler_version > driver_version_of(device);
     if (too_new) result = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     if (result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION) return fail_linking(result, log);
-    return fail_image(result, device, pieces[i].name, &pieces[i].image, log);
+    return fail_binary(result, device, pieces[i].name, &pieces[i].binary, log);
   }
   void *cubin;
   size_t bytes;
   CUresult result = cuLinkComplete(linker, &cubin, &bytes);
   if (result != CUDA_SUCCESS) return fail_linking(result, log);
-  text_append(&out->binary, cubin, bytes);
-  return text_status(&out->binary);
+  text_append(&out->code, cubin, bytes);
+  return text_status(&out->code);
 }
 
-kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct image *out) {
+kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct binary *out) {
   CUDA_ENTER(context);
   struct jit_log log;
   jit_log_start(&log);

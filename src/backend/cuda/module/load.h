@@ -1,13 +1,13 @@
-/* Hands checked images to the driver. */
+/* Hands checked binaries to the driver. */
 #ifndef KILN_BACKEND_CUDA_MODULE_LOAD_H
 #define KILN_BACKEND_CUDA_MODULE_LOAD_H
 
-#include "backend/backend.h"
+#include "backend/module.h"
 
 /* One unit, ready to be loaded or linked. */
 struct piece {
   const char *name;
-  struct image image;
+  struct binary binary;
   bool relocatable;
 };
 
@@ -20,9 +20,9 @@ static inline int driver_version_of(const struct device *device) {
 }
 
 /* `name` is for messages. */
-kiln_status load_image(struct native_module *module, const char *name, const struct image *image);
+kiln_status load_binary(struct native_module *module, const char *name, const struct binary *binary);
 
 /* Sets the binary of `out`. */
-kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct image *out);
+kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct binary *out);
 
 #endif

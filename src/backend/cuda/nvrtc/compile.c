@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "backend/cuda/functions.h"
 #include "backend/cuda/inspect/inspect.h"
 #include "backend/cuda/inspect/symbols.h"
+#include "backend/cuda/module/functions.h"
 #include "backend/cuda/nvrtc/probe.h"
 #include "clc/translate.h"
 
@@ -35,8 +35,8 @@ static void job_free(struct job *job) {
   declarations_free(&job->declarations);
 }
 
-/* Leaves the image with its binary, and with the kernels and globals that the PTX lists. */
-static kiln_status run(struct job *job, struct image *out) {
+/* Leaves the binary with its binary, and with the kernels and globals that the PTX lists. */
+static kiln_status run(struct job *job, struct binary *out) {
   struct program *program = &job->program;
   const struct unit *unit = job->unit;
   KILN_TRY(program_add_option(program, "-arch=%s", target_name(job->target).text));
@@ -48,20 +48,20 @@ static kiln_status run(struct job *job, struct image *out) {
   if (unit->options.flags & OPTION_WARNINGS_ARE_ERRORS &&
       strstr(text_string(&out->log), "): warning")) /* NVRTC has no -Werror */
     return FAIL(KILN_ERROR_COMPILE, "%s has warnings, which -Werror makes errors:\n%s", unit->name, out->log.data);
-  KILN_TRY(program_output(program, job->target.ptx, &out->binary));
+  KILN_TRY(program_output(program, job->target.ptx, &out->code));
   KILN_TRY(program_output(program, true, &job->ptx));
-  KILN_TRY(ptx_read(&(struct binary){unit->name, job->ptx.data, job->ptx.length, .contents = out}));
+  KILN_TRY(inspect_ptx(&(struct inspection){unit->name, job->ptx.data, job->ptx.length, .contents = out}));
   return symbols_interpret(out);
 }
 
-static kiln_status drop_suffix(struct image *image, struct global *global) {
+static kiln_status drop_suffix(struct binary *binary, struct global *global) {
   size_t length = strlen(global->name), suffix = strlen(TRANSLATE_SUFFIX);
   if (length <= suffix || strcmp(global->name + length - suffix, TRANSLATE_SUFFIX) != 0) return KILN_OK;
-  global->name = arena_copy(&image->arena, global->name, length - suffix);
+  global->name = arena_copy(&binary->arena, global->name, length - suffix);
   return global->name ? KILN_OK : FAIL_NO_MEMORY();
 }
 
-static kiln_status compile_opencl_c(struct job *job, struct image *out) {
+static kiln_status compile_opencl_c(struct job *job, struct binary *out) {
   struct translate_input input = {text_string(&job->unit->text), &job->unit->options, job->relocatable};
   struct translation translation;
   KILN_TRY(translate(&input, &job->program.arena, &translation));
@@ -75,35 +75,35 @@ static kiln_status compile_opencl_c(struct job *job, struct image *out) {
   for (size_t i = 0; i < translation.signatures.count; i++) {
     struct signature kernel = translation.signatures.items[i];
     if (job->target.architecture < FIRST_WITH_EARLY_LAUNCH) kernel.traits &= ~(uint32_t)TRAIT_EARLY_LAUNCH;
-    KILN_TRY(image_add_kernel(out, &kernel));
+    KILN_TRY(binary_add_kernel(out, &kernel));
   }
   return KILN_OK;
 }
 
 /* An instance goes by the name that it was asked for under, which may use typedefs and default arguments. */
-static kiln_status name_instances(const struct job *job, struct image *image) {
-  size_t unnamed = image->kernels.count; /* those that have been named are moved behind these */
+static kiln_status name_instances(const struct job *job, struct binary *binary) {
+  size_t unnamed = binary->kernels.count; /* those that have been named are moved behind these */
   for (const char *const *name = job->unit->kernels; name && *name; name++) {
     const char *symbol;
     nvrtcResult result = nvrtcGetLoweredName(job->program.handle, *name, &symbol);
     if (result != NVRTC_SUCCESS) return nvrtc_failure(result, *name);
-    struct signature *kernels = image->kernels.items;
+    struct signature *kernels = binary->kernels.items;
     size_t index = 0;
-    while (index < image->kernels.count && strcmp(kernels[index].symbol, symbol) != 0) index++;
-    if (index == image->kernels.count) continue; /* a variable */
+    while (index < binary->kernels.count && strcmp(kernels[index].symbol, symbol) != 0) index++;
+    if (index == binary->kernels.count) continue; /* a variable */
 
     struct signature instance = kernels[index];
     instance.name = *name + strspn(*name, "& ");
     if (index < unnamed) {
       kernels[index] = kernels[--unnamed];
-      kernels[unnamed] = kernels[--image->kernels.count];
+      kernels[unnamed] = kernels[--binary->kernels.count];
     }
-    KILN_TRY(image_add_kernel(image, &instance));
+    KILN_TRY(binary_add_kernel(binary, &instance));
   }
   return KILN_OK;
 }
 
-static kiln_status compile_cuda(struct job *job, struct image *out) {
+static kiln_status compile_cuda(struct job *job, struct binary *out) {
   const struct unit *unit = job->unit;
   job->program.source = text_string(&unit->text);
   KILN_TRY(program_add_environment(&job->program, unit));
@@ -119,7 +119,7 @@ static kiln_status compile_cuda(struct job *job, struct image *out) {
 }
 
 kiln_status compile_unit(const struct unit *unit, const struct compiler *compiler, struct target target,
-                         bool relocatable, struct image *out, struct text *ptx) {
+                         bool relocatable, struct binary *out, struct text *ptx) {
   CLEANUP(job_free) struct job job = {unit, compiler, target, relocatable, .program = {.name = unit->name}};
   KILN_TRY(program_add_vendor_options(&job.program, &unit->options));
   KILN_TRY(unit->language == KILN_LANGUAGE_CUDA ? compile_cuda(&job, out) : compile_opencl_c(&job, out));
@@ -131,7 +131,7 @@ kiln_status compile_unit(const struct unit *unit, const struct compiler *compile
   return KILN_OK;
 }
 
-kiln_status cuda_compile(const struct unit *unit, const char *name, struct images *out) {
+kiln_status cuda_compile(const struct unit *unit, const char *name, struct binaries *out) {
   struct target target;
   if (!target_parse(name, &target))
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "\"%s\" isn't a target; write one like sm_90 or compute_90, or opencl",
@@ -143,14 +143,14 @@ kiln_status cuda_compile(const struct unit *unit, const char *name, struct image
   KILN_TRY(target_check(&compiler, target));
 
   KILN_TRY(ARRAY_RESERVE(out->all, 2));
-  struct image *image = &out->all.items[out->all.count], *portable = image + 1;
-  *image = *portable = (struct image){0};
+  struct binary *binary = &out->all.items[out->all.count], *portable = binary + 1;
+  *binary = *portable = (struct binary){0};
   out->all.count += target.ptx ? 1 : 2;
   KILN_TRY(
-      compile_unit(unit, &compiler, target, unit_is_relocatable(unit), image, target.ptx ? NULL : &portable->binary));
+      compile_unit(unit, &compiler, target, unit_is_relocatable(unit), binary, target.ptx ? NULL : &portable->code));
   if (target.ptx) return KILN_OK;
   target.ptx = true;
   snprintf(portable->target, sizeof portable->target, "%s", target_name(target).text);
   portable->compiler_version = compiler.version;
-  return image_add_contents(portable, image);
+  return binary_add_contents(portable, binary);
 }

@@ -1,4 +1,4 @@
-/* From a unit of either source language to an image. None of this needs a driver. */
+/* From a unit of either source language to a binary. None of this needs a driver. */
 #ifndef KILN_BACKEND_CUDA_NVRTC_COMPILE_H
 #define KILN_BACKEND_CUDA_NVRTC_COMPILE_H
 
@@ -6,7 +6,7 @@
 
 /* `out` starts empty, and is to be freed either way. `ptx`, unless NULL, receives the PTX that a cubin was made of. */
 kiln_status compile_unit(const struct unit *unit, const struct compiler *compiler, struct target target,
-                         bool relocatable, struct image *out, struct text *ptx);
+                         bool relocatable, struct binary *out, struct text *ptx);
 
 /* Whether the unit's own options ask for relocatable code. */
 bool unit_is_relocatable(const struct unit *unit);

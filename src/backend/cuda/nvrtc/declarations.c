@@ -146,26 +146,26 @@ const struct declaration *declarations_find(const struct declarations *declarati
   return dictionary_find(&declarations->by_name, name + start, end - start);
 }
 
-static kiln_status name_parameter(struct image *image, kiln_parameter *parameter, const char *name) {
+static kiln_status name_parameter(struct binary *binary, kiln_parameter *parameter, const char *name) {
   CLEANUP(text_free) struct text declaration = {0};
   text_puts(&declaration, parameter->declaration);
   bool joins = declaration.length && strchr("*&", declaration.data[declaration.length - 1]);
   text_printf(&declaration, "%s%s", joins ? "" : " ", name);
   KILN_TRY(text_status(&declaration));
-  const char *kept = arena_strdup(&image->arena, declaration.data);
+  const char *kept = arena_strdup(&binary->arena, declaration.data);
   if (!kept) return FAIL_NO_MEMORY();
   parameter->declaration = kept;
   parameter->name = kept + declaration.length - strlen(name);
   return KILN_OK;
 }
 
-kiln_status declarations_name_parameters(const struct declarations *declarations, struct image *image) {
-  for (size_t k = 0; k < image->kernels.count; k++) {
-    struct signature *kernel = &image->kernels.items[k];
+kiln_status declarations_name_parameters(const struct declarations *declarations, struct binary *binary) {
+  for (size_t k = 0; k < binary->kernels.count; k++) {
+    struct signature *kernel = &binary->kernels.items[k];
     const struct declaration *found = declarations_find(declarations, kernel->name);
     if (!found || !found->names || found->count != kernel->parameter_count) continue;
     for (size_t i = 0; i < found->count; i++)
-      if (*found->names[i]) KILN_TRY(name_parameter(image, &kernel->parameters[i], found->names[i]));
+      if (*found->names[i]) KILN_TRY(name_parameter(binary, &kernel->parameters[i], found->names[i]));
   }
   return KILN_OK;
 }

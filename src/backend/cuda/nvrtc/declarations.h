@@ -25,8 +25,8 @@ kiln_status declarations_scan(struct declarations *declarations, const char *tex
 /* `name` may be qualified, and have arguments or parameters. NULL if no such kernel was seen. */
 const struct declaration *declarations_find(const struct declarations *declarations, const char *name);
 
-/* Puts the names into the image's parameters and their declarations. */
-kiln_status declarations_name_parameters(const struct declarations *declarations, struct image *image);
+/* Puts the names into the binary's parameters and their declarations. */
+kiln_status declarations_name_parameters(const struct declarations *declarations, struct binary *binary);
 
 void declarations_free(struct declarations *declarations);
 

@@ -73,7 +73,7 @@ static bool drop_failed_questions(struct probe *probe) {
   return dropped;
 }
 
-static kiln_status read_answer(const struct program *program, const struct question *question, struct image *image) {
+static kiln_status read_answer(const struct program *program, const struct question *question, struct binary *binary) {
   const char *lowered;
   if (nvrtcGetLoweredName(program->handle, question->expression, &lowered) != NVRTC_SUCCESS) return KILN_OK;
   CLEANUP(arena_free) struct arena scratch = {0};
@@ -81,15 +81,15 @@ static kiln_status read_answer(const struct program *program, const struct quest
   KILN_TRY(demangle(lowered, &scratch, &answer));
   const struct cxx_type *function =
       answer.parameters && answer.parameters->count ? answer.parameters->items[0]->inner : NULL;
-  return function && function->kind == CXX_FUNCTION ? symbols_set_types(image, question->kernel, function->inner)
+  return function && function->kind == CXX_FUNCTION ? symbols_set_types(binary, question->kernel, function->inner)
                                                     : KILN_OK;
 }
 
 kiln_status probe_parameters(struct program *program, const struct compiler *compiler,
-                             const struct declarations *declarations, struct image *image) {
+                             const struct declarations *declarations, struct binary *binary) {
   CLEANUP(probe_free) struct probe probe = {.users_source = program->source, .declarations = declarations};
-  for (size_t i = 0; i < image->kernels.count; i++) {
-    struct question question = {.kernel = &image->kernels.items[i]};
+  for (size_t i = 0; i < binary->kernels.count; i++) {
+    struct question question = {.kernel = &binary->kernels.items[i]};
     snprintf(question.expression, sizeof question.expression, "__kiln_probe<__kiln_question_%u>",
              (unsigned)probe.questions.count);
     if (symbols_leave_doubt(question.kernel)) KILN_TRY(ARRAY_PUSH(probe.questions, question));
@@ -104,6 +104,6 @@ kiln_status probe_parameters(struct program *program, const struct compiler *com
   }
   KILN_TRY(status);
   for (size_t i = 0; i < probe.questions.count; i++)
-    if (probe.questions.items[i].kernel) KILN_TRY(read_answer(program, &probe.questions.items[i], image));
+    if (probe.questions.items[i].kernel) KILN_TRY(read_answer(program, &probe.questions.items[i], binary));
   return KILN_OK;
 }

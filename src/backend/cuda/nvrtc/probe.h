@@ -6,9 +6,9 @@
 #include "backend/cuda/nvrtc/declarations.h"
 #include "backend/cuda/nvrtc/program.h"
 
-/* `program` has been run to give `image`, and is of no further use. A kernel that can't be named from outside its
+/* `program` has been run to give `binary`, and is of no further use. A kernel that can't be named from outside its
  * scope keeps what the binary told. */
 kiln_status probe_parameters(struct program *program, const struct compiler *compiler,
-                             const struct declarations *declarations, struct image *image);
+                             const struct declarations *declarations, struct binary *binary);
 
 #endif

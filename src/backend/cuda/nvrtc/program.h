@@ -2,9 +2,9 @@
 #ifndef KILN_BACKEND_CUDA_NVRTC_PROGRAM_H
 #define KILN_BACKEND_CUDA_NVRTC_PROGRAM_H
 
-#include "backend/backend.h"
 #include "backend/cuda/module/target.h"
 #include "backend/loader/loader.h"
+#include "backend/module.h"
 
 /* Loads NVRTC. UNSUPPORTED, with what was tried, if there is none. */
 kiln_status compiler_open(struct compiler *out);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/opencl/functions.h"
+#include "backend/opencl/module/functions.h"
 #include "backend/opencl/module/program.h"
 #include "base/embedded.h"
 #include "clc/signatures.h"
@@ -13,16 +13,17 @@ kiln_status opencl_toolchain(const struct device *device, struct toolchain *out)
   for (const char *const *name = record->extensions; *name; name++) text_printf(&out->extensions, "%s ", *name);
   KILN_TRY(text_status(&out->extensions));
   const char *doing = "asking about the device's compiler";
-  cl_bool images;
+  cl_bool binaries;
   char driver[256] = "", version[256] = "";
-  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof images, &images, NULL), doing));
+  KILN_TRY(
+      opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof binaries, &binaries, NULL), doing));
   KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL), doing));
   KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_VERSION, sizeof version - 1, version, NULL), doing));
 
-  static const char *const image_macros[] = {"__IMAGE_SUPPORT__", NULL};
+  static const char *const binary_macros[] = {"__IMAGE_SUPPORT__", NULL};
   out->dialect = (struct preprocess_target){.extensions = text_string(&out->extensions),
                                             .opencl_version = 100 * record->major + 10 * record->minor,
-                                            .macros = images ? image_macros : NULL,
+                                            .macros = binaries ? binary_macros : NULL,
                                             .for_opencl_compiler = true};
   text_printf(&out->identity, "opencl\n%s\n%s\n%s\n%s\n%s\n%s\n", record->platform->name, record->platform->version,
               record->name, driver, version, text_string(&out->extensions));
@@ -47,11 +48,11 @@ struct job {
   struct native_module *module;
   cl_device_id device;
   const struct build *build;
-  struct image *out;
+  struct binary *out;
   struct part *parts;
   ARRAY(cl_program) objects, headers;
   ARRAY(const char *) header_names;
-  struct image parsed;
+  struct binary parsed;
 };
 
 static void job_free(struct job *job) {
@@ -64,7 +65,7 @@ static void job_free(struct job *job) {
   free(job->objects.items);
   free(job->headers.items);
   free(job->header_names.items);
-  image_free(&job->parsed);
+  binary_free(&job->parsed);
 }
 
 /* ---- What the vendor gets ---- */
@@ -244,12 +245,12 @@ static bool read_binary(const struct job *job) {
   if (index == count) return false;
   if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) != CL_SUCCESS)
     return false;
-  binaries[index] = text_extend(&job->out->binary, sizes[index]);
+  binaries[index] = text_extend(&job->out->code, sizes[index]);
   return binaries[index] &&
          clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) == CL_SUCCESS;
 }
 
-kiln_status opencl_module_build(struct native_module *module, const struct build *build, struct image *out) {
+kiln_status opencl_module_build(struct native_module *module, const struct build *build, struct binary *out) {
   const struct device *device = module->context->device;
   if (!device->compiles) return FAIL(KILN_ERROR_UNSUPPORTED, "%s has no compiler", device->record.id);
   CLEANUP(job_free) struct job job = {.module = module, .device = device->handle, .build = build, .out = out};
@@ -259,20 +260,20 @@ kiln_status opencl_module_build(struct native_module *module, const struct build
   KILN_TRY(build->link || needs_headers(build->units) ? build_in_parts(&job) : build_whole(&job));
 
   for (size_t i = 0; i < build->count; i++) KILN_TRY(complete_signatures(&job, &job.parts[i]));
-  image_sort(&job.parsed);
+  binary_sort(&job.parsed);
   KILN_TRY(list_kernels(module, &job.parsed, out));
-  if (build->cached && !read_binary(&job)) text_free(&out->binary);
+  if (build->cached && !read_binary(&job)) text_free(&out->code);
   return KILN_OK;
 }
 
-kiln_status opencl_module_load(struct native_module *module, const struct build *build, const struct image *image) {
+kiln_status opencl_module_load(struct native_module *module, const struct build *build, const struct binary *binary) {
   CLEANUP(text_free) struct text options = {0}; /* a binary may be halfway code, whose last steps take them too */
   if (!build->link) KILN_TRY(write_options(&build->units->options, &options));
   cl_device_id device = module->context->device->handle;
-  const unsigned char *binary = (const unsigned char *)image->binary.data;
+  const unsigned char *code_bytes = (const unsigned char *)binary->code.data;
   cl_int code;
   module->handle =
-      clCreateProgramWithBinary(module->context->handle, 1, &device, &image->binary.length, &binary, NULL, &code);
+      clCreateProgramWithBinary(module->context->handle, 1, &device, &binary->code.length, &code_bytes, NULL, &code);
   KILN_TRY(opencl_check(code, "loading a cached module"));
   return opencl_check(clBuildProgram(module->handle, 1, &device, text_string(&options), NULL, NULL),
                       "loading a cached module");

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/opencl/functions.h"
+#include "backend/opencl/module/functions.h"
 #include "backend/opencl/module/program.h"
 #include "clc/signatures.h"
 
@@ -111,7 +111,7 @@ static kiln_status describe_parameters(cl_kernel kernel, cl_uint count, struct a
 }
 
 static kiln_status add_kernel(const struct native_module *module, const char *name, const struct signature *parsed,
-                              struct image *out) {
+                              struct binary *out) {
   CLEANUP(release_kernel) cl_kernel kernel = NULL;
   KILN_TRY(create_kernel(module, name, &kernel));
   cl_uint count;
@@ -125,10 +125,10 @@ static kiln_status add_kernel(const struct native_module *module, const char *na
   size_t block[3];
   KILN_TRY(read_limit(module, kernel, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, block, sizeof block));
   for (int axis = 0; axis < 3; axis++) signature.required_block[axis] = block[0] ? max_u64(block[axis], 1) : 0;
-  return image_add_kernel(out, &signature);
+  return binary_add_kernel(out, &signature);
 }
 
-kiln_status list_kernels(const struct native_module *module, const struct image *parsed, struct image *out) {
+kiln_status list_kernels(const struct native_module *module, const struct binary *parsed, struct binary *out) {
   const char *doing = "listing a program's kernels";
   size_t count, bytes;
   KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL), doing));
@@ -139,6 +139,6 @@ kiln_status list_kernels(const struct native_module *module, const struct image 
   KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_KERNEL_NAMES, bytes, names.data, NULL), doing));
   for (char *rest, *name = strtok_r(names.data, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
     if (strncmp(name, SIZE_PROBE_KERNEL, strlen(SIZE_PROBE_KERNEL)) != 0)
-      KILN_TRY(add_kernel(module, name, image_find(parsed, name), out));
+      KILN_TRY(add_kernel(module, name, binary_find(parsed, name), out));
   return KILN_OK;
 }

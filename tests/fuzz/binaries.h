@@ -1,6 +1,6 @@
 /* What the targets for binaries, bundles and cache entries share. */
-#ifndef KILN_TESTS_FUZZ_IMAGES_H
-#define KILN_TESTS_FUZZ_IMAGES_H
+#ifndef KILN_TESTS_FUZZ_BINARIES_H
+#define KILN_TESTS_FUZZ_BINARIES_H
 
 #include "base/bytes.h"
 #include "base/digest.h"

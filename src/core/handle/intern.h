@@ -1,6 +1,6 @@
 /* Strings that last as long as the process. */
-#ifndef KILN_BASE_INTERN_H
-#define KILN_BASE_INTERN_H
+#ifndef KILN_CORE_HANDLE_INTERN_H
+#define KILN_CORE_HANDLE_INTERN_H
 
 #include <kiln/api/status.h>
 

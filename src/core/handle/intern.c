@@ -1,4 +1,4 @@
-#include "base/intern.h"
+#include "core/handle/intern.h"
 
 #include <string.h>
 

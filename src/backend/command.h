@@ -1,0 +1,77 @@
+/* Work for a stream. All of it has been checked, and none of it is empty. */
+#ifndef KILN_BACKEND_COMMAND_H
+#define KILN_BACKEND_COMMAND_H
+
+#include "backend/native.h"
+
+enum { MAX_ARGUMENTS = 256, INLINE_VALUE_BYTES = 16 };
+
+struct place {
+  const struct memory *memory; /* NULL for a null pointer */
+  uint64_t offset;
+};
+
+static inline char *place_host(struct place place) { return place.memory->host + place.offset; }
+static inline bool is_on_host(struct place place) { return place.memory->kind == KILN_MEMORY_HOST; }
+
+struct argument {
+  enum argument_kind { ARGUMENT_VALUE, ARGUMENT_PLACE, ARGUMENT_SHARED } kind;
+  uint32_t bytes; /* of the value, or of the shared memory */
+  union {
+    unsigned char value[INLINE_VALUE_BYTES];
+    const void *large_value; /* if longer than that */
+    struct place place;
+    uint32_t shared_offset; /* within the launch's shared_bytes */
+  };
+};
+
+/* The address of the value, or of the shared offset. */
+static inline const void *argument_value(const struct argument *argument) {
+  bool large = argument->bytes > INLINE_VALUE_BYTES && argument->kind == ARGUMENT_VALUE;
+  return large ? argument->large_value : argument->value;
+}
+
+struct launch {
+  struct native_kernel *kernel;
+  struct launch_extent extent; /* whole blocks, unless the kernel has TRAIT_ANY_BLOCK */
+  uint64_t blocks[3];
+  uint32_t block[3];
+  uint32_t shared_bytes; /* all the dynamic shared memory */
+  bool cooperative;
+  uint32_t argument_count;
+  const struct argument *arguments;
+};
+
+/* At most one side is PAGEABLE. Submitting such a copy returns once that side has been read or filled. */
+struct copy {
+  struct place to, from;
+  uint64_t row_bytes, rows;
+  uint64_t to_pitch, from_pitch; /* if rows > 1 */
+};
+
+static inline bool copy_is_pageable(const struct copy *copy) {
+  return copy->to.memory->origin == MEMORY_PAGEABLE || copy->from.memory->origin == MEMORY_PAGEABLE;
+}
+
+struct fill {
+  struct place to;
+  uint64_t bytes;
+  uint32_t pattern_bytes; /* the shortest that gives the same result */
+  unsigned char pattern[16];
+};
+
+struct command {
+  enum command_kind { COMMAND_LAUNCH, COMMAND_COPY, COMMAND_FILL } kind;
+  union {
+    struct launch launch;
+    struct copy copy;
+    struct fill fill;
+  };
+};
+
+/* Work for the CPU, in stream order. The back end calls `run` exactly once, and then no longer touches the task. */
+struct host_task {
+  void (*run)(struct host_task *task, kiln_status earlier_work);
+};
+
+#endif

@@ -1,0 +1,13 @@
+#include "backend/cuda/module/functions.h"
+
+const struct module_functions cuda_modules = {
+    .toolchain = cuda_toolchain,
+    .compile = cuda_compile,
+    .build = cuda_module_build,
+    .load = cuda_module_load,
+    .close = cuda_module_close,
+    .global = cuda_module_global,
+    .kernel_open = cuda_kernel_open,
+    .kernel_occupancy = cuda_kernel_occupancy,
+    .kernel_prefer = cuda_kernel_prefer,
+};

@@ -1,0 +1,168 @@
+#include "core/launch/arguments.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/launch/arg.h"
+#include "core/memory/buffer.h"
+#include "core/memory/type.h"
+
+/* One argument on its way to its parameter. */
+struct binding {
+  struct call *call;
+  const struct signature *signature;
+  size_t index;
+  const kiln_parameter *parameter;
+  const kiln_arg *arg;
+  struct argument *out;
+  uint64_t shared_bytes; /* taken by the arguments so far */
+};
+
+/* C++ kernels may take one, and kiln_type has only the byte that holds it. */
+static bool is_bool(const kiln_parameter *parameter) {
+  return parameter->type == KILN_U8 && strncmp(parameter->declaration, "bool", 4) == 0;
+}
+
+/* ---- Messages ---- */
+
+static void append_signature(struct text *out, const struct signature *signature) {
+  text_printf(out, "%s(", signature->name);
+  for (uint32_t i = 0; i < signature->parameter_count; i++)
+    text_printf(out, "%s%s", i ? ", " : "", signature->parameters[i].declaration);
+  text_puts(out, signature->traits & TRAIT_UNCHECKED ? "...)" : ")");
+}
+
+/* Puts the kernel and the parameter in front of the last error. */
+COLD static kiln_status blame_argument(struct binding binding, kiln_status status, const char *link) {
+  CLEANUP(text_free) struct text place = {0};
+  append_signature(&place, binding.signature);
+  text_printf(&place, ": argument %zu", binding.index + 1);
+  if (*binding.parameter->name) text_printf(&place, " (%s)", binding.parameter->name);
+  return FAIL(status, "%s%s%s", text_string(&place), link, error_reason());
+}
+
+#define REFUSE(binding, status, ...) blame_argument(*(binding), FAIL(status, __VA_ARGS__), " ")
+
+COLD static kiln_status refuse_mismatch(struct binding binding) {
+  const kiln_parameter *parameter = binding.parameter;
+  CLEANUP(text_free) struct text why = {0};
+  arg_describe(binding.arg, &why);
+  if (parameter->kind == KILN_PARAMETER_POINTER) text_puts(&why, "; a pointer takes a buffer or kiln_arg_null()");
+  else if (parameter->kind == KILN_PARAMETER_SHARED) text_puts(&why, "; a local pointer takes kiln_arg_shared(bytes)");
+  else if (parameter->kind == KILN_PARAMETER_NUMBER && binding.arg->kind != ARG_BYTES)
+    text_printf(&why, arg_is_number(binding.arg) ? ", which %s can't hold" : ", where a number (%s) belongs",
+                is_bool(parameter) ? "bool" : kiln_type_name((kiln_type)parameter->type));
+  else {
+    text_puts(&why,
+              parameter->kind == KILN_PARAMETER_UNKNOWN ? "; the parameter's type isn't known, so pass" : "; pass");
+    text_puts(&why, " a value of the parameter's own type with kiln_arg_bytes");
+    if (parameter->bytes) text_printf(&why, " (%" PRIu64 " bytes)", parameter->bytes);
+  }
+  return REFUSE(&binding, KILN_ERROR_INVALID_ARGUMENT, "is %s", text_string(&why));
+}
+
+COLD static kiln_status refuse_count(const struct signature *signature, size_t count) {
+  CLEANUP(text_free) struct text kernel = {0};
+  append_signature(&kernel, signature);
+  return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s takes %" PRIu32 " argument%s, but got %zu", text_string(&kernel),
+              signature->parameter_count, signature->parameter_count == 1 ? "" : "s", count);
+}
+
+/* ---- Arguments ---- */
+
+HOT kiln_status bind_buffer(struct binding *binding) {
+  struct buffer *buffer;
+  kiln_status status = hold_buffer(binding->call, (kiln_buffer){binding->arg->value.u[0]}, &buffer);
+  if (status != KILN_OK) return blame_argument(*binding, status, ": ");
+  struct context *context = binding->call->context;
+  const kiln_device *device = &context->device->record;
+
+  kiln_type wanted = (kiln_type)binding->parameter->type;
+  if (!types_fit(wanted, buffer->type))
+    return REFUSE(binding, KILN_ERROR_INVALID_ARGUMENT, "is a buffer of %s%s%.80s%s, where one of %s belongs",
+                  kiln_type_name(buffer->type), *buffer->label ? " (\"" : "", buffer->label,
+                  *buffer->label ? "\")" : "", kiln_type_name(wanted));
+  uint64_t offset = binding->arg->value.u[1];
+  if (offset > buffer->bytes)
+    return REFUSE(binding, KILN_ERROR_OUT_OF_RANGE, "has offset %" PRIu64 ", past the end of %s (%" PRIu64 " bytes)",
+                  offset, buffer_name(buffer).text, buffer->bytes);
+  if (offset && offset % device->offset_alignment)
+    return REFUSE(binding, KILN_ERROR_INVALID_ARGUMENT,
+                  "has offset %" PRIu64 ", which is no multiple of the device's offset_alignment (%" PRIu32 " bytes)",
+                  offset, device->offset_alignment);
+  if (buffer_kind(buffer) == KILN_MEMORY_HOST) {
+    status = context_require(context, KILN_FEATURE_HOST_BUFFER_ARGUMENTS, "host buffers as kernel arguments");
+    if (status != KILN_OK) return blame_argument(*binding, status, ": ");
+  }
+  binding->out->kind = ARGUMENT_PLACE;
+  binding->out->place = buffer_place(buffer, offset);
+  return KILN_OK;
+}
+
+HOT kiln_status bind_shared(struct binding *binding) {
+  uint64_t bytes = max_u64(binding->arg->value.u[0], 1); /* OpenCL refuses 0 */
+  const kiln_device *device = &binding->call->context->device->record;
+  if (bytes > device->max_shared_bytes)
+    return REFUSE(binding, KILN_ERROR_OUT_OF_RANGE,
+                  "asks for %" PRIu64 " bytes of shared memory, past the limit of %" PRIu64 " on %s", bytes,
+                  device->max_shared_bytes, device->id);
+  uint64_t offset = round_up(binding->shared_bytes, SHARED_ALIGNMENT);
+  *binding->out = (struct argument){ARGUMENT_SHARED, (uint32_t)bytes, .shared_offset = (uint32_t)offset};
+  binding->shared_bytes = offset + bytes;
+  return KILN_OK;
+}
+
+HOT kiln_status bind(struct binding *binding) {
+  const kiln_arg *arg = binding->arg;
+  const kiln_parameter *parameter = binding->parameter;
+  struct argument *out = binding->out;
+  bool unknown = parameter->kind == KILN_PARAMETER_UNKNOWN;
+
+  switch (arg->kind) {
+  case ARG_BUFFER:
+  case ARG_NULL:
+    if (parameter->kind != KILN_PARAMETER_POINTER && !(unknown && (!parameter->bytes || parameter->bytes == 8))) break;
+    if (arg->kind == ARG_BUFFER) return bind_buffer(binding);
+    *out = (struct argument){.kind = ARGUMENT_PLACE};
+    return KILN_OK;
+  case ARG_SHARED:
+    if (parameter->kind != KILN_PARAMETER_SHARED && !(unknown && !parameter->bytes)) break;
+    return bind_shared(binding);
+  case ARG_BYTES:
+    if (parameter->kind == KILN_PARAMETER_POINTER || parameter->kind == KILN_PARAMETER_SHARED) break;
+    if (!arg->bytes || (parameter->bytes && parameter->bytes != arg->bytes)) break;
+    out->kind = ARGUMENT_VALUE;
+    out->bytes = arg->bytes;
+    memcpy(out->value, &arg->value, INLINE_VALUE_BYTES); /* the value, or the address of a large one */
+    return KILN_OK;
+  default:
+    if (!arg_is_number(arg) || parameter->kind != KILN_PARAMETER_NUMBER) break;
+    if (!arg_convert(arg, (kiln_type)parameter->type, out->value)) break;
+    if (is_bool(parameter) && out->value[0] > 1) break;
+    out->kind = ARGUMENT_VALUE;
+    out->bytes = type_facts[parameter->type].bytes;
+    return KILN_OK;
+  }
+  return refuse_mismatch(*binding);
+}
+
+kiln_status arguments_bind(struct call *call, const struct signature *signature, const kiln_arg *args, size_t count,
+                           struct argument *out, uint64_t *shared_bytes) {
+  static const kiln_parameter anything = {.name = "", .kind = KILN_PARAMETER_UNKNOWN};
+  bool checked = !(signature->traits & TRAIT_UNCHECKED);
+  if (checked && count != signature->parameter_count) return refuse_count(signature, count);
+  if (count > MAX_ARGUMENTS)
+    return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: %zu arguments are past the limit of %d; pass some in a struct",
+                signature->name, count, MAX_ARGUMENTS);
+  if (count && !args) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`args` is NULL");
+
+  struct binding binding = {.call = call, .signature = signature};
+  for (; binding.index < count; binding.index++) {
+    binding.parameter = checked ? &signature->parameters[binding.index] : &anything;
+    binding.arg = &args[binding.index];
+    binding.out = &out[binding.index];
+    KILN_TRY(bind(&binding));
+  }
+  *shared_bytes = binding.shared_bytes;
+  return KILN_OK;
+}
