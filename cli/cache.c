@@ -39,7 +39,8 @@ static int cache(const struct arguments *arguments) {
   if (clear) TRY_KILN(kiln_cache_clear(NULL));
   kiln_cache_info info = {.struct_size = sizeof info};
   TRY_KILN(kiln_cache_describe(NULL, &info));
-  if (option_value(arguments, "--json")) write_cache(&(struct json){0}, NULL, &info);
+  struct json json = json_to_file(stdout);
+  if (option_value(arguments, "--json")) write_cache(&json, NULL, &info);
   else print_cache(&info, 0);
   return EXIT_SUCCESS;
 }

@@ -1,7 +1,7 @@
 /* kiln info: what this machine has, and what to do about what it lacks. */
 #include "arguments.h"
+#include "base/json.h"
 #include "cache.h"
-#include "json.h"
 #include "table.h"
 
 #include <inttypes.h>
@@ -169,7 +169,7 @@ static void write_backend(struct json *json, const kiln_backend *backend) {
 }
 
 static void write_report(const kiln_cache_info *cache) {
-  struct json json = {0};
+  struct json json = json_to_file(stdout);
   const kiln_device *chosen = default_device();
   json_begin_object(&json, NULL);
   json_string(&json, "version", format_library_version().text);

@@ -1,6 +1,6 @@
 /* Progress on standard error, and the results on standard output. */
+#include "base/json.h"
 #include "bench.h"
-#include "json.h"
 #include "table.h"
 
 #include <math.h>
@@ -77,7 +77,7 @@ static void write_row(struct json *json, const struct row *row) {
 }
 
 void report_write_json(const struct bench *bench) {
-  struct json json = {0};
+  struct json json = json_to_file(stdout);
   json_begin_object(&json, NULL);
   json_string(&json, "version", format_library_version().text);
   json_string(&json, "device", bench->device->id);

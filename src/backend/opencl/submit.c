@@ -21,19 +21,23 @@ static cl_int set_place(cl_kernel kernel, cl_uint index, struct place place, str
   return clSetKernelArg(kernel, index, sizeof buffer, &buffer);
 }
 
+static cl_int set_argument(cl_kernel kernel, cl_uint index, const struct argument *argument, struct sub_buffers *made) {
+  switch (argument->kind) {
+  case ARGUMENT_VALUE: return clSetKernelArg(kernel, index, argument->bytes, argument_value(argument));
+  case ARGUMENT_PLACE: return set_place(kernel, index, argument->place, made);
+  case ARGUMENT_SHARED: return clSetKernelArg(kernel, index, argument->bytes, NULL);
+  }
+  return CL_INVALID_ARG_VALUE;
+}
+
 static cl_int queue_launch(cl_command_queue queue, const struct launch *launch) {
   cl_kernel kernel = launch->kernel->handle;
   struct sub_buffers made;
   made.count = 0;
   cl_int code = CL_SUCCESS;
   LOCK_SCOPE(&launch->kernel->lock);
-  for (cl_uint i = 0; code == CL_SUCCESS && i < launch->argument_count; i++) {
-    const struct argument *argument = &launch->arguments[i];
-    if (argument->kind == ARGUMENT_PLACE) code = set_place(kernel, i, argument->place, &made);
-    else
-      code = clSetKernelArg(kernel, i, argument->bytes,
-                            argument->kind == ARGUMENT_VALUE ? argument_value(argument) : NULL);
-  }
+  for (cl_uint i = 0; code == CL_SUCCESS && i < launch->argument_count; i++)
+    code = set_argument(kernel, i, &launch->arguments[i], &made);
   const uint64_t *threads = launch->extent.threads;
   size_t global[] = {threads[0], threads[1], threads[2]},
          local[] = {launch->block[0], launch->block[1], launch->block[2]};
@@ -76,22 +80,30 @@ static cl_int queue_rectangle(cl_command_queue queue, const struct copy *copy) {
 
 static bool refuses_shape(cl_int code) { return code == CL_INVALID_VALUE || code == CL_MEM_COPY_OVERLAP; }
 
-/* Some drivers want room for a whole pitch after the last row's start, or judge overlap roughly. */
-static cl_int queue_copy(cl_command_queue queue, struct copy copy) {
-  uint64_t rows = copy.rows, done = 0;
-  for (; copy.rows > 1 && copy.rows + 1 >= rows && !done; copy.rows--) {
-    cl_int code = queue_rectangle(queue, &copy);
-    if (code == CL_SUCCESS) done = copy.rows;
-    else if (!refuses_shape(code)) return code;
-  }
+static cl_int queue_rows_singly(cl_command_queue queue, const struct copy *copy, uint64_t first_row) {
   cl_int code = CL_SUCCESS;
-  for (; code == CL_SUCCESS && done < rows; done++) {
-    struct copy row = copy;
-    row.to.offset += done * copy.to_pitch;
-    row.from.offset += done * copy.from_pitch;
+  for (uint64_t i = first_row; code == CL_SUCCESS && i < copy->rows; i++) {
+    struct copy row = *copy;
+    row.to.offset += i * copy->to_pitch;
+    row.from.offset += i * copy->from_pitch;
     code = queue_range(queue, &row);
   }
   return code;
+}
+
+static cl_int queue_copy(cl_command_queue queue, const struct copy *copy) {
+  if (copy->rows == 1) return queue_range(queue, copy);
+  cl_int code = queue_rectangle(queue, copy);
+  if (!refuses_shape(code)) return code;
+
+  /* Some drivers want room for a whole pitch after the last row's start, so that row goes by itself. */
+  struct copy all_but_last = *copy;
+  all_but_last.rows--;
+  code = queue_rectangle(queue, &all_but_last);
+  if (code == CL_SUCCESS) return queue_rows_singly(queue, copy, all_but_last.rows);
+
+  /* Others judge overlap roughly, and refuse rows that only interleave. */
+  return refuses_shape(code) ? queue_rows_singly(queue, copy, 0) : code;
 }
 
 /* NVIDIA's driver counts a fill's patterns from the buffer's start in a signed 32-bit number, and faults or fills the
@@ -122,9 +134,23 @@ static cl_int queue_fill(cl_command_queue queue, const struct fill *fill) {
   return code;
 }
 
+/* ---- Any command ---- */
+
 static cl_int queue_command(cl_command_queue queue, const struct command *command) {
-  if (command->kind == COMMAND_LAUNCH) return queue_launch(queue, &command->launch);
-  return command->kind == COMMAND_FILL ? queue_fill(queue, &command->fill) : queue_copy(queue, command->copy);
+  switch (command->kind) {
+  case COMMAND_LAUNCH: return queue_launch(queue, &command->launch);
+  case COMMAND_COPY: return queue_copy(queue, &command->copy);
+  case COMMAND_FILL: return queue_fill(queue, &command->fill);
+  }
+  return CL_INVALID_OPERATION;
+}
+
+static void describe(const struct command *command, struct text *doing) {
+  switch (command->kind) {
+  case COMMAND_LAUNCH: text_printf(doing, "launching %s", command->launch.kernel->signature->name); break;
+  case COMMAND_COPY: text_puts(doing, "copying memory"); break;
+  case COMMAND_FILL: text_puts(doing, "filling memory"); break;
+  }
 }
 
 kiln_status opencl_submit(struct native_stream *stream, const struct command *command) {
@@ -133,7 +159,6 @@ kiln_status opencl_submit(struct native_stream *stream, const struct command *co
   if (code == CL_SUCCESS) return KILN_OK;
 
   CLEANUP(text_free) struct text doing = {0};
-  if (command->kind == COMMAND_LAUNCH) text_printf(&doing, "launching %s", command->launch.kernel->signature->name);
-  else text_puts(&doing, command->kind == COMMAND_FILL ? "filling memory" : "copying memory");
+  describe(command, &doing);
   return opencl_check_queued(stream, code, text_string(&doing));
 }

@@ -1,9 +1,7 @@
 #include "core/trace/describe.h"
 
-#include <inttypes.h>
-
-#include "base/json.h"
 #include "core/memory/buffer.h"
+#include "core/trace/trace.h"
 
 static const char *label_at(struct place place) {
   const struct buffer *buffer = buffer_at(place);
@@ -11,20 +9,26 @@ static const char *label_at(struct place place) {
   return place.memory ? "(host memory)" : "(null)";
 }
 
+static void write_axes(struct json *json, const char *key, uint64_t x, uint64_t y, uint64_t z) {
+  json_begin_array(json, key);
+  json_count(json, NULL, x);
+  json_count(json, NULL, y);
+  json_count(json, NULL, z);
+  json_end_array(json);
+}
+
 static void describe_launch(const struct launch *launch, struct description *out) {
   const uint64_t *threads = launch->extent.threads;
   out->category = "kernel";
   text_puts(&out->name, launch->kernel->signature->name);
-  text_printf(
-      &out->details,
-      "\"threads\":[%" PRIu64 ",%" PRIu64 ",%" PRIu64 "],\"block\":[%u,%u,%u],\"shared bytes\":%u,\"buffers\":[",
-      threads[0], threads[1], threads[2], launch->block[0], launch->block[1], launch->block[2], launch->shared_bytes);
-  for (uint32_t i = 0, listed = 0; i < launch->argument_count; i++) {
-    if (launch->arguments[i].kind != ARGUMENT_PLACE) continue;
-    if (listed++) text_putc(&out->details, ',');
-    json_quote(&out->details, label_at(launch->arguments[i].place));
-  }
-  text_putc(&out->details, ']');
+  struct json details = trace_json(&out->details);
+  write_axes(&details, "threads", threads[0], threads[1], threads[2]);
+  write_axes(&details, "block", launch->block[0], launch->block[1], launch->block[2]);
+  json_count(&details, "shared bytes", launch->shared_bytes);
+  json_begin_array(&details, "buffers");
+  for (uint32_t i = 0; i < launch->argument_count; i++)
+    if (launch->arguments[i].kind == ARGUMENT_PLACE) json_string(&details, NULL, label_at(launch->arguments[i].place));
+  json_end_array(&details);
 }
 
 static void describe_copy(const struct copy *copy, struct description *out) {
@@ -32,18 +36,17 @@ static void describe_copy(const struct copy *copy, struct description *out) {
   out->category = "copy";
   out->bytes = copy->row_bytes * copy->rows;
   text_puts(&out->name, to_host == from_host ? "copy" : to_host ? "download" : "upload");
-  text_puts(&out->details, "\"to\":");
-  json_quote(&out->details, label_at(copy->to));
-  text_puts(&out->details, ",\"from\":");
-  json_quote(&out->details, label_at(copy->from));
+  struct json details = trace_json(&out->details);
+  json_string(&details, "to", label_at(copy->to));
+  json_string(&details, "from", label_at(copy->from));
 }
 
 static void describe_fill(const struct fill *fill, struct description *out) {
   out->category = "fill";
   out->bytes = fill->bytes;
   text_puts(&out->name, "fill");
-  text_puts(&out->details, "\"to\":");
-  json_quote(&out->details, label_at(fill->to));
+  struct json details = trace_json(&out->details);
+  json_string(&details, "to", label_at(fill->to));
 }
 
 void describe_command(const struct command *command, struct description *out) {

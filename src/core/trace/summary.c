@@ -1,11 +1,13 @@
 #include "core/trace/summary.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "os/output.h"
 
 enum { MAX_ROWS = 1000 };
 
@@ -44,19 +46,19 @@ static int longer_first(const void *a, const void *b) {
   return (first < second) - (first > second);
 }
 
-void summary_print(struct summary *summary, FILE *out) {
+void summary_print(struct summary *summary) {
   if (summary->rows.count) qsort(summary->rows.items, summary->rows.count, sizeof *summary->rows.items, longer_first);
   /* Names come last, where their length can't upset the columns. */
-  fprintf(out, "kiln: time by kernel\n%12s %9s %12s %12s %12s %8s  %-8s %s\n", "total ms", "count", "mean us",
-          "least us", "most us", "GB/s", "kind", "name");
+  output_stderr("kiln: time by kernel\n%12s %9s %12s %12s %12s %8s  %-8s %s\n", "total ms", "count", "mean us",
+                "least us", "most us", "GB/s", "kind", "name");
   for (size_t i = 0; i < summary->rows.count; i++) {
     const struct summary_row *row = &summary->rows.items[i];
     char rate[32] = "";
     if (row->bytes && row->seconds > 0) snprintf(rate, sizeof rate, "%.1f", (double)row->bytes / row->seconds * 1e-9);
     CLEANUP(text_free) struct text name = {0};
     text_printable(&name, row->name);
-    fprintf(out, "%12.3f %9" PRIu64 " %12.1f %12.1f %12.1f %8s  %-8s %s\n", row->seconds * 1e3, row->count,
-            row->seconds / (double)row->count * 1e6, row->shortest * 1e6, row->longest * 1e6, rate, row->category,
-            text_string(&name));
+    output_stderr("%12.3f %9" PRIu64 " %12.1f %12.1f %12.1f %8s  %-8s %s\n", row->seconds * 1e3, row->count,
+                  row->seconds / (double)row->count * 1e6, row->shortest * 1e6, row->longest * 1e6, rate, row->category,
+                  text_string(&name));
   }
 }

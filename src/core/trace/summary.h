@@ -2,8 +2,6 @@
 #ifndef KILN_CORE_TRACE_SUMMARY_H
 #define KILN_CORE_TRACE_SUMMARY_H
 
-#include <stdio.h>
-
 #include "base/arena.h"
 #include "base/array.h"
 #include "core/trace/trace.h"
@@ -16,7 +14,7 @@ struct summary {
 
 void summary_add(struct summary *summary, const struct slice *slice);
 
-/* The longest first. */
-void summary_print(struct summary *summary, FILE *out);
+/* To standard error, the longest first. */
+void summary_print(struct summary *summary);
 
 #endif

@@ -1,16 +1,15 @@
 #include "core/trace/trace.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "core/trace/summary.h"
+#include "os/output.h"
 #include "os/process.h"
 #include "os/thread.h"
 
-#define FILE_END "\n]}\n"
+static const char file_start[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", file_end[] = "\n]}\n";
 static const double flush_seconds = 0.1;
 static const double shortest_call = 5e-6; /* which keeps a polling loop from filling the disk */
 
@@ -22,55 +21,68 @@ static struct {
   double origin, last_flush;
   bool summarises;
   struct summary summary;
-  FILE *file;
-  bool seekable;
+  struct output file;
   struct text path, unwritten;
   uint32_t threads, streams;
   size_t missed;
 } trace = {.lock = MUTEX_INIT};
 
-/* ---- The file. These run under the lock. ---- */
+static void append_to_text(void *text, const char *bytes, size_t length) { text_append(text, bytes, length); }
 
-static void give_up(int cause) {
-  fprintf(stderr, "kiln: KILN_TRACE: can't write \"%s\": %s\n", text_string(&trace.path), strerror(cause));
-  if (trace.file) fclose(trace.file);
-  trace.file = NULL;
+struct json trace_json(struct text *out) {
+  return (struct json){.write = append_to_text, .destination = out};
 }
 
-/* Each flush ends the file properly, and the next writes over that end, so a crash leaves a trace that opens. */
-static void flush(bool last) {
-  if (trace.file && trace.process == process_id()) {
-    bool ends = last || trace.seekable;
-    if (ends) text_puts(&trace.unwritten, FILE_END);
-    if (trace.unwritten.out_of_memory) give_up(ENOMEM);
-    else if (fputs(text_string(&trace.unwritten), trace.file) < 0) give_up(errno);
-    else if (ends && !last) fseek(trace.file, -(long)strlen(FILE_END), SEEK_CUR);
+/* ---- The file. These run under the lock. ---- */
+
+static void warn_if(const char *failure) {
+  if (failure) output_stderr("kiln: KILN_TRACE: can't write \"%s\": %s\n", text_string(&trace.path), failure);
+}
+
+static void flush(void) {
+  bool writes = trace.file.is_open && trace.process == process_id(); /* a forked child leaves the file to its parent */
+  if (writes && trace.unwritten.out_of_memory) {
+    (void)output_close(&trace.file);
+    warn_if("out of memory");
+  } else if (writes) {
+    warn_if(output_append(&trace.file, trace.unwritten.data, trace.unwritten.length));
   }
   text_truncate(&trace.unwritten, 0);
   trace.last_flush = process_clock();
 }
 
-/* Times are written from integers, since %f follows the program's locale. */
-static void put_thousandths(const char *key, double value) {
-  uint64_t scaled = value > 0 ? (uint64_t)(value * 1e3) : 0;
-  text_printf(&trace.unwritten, "\"%s\":%" PRIu64 ".%03u", key, scaled / 1000, (unsigned)(scaled % 1000));
+static struct json begin_object(const char *phase, const char *name, uint32_t track) {
+  struct json event = trace_json(&trace.unwritten);
+  json_begin_object(&event, NULL);
+  json_string(&event, "ph", phase);
+  json_count(&event, "pid", (uint64_t)trace.process);
+  json_count(&event, "tid", track);
+  json_string(&event, "name", name);
+  return event;
 }
 
-static struct text *begin_event(char phase, const char *name, uint32_t track, double time) {
-  struct text *out = &trace.unwritten;
-  if (out->length > 64 * KIB || time - trace.last_flush > flush_seconds) flush(false);
-  text_printf(out, ",\n{\"ph\":\"%c\",\"pid\":%ld,\"tid\":%" PRIu32 ",\"name\":", phase, trace.process, track);
-  json_quote(out, name);
-  text_putc(out, ',');
-  put_thousandths("ts", (time - trace.origin) * 1e6);
-  return out;
+/* Each event has a line of its own. The caller adds its other members, and ends the object. */
+static struct json begin_event(const char *phase, const char *name, uint32_t track, double time) {
+  if (trace.unwritten.length > 64 * KIB || time - trace.last_flush > flush_seconds) flush();
+  text_puts(&trace.unwritten, ",\n");
+  struct json event = begin_object(phase, name, track);
+  json_fixed(&event, "ts", (time - trace.origin) * 1e6);
+  return event;
+}
+
+/* Ends an event that gives a track or the process its name. */
+static void end_with_name(struct json event, const char *name) {
+  json_begin_object(&event, "args");
+  json_string(&event, "name", name);
+  json_end_object(&event);
+  json_end_object(&event);
 }
 
 static uint32_t add_track(const char *owner, const char *noun, uint32_t *count) {
-  ++*count;
+  char name[96];
+  snprintf(name, sizeof name, "%s %s %" PRIu32, owner, noun, ++*count);
   uint32_t track = trace.threads + trace.streams;
-  text_printf(begin_event('M', "thread_name", track, 0), ",\"args\":{\"name\":\"%s %s %" PRIu32 "\"}}", owner, noun,
-              *count);
+  end_with_name(begin_event("M", "thread_name", track, 0), name);
   return track;
 }
 
@@ -85,16 +97,18 @@ static uint32_t this_thread(void) {
 void trace_slice(const struct slice *slice) {
   LOCK_SCOPE(&trace.lock);
   if (trace.summarises) summary_add(&trace.summary, slice);
-  if (!trace.file) return;
-  struct text *out = begin_event('X', slice->name, slice->track ? slice->track : this_thread(), slice->start);
-  text_putc(out, ',');
-  put_thousandths("dur", slice->seconds * 1e6);
-  text_printf(out, ",\"cat\":\"%s\",\"args\":{%s", slice->category, slice->details);
+  if (!trace.file.is_open) return;
+  struct json event = begin_event("X", slice->name, slice->track ? slice->track : this_thread(), slice->start);
+  json_fixed(&event, "dur", slice->seconds * 1e6);
+  json_string(&event, "cat", slice->category);
+  json_begin_object(&event, "args");
+  json_members(&event, slice->details);
   if (slice->bytes) {
-    text_printf(out, "%s\"bytes\":%" PRIu64 ",", *slice->details ? "," : "", slice->bytes);
-    put_thousandths("GB/s", slice->seconds > 0 ? (double)slice->bytes / slice->seconds * 1e-9 : 0);
+    json_count(&event, "bytes", slice->bytes);
+    json_fixed(&event, "GB/s", slice->seconds > 0 ? (double)slice->bytes / slice->seconds * 1e-9 : 0);
   }
-  text_puts(out, "}}");
+  json_end_object(&event);
+  json_end_object(&event);
 }
 
 uint32_t trace_add_stream(const char *device_id) {
@@ -122,32 +136,36 @@ void trace_build(const char *name, bool from_cache, double began) {
 
 void trace_range(const char *name) {
   LOCK_SCOPE(&trace.lock);
-  text_puts(begin_event(name ? 'B' : 'E', name ? name : "", this_thread(), process_clock()), ",\"cat\":\"range\"}");
+  struct json event = begin_event(name ? "B" : "E", name ? name : "", this_thread(), process_clock());
+  json_string(&event, "cat", "range");
+  json_end_object(&event);
 }
 
 void trace_pool(const char *device_id, uint32_t number, uint64_t used_bytes, uint64_t idle_bytes) {
   char name[96];
   snprintf(name, sizeof name, "%s pool %" PRIu32, device_id, number);
   LOCK_SCOPE(&trace.lock);
-  text_printf(begin_event('C', name, 0, process_clock()),
-              ",\"args\":{\"used bytes\":%" PRIu64 ",\"idle bytes\":%" PRIu64 "}}", used_bytes, idle_bytes);
+  struct json event = begin_event("C", name, 0, process_clock());
+  json_begin_object(&event, "args");
+  json_count(&event, "used bytes", used_bytes);
+  json_count(&event, "idle bytes", idle_bytes);
+  json_end_object(&event);
+  json_end_object(&event);
 }
 
 void trace_flush(void) {
   LOCK_SCOPE(&trace.lock);
-  flush(false);
+  flush();
 }
 
 /* ---- Start and end ---- */
 
 static void finish(void) {
   LOCK_SCOPE(&trace.lock);
-  if (trace.summarises) summary_print(&trace.summary, stderr);
-  flush(true);
-  if (trace.file) fclose(trace.file);
-  trace.file = NULL;
-  if (trace.missed)
-    fprintf(stderr, "kiln: KILN_TRACE: %zu commands couldn't be timed, and are left out\n", trace.missed);
+  if (trace.summarises) summary_print(&trace.summary);
+  flush();
+  if (trace.file.is_open) warn_if(output_close(&trace.file));
+  if (trace.missed) output_stderr("kiln: KILN_TRACE: %zu commands couldn't be timed, and are left out\n", trace.missed);
 }
 
 static void open_file(const char *pattern) {
@@ -156,18 +174,10 @@ static void open_file(const char *pattern) {
     else text_putc(&trace.path, *at);
     if (at[0] == '%' && (at[1] == 'p' || at[1] == '%')) at++;
   }
-  trace.file = trace.path.out_of_memory ? NULL : fopen(trace.path.data, "we");
-  if (!trace.file) {
-    give_up(errno);
-    return;
-  }
-  setvbuf(trace.file, NULL, _IONBF, 0); /* or a forked child would write the same bytes again */
-  trace.seekable = fseek(trace.file, 0, SEEK_CUR) == 0;
-  text_printf(&trace.unwritten,
-              "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-              "{\"ph\":\"M\",\"pid\":%ld,\"tid\":0,\"name\":\"process_name\",\"args\":{\"name\":\"Kiln\"}}",
-              trace.process);
-  flush(false);
+  warn_if(trace.path.out_of_memory ? "out of memory" : output_open(&trace.file, trace.path.data, file_end));
+  text_puts(&trace.unwritten, file_start);
+  end_with_name(begin_object("M", "process_name", 0), "Kiln");
+  flush();
 }
 
 static void read_variable(void) {
@@ -178,7 +188,7 @@ static void read_variable(void) {
   trace.origin = process_clock();
   trace.summarises = strcmp(setting, "summary") == 0;
   if (!trace.summarises) open_file(setting);
-  if (!trace.summarises && !trace.file) return;
+  if (!trace.summarises && !trace.file.is_open) return;
   process_at_very_end(finish);
   atomic_store(&trace_switch, true);
 }

@@ -5,7 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "base/common.h"
+#include "base/json.h"
+#include "base/text.h"
 
 /* Reads the variable, the first time. */
 void trace_start(void);
@@ -22,6 +23,7 @@ struct slice {
   uint64_t bytes;      /* that it moved, if any */
   const char *details; /* members of a JSON object, or "" */
 };
+struct json trace_json(struct text *out); /* a writer for `details` */
 void trace_slice(const struct slice *slice);
 uint32_t trace_add_stream(const char *device_id);
 void trace_count_missed(size_t commands);

@@ -9,18 +9,18 @@
 static const double linger_seconds = 200e-6;
 
 bool copy_threads_help(struct copy_threads *copiers) {
-  struct shared_copy *job;
+  struct shared_copy *copy;
   uint64_t head = atomic_load(&copiers->head);
   do {
     if (head == atomic_load(&copiers->tail)) return false;
-    job = atomic_load(&copiers->queue[head % COUNT_OF(copiers->queue)]);
+    copy = atomic_load(&copiers->queue[head % COUNT_OF(copiers->queue)]);
   } while (!atomic_compare_exchange_weak(&copiers->head, &head, head + 1));
 
-  size_t offset = atomic_fetch_add(&job->pieces_begun, 1) * job->piece_bytes;
-  size_t bytes = min_u64(job->piece_bytes, job->bytes - offset);
-  if (job->uncached) uncached_copy(job->to + offset, job->from + offset, bytes);
-  else memcpy(job->to + offset, job->from + offset, bytes);
-  atomic_fetch_sub(&job->pieces_left, 1);
+  size_t offset = atomic_fetch_add(&copy->pieces_begun, 1) * copy->piece_bytes;
+  size_t bytes = min_u64(copy->piece_bytes, copy->bytes - offset);
+  if (copy->uncached) uncached_copy(copy->to + offset, copy->from + offset, bytes);
+  else memcpy(copy->to + offset, copy->from + offset, bytes);
+  atomic_fetch_sub(&copy->pieces_left, 1);
   return true;
 }
 
@@ -69,15 +69,15 @@ void copy_threads_wake(struct copy_threads *copiers, unsigned threads) {
   if (wake) condition_wake_one(&copiers->wake);
 }
 
-void copy_threads_post(struct copy_threads *copiers, struct shared_copy *job) {
-  uint32_t pieces = (uint32_t)divide_up(job->bytes, job->piece_bytes);
-  atomic_store(&job->pieces_begun, 0);
-  atomic_store(&job->pieces_left, pieces);
+void copy_threads_post(struct copy_threads *copiers, struct shared_copy *copy) {
+  uint32_t pieces = (uint32_t)divide_up(copy->bytes, copy->piece_bytes);
+  atomic_store(&copy->pieces_begun, 0);
+  atomic_store(&copy->pieces_left, pieces);
 
   LOCK_SCOPE(&copiers->lock);
   uint64_t tail = atomic_load(&copiers->tail);
   for (uint32_t i = 0; i < pieces; i++)
-    atomic_store_explicit(&copiers->queue[tail++ % COUNT_OF(copiers->queue)], job, memory_order_relaxed);
+    atomic_store_explicit(&copiers->queue[tail++ % COUNT_OF(copiers->queue)], copy, memory_order_relaxed);
   atomic_store(&copiers->tail, tail);
 }
 

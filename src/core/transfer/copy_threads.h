@@ -4,7 +4,7 @@
 
 #include "os/thread.h"
 
-enum { MAX_COPY_THREADS = 12, MAX_SHARED_COPIES = 32, MAX_COPY_PIECES = 16 /* of one job */ };
+enum { MAX_COPY_THREADS = 12, MAX_SHARED_COPIES = 32, MAX_COPY_PIECES = 16 /* of one copy */ };
 
 struct shared_copy {
   char *to;
@@ -30,15 +30,15 @@ struct copy_threads {
 void copy_threads_open(struct copy_threads *copiers);
 void copy_threads_close(struct copy_threads *copiers);
 
-/* Has so many threads ready for jobs that are about to come, as far as the system allows. */
+/* Has so many threads ready for copies that are about to come, as far as the system allows. */
 void copy_threads_wake(struct copy_threads *copiers, unsigned threads);
 
-/* At most MAX_SHARED_COPIES may be unfinished. The caller must help until the job is done, since no other thread may.
- */
-void copy_threads_post(struct copy_threads *copiers, struct shared_copy *job);
-static inline bool shared_copy_done(struct shared_copy *job) { return atomic_load(&job->pieces_left) == 0; }
+/* At most MAX_SHARED_COPIES may be unfinished. Perhaps no copy thread will run, so the caller must
+ * help until the copy is done. */
+void copy_threads_post(struct copy_threads *copiers, struct shared_copy *copy);
+static inline bool shared_copy_done(struct shared_copy *copy) { return atomic_load(&copy->pieces_left) == 0; }
 
-/* Copies one piece of any job; false if all have been begun. */
+/* Copies one piece of any copy; false if all pieces have been begun. */
 bool copy_threads_help(struct copy_threads *copiers);
 
 #endif

@@ -23,7 +23,7 @@ struct chunk {
   struct memory memory;
   struct native_event moved; /* the device's last copy into or out of it */
   bool in_flight;            /* false once that copy is known to have finished */
-  struct shared_copy job;
+  struct shared_copy host_copy;
   struct chunk *next;
 };
 
@@ -35,8 +35,8 @@ struct staging {
   unsigned chunk_count;
 };
 
-/* Step N uses chunk N % chunk_count, and has two halves: the copy threads's copy and then the device's, or the reverse.
- */
+/* Step N uses chunk N % chunk_count, and has two halves: a copy on the host and one by the device. An upload does
+ * them in that order, and a download in the other. */
 struct transfer {
   struct timeline *timeline;
   struct staging *staging;
@@ -130,14 +130,14 @@ static uint64_t bytes_of(const struct transfer *transfer, uint64_t step) {
 
 static void start_on_host(struct transfer *transfer, uint64_t step) {
   struct chunk *chunk = chunk_of(transfer, step);
-  struct shared_copy *job = &chunk->job;
+  struct shared_copy *copy = &chunk->host_copy;
   char *host = transfer->host + step * transfer->step_bytes;
-  job->to = transfer->upload ? chunk->memory.host : host;
-  job->from = transfer->upload ? host : chunk->memory.host;
-  job->bytes = bytes_of(transfer, step);
-  job->piece_bytes = max_u64(SMALLEST_PIECE, round_up(divide_up(transfer->step_bytes, PIECES_PER_STEP), 4 * KIB));
-  job->uncached = transfer->upload ? transfer->bytes < CACHED_UPLOAD_BYTES : transfer->bytes > CACHED_DOWNLOAD_BYTES;
-  copy_threads_post(&transfer->staging->copiers, job);
+  copy->to = transfer->upload ? chunk->memory.host : host;
+  copy->from = transfer->upload ? host : chunk->memory.host;
+  copy->bytes = bytes_of(transfer, step);
+  copy->piece_bytes = max_u64(SMALLEST_PIECE, round_up(divide_up(transfer->step_bytes, PIECES_PER_STEP), 4 * KIB));
+  copy->uncached = transfer->upload ? transfer->bytes < CACHED_UPLOAD_BYTES : transfer->bytes > CACHED_DOWNLOAD_BYTES;
+  copy_threads_post(&transfer->staging->copiers, copy);
 }
 
 static kiln_status start_on_device(struct transfer *transfer, uint64_t step) {
@@ -162,7 +162,7 @@ static kiln_status start_half(struct transfer *transfer, uint64_t step, bool on_
 static kiln_status poll_half(struct transfer *transfer, uint64_t step, bool on_host, bool *done) {
   struct chunk *chunk = chunk_of(transfer, step);
   if (!on_host) KILN_TRY(poll_chunk(transfer->backend, chunk));
-  *done = on_host ? shared_copy_done(&chunk->job) : !chunk->in_flight;
+  *done = on_host ? shared_copy_done(&chunk->host_copy) : !chunk->in_flight;
   return KILN_OK;
 }
 
@@ -218,7 +218,7 @@ static void abandon(struct transfer *transfer) {
   ERROR_QUIET();
   unsigned idle_turns = 0;
   for (size_t i = 0; i < transfer->chunk_count; i++)
-    while (!shared_copy_done(&transfer->chunks[i]->job)) help_copying(&transfer->staging->copiers, &idle_turns);
+    while (!shared_copy_done(&transfer->chunks[i]->host_copy)) help_copying(&transfer->staging->copiers, &idle_turns);
   (void)timeline_sync(transfer->timeline);
 }
 
