@@ -47,6 +47,13 @@ def cmocka_library(build: Path) -> Path:
     return Path(setting[1]).resolve()
 
 
+def packed_name(program: str) -> str:
+    """What isn't in the pack, such as the Python in build-tools/, is looked for on the other machine's PATH."""
+    if program.startswith(tuple(f"@ROOT@/{folder}/" for folder in ("build", *DATA_FOLDERS))):
+        return program
+    return re.sub(r"^python.*", "python3", Path(program).name)
+
+
 def portable_tests(build: Path) -> list[dict[str, Any]]:
     """CTest's tests, less those labelled `local`, which need the build machine's tools."""
     listing = output_of("ctest", "--test-dir", build, "--show-only=json-v1")
@@ -57,9 +64,7 @@ def portable_tests(build: Path) -> list[dict[str, Any]]:
         if "command" not in test or "local" in properties.get("LABELS", []):
             continue
         program, *arguments = test["command"]
-        if not program.startswith("@ROOT@"):
-            program = re.sub(r"^python.*", "python3", Path(program).name)
-        tests.append({"name": test["name"], "command": [program, *arguments], "properties": properties})
+        tests.append({"name": test["name"], "command": [packed_name(program), *arguments], "properties": properties})
     return tests
 
 
