@@ -32,7 +32,9 @@ demo: setup-demo
 test: setup-test
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
 	$(COMPILE)
-	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --timeout 300 --output-on-failure --output-junit tests.xml
+	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --timeout 300 --output-on-failure --output-junit tests.xml \
+	  --test-output-size-passed 100000
+	@python3 -B scripts/check_skips.py --list $(BUILD)/tests.xml
 
 pack: setup-test
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON

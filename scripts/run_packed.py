@@ -18,6 +18,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 EXIT_SKIPPED = 77
+SKIPPED_CASE = re.compile(r"^needs (.*)\n\[  SKIPPED \] (\w+)$", re.MULTILINE)  # by require() in tests/harness.h
 
 
 @dataclass
@@ -26,6 +27,11 @@ class Result:
     verdict: str
     seconds: float
     output: str
+
+
+def skipped_cases(output: str) -> list[str]:
+    """A line for each case that a test program skipped, with the reason."""
+    return [f"{case} needs {condition}" for condition, case in SKIPPED_CASE.findall(output)]
 
 
 def environment(properties: dict[str, Any], cache: str) -> dict[str, str]:
@@ -104,7 +110,12 @@ def main() -> int:
             print(f"{result.verdict:8}{result.seconds:6.1f} s  {result.name}", flush=True)
             if options.verbose or result.verdict != "passed":
                 print("".join(f"    {line}\n" for line in result.output.splitlines()), end="", flush=True)
+                continue
+            for case in skipped_cases(result.output):
+                counts["cases"] += 1
+                print(f"    skipped: {case}", flush=True)
     print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    print(f"The tests that passed skipped {counts['cases']} of their cases.")
     return 1 if counts["failed"] else 0
 
 

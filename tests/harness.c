@@ -42,8 +42,12 @@ static void rig_select(const kiln_device *device) {
 /* Opening a device can take far longer than a test, so tests share one context until one of them destroys it. */
 static kiln_context shared_context;
 
+/* cmocka's result doesn't tell a skipped test from one that passed. */
+static int tests_started, tests_skipped;
+
 int rig_open(void **state) {
   (void)state;
+  tests_started++;
   if (!kiln_context_device(shared_context))
     assert_ok(kiln_context_create(KILN_CONTEXT_DESC(.device = rig.device->id), &shared_context));
   rig.context = shared_context;
@@ -75,7 +79,7 @@ static const char *wanted_backend(void) {
   return target_is("opencl") || target_is("oclgrind") ? "opencl" : NULL;
 }
 
-/* Returns how many tests failed, or -1 if the back end can run none. */
+/* Returns how many tests failed. */
 static int run_on_backend(const char *backend, const struct CMUnitTest *tests, size_t count) {
   const char *only = getenv("KILN_TEST_DEVICE");
   int failures = 0;
@@ -85,13 +89,12 @@ static int run_on_backend(const char *backend, const struct CMUnitTest *tests, s
     snprintf(id, sizeof id, "%s:%zu", backend, index);
     const kiln_device *device;
     if (kiln_device_find(id, &device) != KILN_OK) {
-      if (ran) return failures;
-      printf("skipped %s: %s\n", backend, kiln_error_message());
-      return -1;
+      if (!ran) printf("skipped %s: %s\n", backend, kiln_error_message());
+      return failures;
     }
     if (!strcmp(backend, "cuda") && kiln_toolkit_version(&(kiln_version){0}) != KILN_OK) {
       printf("skipped cuda, since the tests compile kernels: %s\n", kiln_error_message());
-      return -1;
+      return 0;
     }
     if (only && !strncmp(only, backend, strlen(backend)) && strcmp(only, id) != 0) continue;
     printf("on %s (%s)\n", id, device->name);
@@ -109,19 +112,19 @@ int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t
 
   static const char *const backends[] = {"cuda", "opencl"};
   const char *wanted = wanted_backend();
-  bool ran = false, failed = false;
+  bool failed = false;
   for (size_t i = 0; i < LENGTH(backends); i++) {
     if (wanted && strcmp(wanted, backends[i]) != 0) continue;
-    int failures = run_on_backend(backends[i], tests, count);
-    ran |= failures >= 0;
-    failed |= failures > 0;
+    failed |= run_on_backend(backends[i], tests, count) > 0;
   }
-  return ran ? failed : EXIT_SKIPPED;
+  if (failed) return EXIT_FAILURE;
+  return tests_started > tests_skipped ? EXIT_SUCCESS : EXIT_SKIPPED;
 }
 
 void require_at(bool holds, const char *condition, const char *file, int line) {
   if (holds) return;
   print_message("needs %s\n", condition);
+  tests_skipped++;
   _skip(file, line);
 }
 

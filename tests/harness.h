@@ -44,7 +44,8 @@ int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t
   run_on_devices(argc, argv, (const struct CMUnitTest[]){__VA_ARGS__}, \
                  LENGTH(((const struct CMUnitTest[]){__VA_ARGS__})))
 
-/* Skips the test unless the condition holds, and prints the condition. */
+/* Skips the test unless the condition holds, and prints the condition. `make test` and a pack's ./run list such tests,
+ * and a program that skips all of its tests is itself reported as skipped. */
 #define require(condition) require_at(condition, #condition, __FILE__, __LINE__)
 void require_at(bool holds, const char *condition, const char *file, int line);
 
