@@ -6,45 +6,17 @@
 #include "backend/opencl/module/program.h"
 #include "base/embedded.h"
 #include "clc/signatures.h"
-#include "os/process.h"
-
-kiln_status opencl_toolchain(const struct device *device, struct toolchain *out) {
-  const kiln_device *record = &device->record;
-  for (const char *const *name = record->extensions; *name; name++) text_printf(&out->extensions, "%s ", *name);
-  KILN_TRY(text_status(&out->extensions));
-  const char *doing = "asking about the device's compiler";
-  cl_bool binaries;
-  char driver[256] = "", version[256] = "";
-  KILN_TRY(
-      opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof binaries, &binaries, NULL), doing));
-  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL), doing));
-  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_VERSION, sizeof version - 1, version, NULL), doing));
-
-  static const char *const binary_macros[] = {"__IMAGE_SUPPORT__", NULL};
-  out->dialect = (struct preprocess_target){.extensions = text_string(&out->extensions),
-                                            .opencl_version = 100 * record->major + 10 * record->minor,
-                                            .macros = binaries ? binary_macros : NULL,
-                                            .for_opencl_compiler = true};
-  text_printf(&out->identity, "opencl\n%s\n%s\n%s\n%s\n%s\n%s\n", record->platform->name, record->platform->version,
-              record->name, driver, version, text_string(&out->extensions));
-  /* Through these, drivers take further options for every build. */
-  static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
-                                          "AMD_OCL_BUILD_OPTIONS_APPEND", "OCLGRIND_BUILD_OPTIONS"};
-  for (size_t i = 0; i < COUNT_OF(variables); i++)
-    if (process_variable(variables[i]))
-      text_printf(&out->identity, "%s=%s\n", variables[i], process_variable(variables[i]));
-  return text_status(&out->identity);
-}
 
 /* One unit, as the vendor gets it. */
 struct part {
   const char *name;
   struct text source, options;
   struct signatures signatures;
-  char probe[sizeof SIZE_PROBE_KERNEL + 24]; /* the name of its kernel that measures structs, or "" */
+  const char *probe; /* the name of its kernel that measures structs, if it needs one */
 };
 
-struct job {
+/* What one build of a module holds while it lasts. */
+struct builder {
   struct native_module *module;
   cl_device_id device;
   const struct build *build;
@@ -55,29 +27,31 @@ struct job {
   struct binary parsed;
 };
 
-static void job_free(struct job *job) {
-  for (size_t i = 0; job->parts && i < job->build->count; i++) {
-    text_free(&job->parts[i].source);
-    text_free(&job->parts[i].options);
+static void builder_free(struct builder *builder) {
+  for (size_t i = 0; builder->parts && i < builder->build->count; i++) {
+    text_free(&builder->parts[i].source);
+    text_free(&builder->parts[i].options);
   }
-  for (size_t i = 0; i < job->objects.count; i++) clReleaseProgram(job->objects.items[i]);
-  for (size_t i = 0; i < job->headers.count; i++) clReleaseProgram(job->headers.items[i]);
-  free(job->objects.items);
-  free(job->headers.items);
-  free(job->header_names.items);
-  binary_free(&job->parsed);
+  for (size_t i = 0; i < builder->objects.count; i++) clReleaseProgram(builder->objects.items[i]);
+  for (size_t i = 0; i < builder->headers.count; i++) clReleaseProgram(builder->headers.items[i]);
+  free(builder->objects.items);
+  free(builder->headers.items);
+  free(builder->header_names.items);
+  binary_free(&builder->parsed);
 }
 
 /* ---- What the vendor gets ---- */
 
-static kiln_status write_expanded(struct job *job, size_t index) {
-  const char *expanded = text_string(&job->build->units[index].text);
-  struct part *part = &job->parts[index];
+static kiln_status write_expanded(struct builder *builder, size_t index) {
+  const char *expanded = text_string(&builder->build->units[index].text);
+  struct part *part = &builder->parts[index];
   CLEANUP(text_free) struct text probe = {0};
-  KILN_TRY(signatures_parse(expanded, &job->parsed.arena, &part->signatures, &probe));
+  KILN_TRY(signatures_parse(expanded, &builder->parsed.arena, &part->signatures, &probe));
   text_printf(&part->source, "%s\n", expanded);
   if (!probe.length) return KILN_OK;
-  snprintf(part->probe, sizeof part->probe, SIZE_PROBE_KERNEL "_%zu", index);
+  char name[sizeof SIZE_PROBE_KERNEL + 24];
+  snprintf(name, sizeof name, SIZE_PROBE_KERNEL "_%zu", index);
+  if (!(part->probe = arena_strdup(&builder->parsed.arena, name))) return FAIL_NO_MEMORY();
   text_printf(&part->source, "#define " SIZE_PROBE_KERNEL " %s\n%s", part->probe, probe.data);
   return KILN_OK;
 }
@@ -118,53 +92,54 @@ static kiln_status write_options(const struct options *options, struct text *out
   return text_status(out);
 }
 
-static kiln_status write_part(struct job *job, size_t index) {
-  const struct unit *unit = &job->build->units[index];
-  struct part *part = &job->parts[index];
+static kiln_status write_part(struct builder *builder, size_t index) {
+  const struct unit *unit = &builder->build->units[index];
+  struct part *part = &builder->parts[index];
   part->name = unit->name;
   if (unit->language != KILN_LANGUAGE_OPENCL_C)
     return FAIL(KILN_ERROR_UNSUPPORTED, "%s is %s, which needs a CUDA device, but %s takes OpenCL C", unit->name,
                 unit->language == KILN_LANGUAGE_CUDA ? "CUDA C++" : "a binary",
-                job->module->context->device->record.id);
-  KILN_TRY(unit->vendor_source ? write_untouched(unit, part) : write_expanded(job, index));
+                builder->module->context->device->record.id);
+  KILN_TRY(unit->vendor_source ? write_untouched(unit, part) : write_expanded(builder, index));
   KILN_TRY(write_options(&unit->options, &part->options));
   return text_status(&part->source);
 }
 
 /* ---- Building ---- */
 
-static kiln_status create_program(const struct job *job, const char *source, cl_program *out) {
+static kiln_status create_program(const struct builder *builder, const char *source, cl_program *out) {
   cl_int code;
   if (!*source) source = "\n";
-  *out = clCreateProgramWithSource(job->module->context->handle, 1, &source, NULL, &code);
+  *out = clCreateProgramWithSource(builder->module->context->handle, 1, &source, NULL, &code);
   return opencl_check(code, "creating a program");
 }
 
 /* `part` is NULL for a link. */
-static kiln_status finish_step(const struct job *job, cl_program program, cl_int code, const struct part *part) {
-  struct text *log = &job->out->log;
-  if (program) KILN_TRY(append_build_log(program, job->device, part ? part->source.data : "", log));
+static kiln_status finish_step(const struct builder *builder, cl_program program, cl_int code,
+                               const struct part *part) {
+  struct text *log = &builder->out->log;
+  if (program) KILN_TRY(append_build_log(program, builder->device, part ? part->source.data : "", log));
   kiln_status status = opencl_check(code, part ? part->name : "linking");
   if (status != KILN_ERROR_COMPILE || !log->length) return status;
   if (!part) return FAIL_NATIVE(status, code, "the inputs don't link:\n%s", log->data);
   return FAIL_NATIVE(status, code, "%s doesn't compile:\n%s", part->name, log->data);
 }
 
-static kiln_status build_whole(struct job *job) {
+static kiln_status build_whole(struct builder *builder) {
   cl_program program;
-  KILN_TRY(create_program(job, job->parts->source.data, &program));
-  job->module->handle = program;
-  cl_int code = clBuildProgram(program, 1, &job->device, text_string(&job->parts->options), NULL, NULL);
-  return finish_step(job, program, code, job->parts);
+  KILN_TRY(create_program(builder, builder->parts->source.data, &program));
+  builder->module->handle = program;
+  cl_int code = clBuildProgram(program, 1, &builder->device, text_string(&builder->parts->options), NULL, NULL);
+  return finish_step(builder, program, code, builder->parts);
 }
 
-static kiln_status add_header(struct job *job, const char *name, const char *text) {
+static kiln_status add_header(struct builder *builder, const char *name, const char *text) {
   CLEANUP(text_free) struct text clean = {0};
   KILN_TRY(source_clean(name, text, strlen(text), &clean));
-  KILN_TRY(ARRAY_RESERVE(job->headers, 1));
-  KILN_TRY(create_program(job, text_string(&clean), &job->headers.items[job->headers.count]));
-  job->headers.count++;
-  return ARRAY_PUSH(job->header_names, name);
+  KILN_TRY(ARRAY_RESERVE(builder->headers, 1));
+  KILN_TRY(create_program(builder, text_string(&clean), &builder->headers.items[builder->headers.count]));
+  builder->headers.count++;
+  return ARRAY_PUSH(builder->header_names, name);
 }
 
 #define KERNEL_HEADER "kiln/kernel.h"
@@ -179,73 +154,90 @@ static bool needs_headers(const struct unit *unit) {
   return unit->vendor_source && (unit->headers.count || includes_kernel_header(unit));
 }
 
-static kiln_status compile_part(struct job *job, const struct unit *unit, const struct part *part) {
-  size_t first = job->headers.count;
+static kiln_status compile_part(struct builder *builder, const struct unit *unit, const struct part *part) {
+  size_t first = builder->headers.count;
   if (needs_headers(unit)) {
     for (size_t i = 0; i < unit->headers.count; i++)
-      KILN_TRY(add_header(job, unit->headers.items[i].name, unit->headers.items[i].text));
-    if (includes_kernel_header(unit)) KILN_TRY(add_header(job, KERNEL_HEADER, embedded_text(KERNEL_HEADER)));
+      KILN_TRY(add_header(builder, unit->headers.items[i].name, unit->headers.items[i].text));
+    if (includes_kernel_header(unit)) KILN_TRY(add_header(builder, KERNEL_HEADER, embedded_text(KERNEL_HEADER)));
   }
-  cl_uint count = job->headers.count - first;
+  cl_uint count = builder->headers.count - first;
   cl_program object;
-  KILN_TRY(ARRAY_RESERVE(job->objects, 1));
-  KILN_TRY(create_program(job, part->source.data, &object));
-  job->objects.items[job->objects.count++] = object;
-  cl_int code = clCompileProgram(object, 1, &job->device, text_string(&part->options), count,
-                                 count ? job->headers.items + first : NULL,
-                                 count ? job->header_names.items + first : NULL, NULL, NULL);
-  return finish_step(job, object, code, part);
+  KILN_TRY(ARRAY_RESERVE(builder->objects, 1));
+  KILN_TRY(create_program(builder, part->source.data, &object));
+  builder->objects.items[builder->objects.count++] = object;
+  cl_int code = clCompileProgram(object, 1, &builder->device, text_string(&part->options), count,
+                                 count ? builder->headers.items + first : NULL,
+                                 count ? builder->header_names.items + first : NULL, NULL, NULL);
+  return finish_step(builder, object, code, part);
 }
 
-static cl_int link_objects(struct job *job, const char *options) {
+static cl_int link_objects(struct builder *builder, const char *options) {
   cl_int code;
-  opencl_module_close(job->module);
-  job->module->handle = clLinkProgram(job->module->context->handle, 1, &job->device, options, job->objects.count,
-                                      job->objects.items, NULL, NULL, &code);
+  opencl_module_close(builder->module);
+  builder->module->handle = clLinkProgram(builder->module->context->handle, 1, &builder->device, options,
+                                          builder->objects.count, builder->objects.items, NULL, NULL, &code);
   return code;
 }
 
-static kiln_status build_in_parts(struct job *job) {
+static kiln_status build_in_parts(struct builder *builder) {
   bool vendor_source = false;
-  for (size_t i = 0; i < job->build->count; i++) {
-    KILN_TRY(compile_part(job, &job->build->units[i], &job->parts[i]));
-    vendor_source |= job->build->units[i].vendor_source;
+  for (size_t i = 0; i < builder->build->count; i++) {
+    KILN_TRY(compile_part(builder, &builder->build->units[i], &builder->parts[i]));
+    vendor_source |= builder->build->units[i].vendor_source;
   }
   /* PoCL forgets the parameters unless the linker gets this option too, which others may refuse. */
-  cl_int code = vendor_source ? link_objects(job, "-cl-kernel-arg-info") : CL_INVALID_LINKER_OPTIONS;
-  if (code == CL_INVALID_LINKER_OPTIONS) code = link_objects(job, "");
-  return finish_step(job, job->module->handle, code, NULL);
+  cl_int code = vendor_source ? link_objects(builder, "-cl-kernel-arg-info") : CL_INVALID_LINKER_OPTIONS;
+  if (code == CL_INVALID_LINKER_OPTIONS) code = link_objects(builder, "");
+  return finish_step(builder, builder->module->handle, code, NULL);
 }
 
 /* ---- What came of it ---- */
 
-static kiln_status complete_signatures(struct job *job, struct part *part) {
-  if (*part->probe) {
+static kiln_status complete_signatures(struct builder *builder, struct part *part) {
+  if (part->probe) {
     size_t count = signatures_missing_sizes(&part->signatures);
-    uint32_t *sizes = arena_alloc(&job->parsed.arena, count, sizeof *sizes);
+    uint32_t *sizes = arena_alloc(&builder->parsed.arena, count, sizeof *sizes);
     if (!sizes) return FAIL_NO_MEMORY();
-    KILN_TRY(run_size_probe(job->module, part->probe, sizes, count));
+    KILN_TRY(run_size_probe(builder->module, part->probe, sizes, count));
     signatures_set_sizes(&part->signatures, sizes);
   }
   for (size_t i = 0; i < part->signatures.count; i++)
-    KILN_TRY(ARRAY_PUSH(job->parsed.kernels, part->signatures.items[i]));
+    KILN_TRY(ARRAY_PUSH(builder->parsed.kernels, part->signatures.items[i]));
+  return KILN_OK;
+}
+
+static bool is_probe(const struct builder *builder, const char *kernel) {
+  for (size_t i = 0; i < builder->build->count; i++)
+    if (builder->parts[i].probe && strcmp(builder->parts[i].probe, kernel) == 0) return true;
+  return false;
+}
+
+static kiln_status list_kernels(struct builder *builder) {
+  CLEANUP(text_free) struct text names = {0};
+  KILN_TRY(read_kernel_names(builder->module, &names));
+  if (!names.length) return KILN_OK;
+  binary_sort(&builder->parsed);
+  for (char *rest, *name = strtok_r(names.data, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
+    if (!is_probe(builder, name))
+      KILN_TRY(describe_kernel(builder->module, name, binary_find(&builder->parsed, name), builder->out));
   return KILN_OK;
 }
 
 /* A program has a binary for each device of its context, and a wrapped context may have several. */
-static bool read_binary(const struct job *job) {
+static bool read_binary(const struct builder *builder) {
   enum { MAX_DEVICES = 64 };
   cl_device_id devices[MAX_DEVICES] = {0};
   size_t sizes[MAX_DEVICES], index = 0, bytes;
   char *binaries[MAX_DEVICES] = {0};
-  cl_program program = job->module->handle;
+  cl_program program = builder->module->handle;
   if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &bytes) != CL_SUCCESS) return false;
   size_t count = bytes / sizeof *devices;
-  while (index < count && devices[index] != job->device) index++;
+  while (index < count && devices[index] != builder->device) index++;
   if (index == count) return false;
   if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) != CL_SUCCESS)
     return false;
-  binaries[index] = text_extend(&job->out->code, sizes[index]);
+  binaries[index] = text_extend(&builder->out->code, sizes[index]);
   return binaries[index] &&
          clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) == CL_SUCCESS;
 }
@@ -253,16 +245,16 @@ static bool read_binary(const struct job *job) {
 kiln_status opencl_module_build(struct native_module *module, const struct build *build, struct binary *out) {
   const struct device *device = module->context->device;
   if (!device->compiles) return FAIL(KILN_ERROR_UNSUPPORTED, "%s has no compiler", device->record.id);
-  CLEANUP(job_free) struct job job = {.module = module, .device = device->handle, .build = build, .out = out};
-  job.parts = arena_alloc(&job.parsed.arena, build->count, sizeof *job.parts);
-  if (!job.parts) return FAIL_NO_MEMORY();
-  for (size_t i = 0; i < build->count; i++) KILN_TRY(write_part(&job, i));
-  KILN_TRY(build->link || needs_headers(build->units) ? build_in_parts(&job) : build_whole(&job));
+  CLEANUP(builder_free)
+  struct builder builder = {.module = module, .device = device->handle, .build = build, .out = out};
+  builder.parts = arena_alloc(&builder.parsed.arena, build->count, sizeof *builder.parts);
+  if (!builder.parts) return FAIL_NO_MEMORY();
+  for (size_t i = 0; i < build->count; i++) KILN_TRY(write_part(&builder, i));
+  KILN_TRY(build->link || needs_headers(build->units) ? build_in_parts(&builder) : build_whole(&builder));
 
-  for (size_t i = 0; i < build->count; i++) KILN_TRY(complete_signatures(&job, &job.parts[i]));
-  binary_sort(&job.parsed);
-  KILN_TRY(list_kernels(module, &job.parsed, out));
-  if (build->cached && !read_binary(&job)) text_free(&out->code);
+  for (size_t i = 0; i < build->count; i++) KILN_TRY(complete_signatures(&builder, &builder.parts[i]));
+  KILN_TRY(list_kernels(&builder));
+  if (build->cached && !read_binary(&builder)) text_free(&out->code);
   return KILN_OK;
 }
 

@@ -3,7 +3,6 @@
 
 #include "backend/opencl/module/functions.h"
 #include "backend/opencl/module/program.h"
-#include "clc/signatures.h"
 
 static kiln_status create_kernel(const struct native_module *module, const char *name, cl_kernel *out) {
   cl_int code;
@@ -110,8 +109,8 @@ static kiln_status describe_parameters(cl_kernel kernel, cl_uint count, struct a
   return KILN_OK;
 }
 
-static kiln_status add_kernel(const struct native_module *module, const char *name, const struct signature *parsed,
-                              struct binary *out) {
+kiln_status describe_kernel(const struct native_module *module, const char *name, const struct signature *parsed,
+                            struct binary *out) {
   CLEANUP(release_kernel) cl_kernel kernel = NULL;
   KILN_TRY(create_kernel(module, name, &kernel));
   cl_uint count;
@@ -128,17 +127,12 @@ static kiln_status add_kernel(const struct native_module *module, const char *na
   return binary_add_kernel(out, &signature);
 }
 
-kiln_status list_kernels(const struct native_module *module, const struct binary *parsed, struct binary *out) {
+kiln_status read_kernel_names(const struct native_module *module, struct text *out) {
   const char *doing = "listing a program's kernels";
   size_t count, bytes;
   KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL), doing));
   if (!count) return KILN_OK;
   KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &bytes), doing));
-  CLEANUP(text_free) struct text names = {0};
-  if (!text_extend(&names, bytes)) return FAIL_NO_MEMORY();
-  KILN_TRY(opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_KERNEL_NAMES, bytes, names.data, NULL), doing));
-  for (char *rest, *name = strtok_r(names.data, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
-    if (strncmp(name, SIZE_PROBE_KERNEL, strlen(SIZE_PROBE_KERNEL)) != 0)
-      KILN_TRY(add_kernel(module, name, binary_find(parsed, name), out));
-  return KILN_OK;
+  if (!text_extend(out, bytes)) return FAIL_NO_MEMORY();
+  return opencl_check(clGetProgramInfo(module->handle, CL_PROGRAM_KERNEL_NAMES, bytes, out->data, NULL), doing);
 }

@@ -10,8 +10,11 @@ kiln_status append_build_log(cl_program program, cl_device_id device, const char
 /* Runs a kernel that writes `count` numbers. */
 kiln_status run_size_probe(const struct native_module *module, const char *name, uint32_t *sizes, size_t count);
 
-/* Adds the program's kernels to `out`: as `parsed`, a sorted binary, has them, and else as the driver describes them.
- */
-kiln_status list_kernels(const struct native_module *module, const struct binary *parsed, struct binary *out);
+/* The names of the program's kernels, with semicolons between them. */
+kiln_status read_kernel_names(const struct native_module *module, struct text *out);
+
+/* Adds a kernel to `out`: as Kiln `parsed` it, or as the driver describes it if that is NULL or doesn't fit. */
+kiln_status describe_kernel(const struct native_module *module, const char *name, const struct signature *parsed,
+                            struct binary *out);
 
 #endif
