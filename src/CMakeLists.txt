@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 # Headers that kernels include travel inside the library.
-file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/kiln/kernel.h clc/builtins/*.hpp
+set(public ${PROJECT_SOURCE_DIR}/include/kiln)
+file(GLOB embedded CONFIGURE_DEPENDS ${public}/kernel.h ${public}/block.h ${public}/image.h clc/builtins/*.hpp
      backend/cuda/nvrtc/*.hpp)
 add_custom_command(
   OUTPUT embedded_files.c

@@ -10,7 +10,7 @@
 
 enum { MAX_REPEATS = 1000000 };
 
-struct job {
+struct run {
   kiln_grid grid;
   uint64_t repeats; /* timed runs */
   struct operand *operands;
@@ -51,24 +51,24 @@ static int parse_block(const char *text, kiln_grid *grid) {
   return EXIT_SUCCESS;
 }
 
-static int parse_options(const struct arguments *arguments, struct job *job) {
+static int parse_options(const struct arguments *arguments, struct run *run) {
   const char *threads = option_value(arguments, "--threads"), *block = option_value(arguments, "--block"),
              *repeats = option_value(arguments, "--repeat");
   if (!threads) return usage_error("say how many threads to run, as in --threads 1024");
-  job->grid.dimensions = parse_extent(threads, job->grid.threads);
-  if (job->grid.dimensions == 0) return usage_error("--threads takes X[,Y[,Z]], not '%s'", threads);
-  if (option_value(arguments, "--round-up")) job->grid = kiln_round_up(job->grid);
-  if (repeats && (!parse_count(repeats, &job->repeats) || job->repeats == 0 || job->repeats > MAX_REPEATS))
+  run->grid.dimensions = parse_extent(threads, run->grid.threads);
+  if (run->grid.dimensions == 0) return usage_error("--threads takes X[,Y[,Z]], not '%s'", threads);
+  if (option_value(arguments, "--round-up")) run->grid = kiln_round_up(run->grid);
+  if (repeats && (!parse_count(repeats, &run->repeats) || run->repeats == 0 || run->repeats > MAX_REPEATS))
     return usage_error("--repeat takes a number from 1 to %d, not '%s'", MAX_REPEATS, repeats);
-  return block ? parse_block(block, &job->grid) : EXIT_SUCCESS;
+  return block ? parse_block(block, &run->grid) : EXIT_SUCCESS;
 }
 
-static int parse_operands(const char *const *words, struct job *job) {
-  for (size_t i = 0; i < job->operand_count; i++) {
-    TRY(operand_parse(words[i], &job->operands[i]));
-    const char *output = job->operands[i].output;
+static int parse_operands(const char *const *words, struct run *run) {
+  for (size_t i = 0; i < run->operand_count; i++) {
+    TRY(operand_parse(words[i], &run->operands[i]));
+    const char *output = run->operands[i].output;
     for (size_t earlier = 0; output && earlier < i; earlier++)
-      if (job->operands[earlier].output && !strcmp(job->operands[earlier].output, output))
+      if (run->operands[earlier].output && !strcmp(run->operands[earlier].output, output))
         return usage_error("%s is the output of two arguments", output);
   }
   return EXIT_SUCCESS;
@@ -76,73 +76,72 @@ static int parse_operands(const char *const *words, struct job *job) {
 
 /* ---- The kernel and its arguments ---- */
 
-static int build_kernel(const struct arguments *arguments, struct job *job) {
+static int build_kernel(const struct arguments *arguments, struct run *run) {
   const char *path = arguments->operands[0], *name = arguments->operands[1];
   const char *const *templates = KILN_LIST(name);
   kiln_module module;
   kiln_module_info info = {.struct_size = sizeof info};
-  TRY_KILN(kiln_context_create(KILN_CONTEXT_DESC(.device = option_value(arguments, "--device")), &job->context));
-  job->stream = kiln_context_stream(job->context);
-  TRY_KILN(kiln_module_create(job->context,
+  TRY_KILN(kiln_context_create(KILN_CONTEXT_DESC(.device = option_value(arguments, "--device")), &run->context));
+  run->stream = kiln_context_stream(run->context);
+  TRY_KILN(kiln_module_create(run->context,
                               KILN_MODULE_DESC(.path = path, .options = arguments->compiler_options,
                                                .kernels = strchr(name, '<') ? templates : NULL),
                               &module));
   TRY_KILN(kiln_module_describe(module, &info));
   if (*info.log) fprintf(stderr, "%s%s", info.log, info.log[strlen(info.log) - 1] == '\n' ? "" : "\n");
-  job->is_opencl_c = info.language == KILN_LANGUAGE_OPENCL_C;
-  TRY_KILN(kiln_kernel_find(module, name, &job->kernel));
-  job->kernel_info.struct_size = sizeof job->kernel_info;
-  return exit_code_of(kiln_kernel_describe(job->kernel, &job->kernel_info));
+  run->is_opencl_c = info.language == KILN_LANGUAGE_OPENCL_C;
+  TRY_KILN(kiln_kernel_find(module, name, &run->kernel));
+  run->kernel_info.struct_size = sizeof run->kernel_info;
+  return exit_code_of(kiln_kernel_describe(run->kernel, &run->kernel_info));
 }
 
-static int wrong_type(const struct job *job, const struct operand *operand, const kiln_parameter *parameter) {
+static int wrong_type(const struct run *run, const struct operand *operand, const kiln_parameter *parameter) {
   return failure("%s holds %s, but parameter %zu of %s is '%s', which takes %s", operand->word,
-                 operand->array.element->name, job->arg_count + 1, job->kernel_info.name, parameter->declaration,
+                 operand->array.element->name, run->arg_count + 1, run->kernel_info.name, parameter->declaration,
                  kiln_type_name(parameter->type));
 }
 
-static int bind_buffer(const struct job *job, struct operand *operand, const kiln_parameter *parameter) {
+static int bind_buffer(const struct run *run, struct operand *operand, const kiln_parameter *parameter) {
   const struct npy_array *array = &operand->array;
   /* The launch checks the other types, but lets bytes stand for anything. In a .npy file they are just small numbers.
    */
   if (parameter->kind == KILN_PARAMETER_POINTER && array->element->bytes == 1 && kiln_type_bytes(parameter->type) > 1)
-    return wrong_type(job, operand, parameter);
-  TRY_KILN(kiln_buffer_create(job->context,
+    return wrong_type(run, operand, parameter);
+  TRY_KILN(kiln_buffer_create(run->context,
                               KILN_BUFFER_DESC(.bytes = array->bytes, .type = array->element->type,
                                                .label = operand->input ? operand->input : operand->output),
                               &operand->buffer));
   operand->arg = kiln_arg_buffer(operand->buffer);
-  const char *qualifier = strstr(parameter->declaration, "const "), *star = strchr(parameter->declaration, '*');
-  operand->is_constant = qualifier && star && qualifier < star;
+  operand->is_constant = parameter->flags & (KILN_PARAMETER_CONST | KILN_PARAMETER_READ_ONLY);
   return EXIT_SUCCESS;
 }
 
 /* The launch checks only the size of raw bytes. */
-static int bind_value(const struct job *job, struct operand *operand, const kiln_parameter *parameter) {
+static int bind_value(const struct run *run, struct operand *operand, const kiln_parameter *parameter) {
   const struct npy_array *array = &operand->array;
   bool is_typed = parameter->kind != KILN_PARAMETER_POINTER && parameter->type != KILN_UNTYPED;
-  if (is_typed && parameter->type != array->element->type) return wrong_type(job, operand, parameter);
+  if (is_typed && parameter->type != array->element->type) return wrong_type(run, operand, parameter);
   bool is_padded = is_typed && !operand->input && array->shape[0] == 3 &&
-                   parameter->bytes == 4 * array->element->bytes && strstr(parameter->declaration, "3 ");
+                   parameter->bytes == 4 * array->element->bytes && parameter->lanes != 4;
   operand->arg = kiln_arg_bytes(array->data, is_padded ? parameter->bytes : array->bytes);
   return EXIT_SUCCESS;
 }
 
-static int bind_operands(struct job *job) {
+static int bind_operands(struct run *run) {
   static const kiln_parameter unknown = {.declaration = "", .kind = KILN_PARAMETER_UNKNOWN};
-  const kiln_kernel_info *kernel = &job->kernel_info;
-  for (struct operand *operand = job->operands; operand < job->operands + job->operand_count; operand++) {
+  const kiln_kernel_info *kernel = &run->kernel_info;
+  for (struct operand *operand = run->operands; operand < run->operands + run->operand_count; operand++) {
     const kiln_parameter *parameter =
-        kernel->parameters && job->arg_count < kernel->parameter_count ? kernel->parameters[job->arg_count] : &unknown;
+        kernel->parameters && run->arg_count < kernel->parameter_count ? kernel->parameters[run->arg_count] : &unknown;
     /* CUDA C++ has no parameter for its dynamic shared memory. */
-    if (operand->kind == OPERAND_SHARED && parameter->kind != KILN_PARAMETER_SHARED && !job->is_opencl_c) {
-      if (__builtin_add_overflow(job->grid.shared_bytes, operand->shared_bytes, &job->grid.shared_bytes))
+    if (operand->kind == OPERAND_SHARED && parameter->kind != KILN_PARAMETER_SHARED && !run->is_opencl_c) {
+      if (__builtin_add_overflow(run->grid.shared_bytes, operand->shared_bytes, &run->grid.shared_bytes))
         return failure("%s is more shared memory than any device has", operand->word);
       continue;
     }
-    if (operand->kind == OPERAND_BUFFER) TRY(bind_buffer(job, operand, parameter));
-    if (operand->kind == OPERAND_VALUE) TRY(bind_value(job, operand, parameter));
-    job->args[job->arg_count++] = operand->arg;
+    if (operand->kind == OPERAND_BUFFER) TRY(bind_buffer(run, operand, parameter));
+    if (operand->kind == OPERAND_VALUE) TRY(bind_value(run, operand, parameter));
+    run->args[run->arg_count++] = operand->arg;
   }
   return EXIT_SUCCESS;
 }
@@ -150,65 +149,65 @@ static int bind_operands(struct job *job) {
 /* ---- Running ---- */
 
 /* Every run starts from the same data, so the outputs are those of one run. */
-static kiln_status reset_buffers(const struct job *job, bool is_first_run) {
-  for (const struct operand *operand = job->operands; operand < job->operands + job->operand_count; operand++) {
+static kiln_status reset_buffers(const struct run *run, bool is_first_run) {
+  for (const struct operand *operand = run->operands; operand < run->operands + run->operand_count; operand++) {
     if (operand->kind != OPERAND_BUFFER || (operand->is_constant && !is_first_run)) continue;
-    KILN_TRY(operand->input ? kiln_upload(job->stream, operand->buffer, 0, operand->array.data, operand->array.bytes)
-                            : kiln_zero(job->stream, operand->buffer));
+    KILN_TRY(operand->input ? kiln_upload(run->stream, operand->buffer, 0, operand->array.data, operand->array.bytes)
+                            : kiln_zero(run->stream, operand->buffer));
   }
   return KILN_OK;
 }
 
-static kiln_status launch(const struct job *job) {
-  return kiln_launch(job->stream, job->kernel, job->grid, job->args, job->arg_count);
+static kiln_status launch(const struct run *run) {
+  return kiln_launch(run->stream, run->kernel, run->grid, run->args, run->arg_count);
 }
 
-static kiln_status time_runs(const struct job *job, double *seconds) {
+static kiln_status time_runs(const struct run *run, double *seconds) {
   kiln_event start, end;
-  KILN_TRY(kiln_event_create(job->context, &start));
-  KILN_TRY(kiln_event_create(job->context, &end));
-  for (uint64_t i = 0; i < job->repeats; i++) {
-    KILN_TRY(reset_buffers(job, false));
-    KILN_TRY(kiln_event_record(job->stream, start));
-    KILN_TRY(launch(job));
-    KILN_TRY(kiln_event_record(job->stream, end));
+  KILN_TRY(kiln_event_create(run->context, &start));
+  KILN_TRY(kiln_event_create(run->context, &end));
+  for (uint64_t i = 0; i < run->repeats; i++) {
+    KILN_TRY(reset_buffers(run, false));
+    KILN_TRY(kiln_event_record(run->stream, start));
+    KILN_TRY(launch(run));
+    KILN_TRY(kiln_event_record(run->stream, end));
     KILN_TRY(kiln_event_elapsed(start, end, &seconds[i]));
   }
   return KILN_OK;
 }
 
-static int report_time(const struct job *job) {
-  double *seconds = or_exit(calloc(job->repeats, sizeof *seconds));
-  int code = exit_code_of(time_runs(job, seconds));
-  double middle = median(seconds, job->repeats);
+static int report_time(const struct run *run) {
+  double *seconds = or_exit(calloc(run->repeats, sizeof *seconds));
+  int code = exit_code_of(time_runs(run, seconds));
+  double middle = median(seconds, run->repeats);
   if (code == EXIT_SUCCESS)
-    printf("%s on %s: median %s over %" PRIu64 " run%s (fastest %s, slowest %s)\n", job->kernel_info.name,
-           kiln_context_device(job->context)->id, format_seconds(middle).text, job->repeats,
-           job->repeats > 1 ? "s" : "", format_seconds(seconds[0]).text,
-           format_seconds(seconds[job->repeats - 1]).text);
+    printf("%s on %s: median %s over %" PRIu64 " run%s (fastest %s, slowest %s)\n", run->kernel_info.name,
+           kiln_context_device(run->context)->id, format_seconds(middle).text, run->repeats,
+           run->repeats > 1 ? "s" : "", format_seconds(seconds[0]).text,
+           format_seconds(seconds[run->repeats - 1]).text);
   free(seconds);
   return code;
 }
 
-static int download(const struct job *job, struct operand *operand) {
+static int download(const struct run *run, struct operand *operand) {
   struct npy_array *array = &operand->array;
   if (!array->data) array->data = malloc(array->bytes + 1);
   if (!array->data)
     return failure("%s needs %zu bytes, and there isn't that much memory", operand->output, array->bytes);
-  return exit_code_of(kiln_download(job->stream, array->data, operand->buffer, 0, array->bytes));
+  return exit_code_of(kiln_download(run->stream, array->data, operand->buffer, 0, array->bytes));
 }
 
-static int write_outputs(const struct job *job) {
-  for (size_t i = 0; i < job->operand_count; i++)
-    if (job->operands[i].output) TRY(download(job, &job->operands[i]));
+static int write_outputs(const struct run *run) {
+  for (size_t i = 0; i < run->operand_count; i++)
+    if (run->operands[i].output) TRY(download(run, &run->operands[i]));
 
-  struct output_file *files = or_exit(calloc(job->operand_count + 1, sizeof *files));
-  char(*headers)[NPY_HEADER_BYTES] = or_exit(calloc(job->operand_count + 1, sizeof *headers));
+  struct output_file *files = or_exit(calloc(run->operand_count + 1, sizeof *files));
+  char(*headers)[NPY_HEADER_BYTES] = or_exit(calloc(run->operand_count + 1, sizeof *headers));
   size_t count = 0;
-  for (size_t i = 0; i < job->operand_count; i++) {
-    const struct npy_array *array = &job->operands[i].array;
-    if (!job->operands[i].output) continue;
-    files[count++] = (struct output_file){.path = job->operands[i].output,
+  for (size_t i = 0; i < run->operand_count; i++) {
+    const struct npy_array *array = &run->operands[i].array;
+    if (!run->operands[i].output) continue;
+    files[count++] = (struct output_file){.path = run->operands[i].output,
                                           .header = headers[i],
                                           .header_bytes = npy_format_header(array, headers[i]),
                                           .data = array->data,
@@ -220,29 +219,29 @@ static int write_outputs(const struct job *job) {
   return code;
 }
 
-static int run_job(const struct arguments *arguments, struct job *job) {
-  TRY(parse_options(arguments, job));
-  TRY(parse_operands(arguments->operands + 2, job));
-  for (size_t i = 0; i < job->operand_count; i++) TRY(operand_load(&job->operands[i]));
-  TRY(build_kernel(arguments, job));
-  TRY(bind_operands(job));
-  TRY_KILN(reset_buffers(job, true));
-  TRY_KILN(launch(job));
-  TRY_KILN(kiln_stream_sync(job->stream));
-  if (job->repeats) TRY(report_time(job));
-  return write_outputs(job);
+static int carry_out(const struct arguments *arguments, struct run *run) {
+  TRY(parse_options(arguments, run));
+  TRY(parse_operands(arguments->operands + 2, run));
+  for (size_t i = 0; i < run->operand_count; i++) TRY(operand_load(&run->operands[i]));
+  TRY(build_kernel(arguments, run));
+  TRY(bind_operands(run));
+  TRY_KILN(reset_buffers(run, true));
+  TRY_KILN(launch(run));
+  TRY_KILN(kiln_stream_sync(run->stream));
+  if (run->repeats) TRY(report_time(run));
+  return write_outputs(run);
 }
 
-static int run(const struct arguments *arguments) {
+static int run_kernel(const struct arguments *arguments) {
   if (arguments->operand_count < 2) return usage_error("name a file and one of its kernels");
-  struct job job = {.operand_count = arguments->operand_count - 2,
-                    .operands = or_exit(calloc(arguments->operand_count, sizeof *job.operands)),
-                    .args = or_exit(calloc(arguments->operand_count, sizeof *job.args))};
-  int code = run_job(arguments, &job);
-  for (size_t i = 0; i < job.operand_count; i++) operand_free(&job.operands[i]);
-  kiln_context_destroy(job.context);
-  free(job.operands);
-  free(job.args);
+  struct run run = {.operand_count = arguments->operand_count - 2,
+                    .operands = or_exit(calloc(arguments->operand_count, sizeof *run.operands)),
+                    .args = or_exit(calloc(arguments->operand_count, sizeof *run.args))};
+  int code = carry_out(arguments, &run);
+  for (size_t i = 0; i < run.operand_count; i++) operand_free(&run.operands[i]);
+  kiln_context_destroy(run.context);
+  free(run.operands);
+  free(run.args);
   return code;
 }
 
@@ -275,4 +274,4 @@ const struct command run_command = {
             DEVICE_OPTION,
             {0}},
     .takes_compiler_options = true,
-    .run = run};
+    .run = run_kernel};

@@ -11,7 +11,7 @@
 static const char magic[8] = "\x89KILN\r\n\x1a";
 enum { VERSION = 1, VERSION_AT = 8, LENGTH_AT = 12, HEADER_BYTES = 20 };
 enum { TAG_BYTES = 4, NUMBER_BYTES = 4, RECORD_HEADER_BYTES = TAG_BYTES + NUMBER_BYTES };
-enum { KNOWN_TRAITS = TRAIT_TRANSLATED | TRAIT_ANY_BLOCK | TRAIT_EARLY_LAUNCH | TRAIT_UNCHECKED };
+enum { KNOWN_TRAITS = 2 * TRAIT_SYNCS_GRID - 1, LAST_IMAGE_KIND = 5 };
 
 /* The rest of the magic is there to show damage to line ends. */
 bool looks_like_bundle(const void *bytes, size_t length) { return length >= 5 && memcmp(bytes, magic, 5) == 0; }
@@ -49,22 +49,39 @@ static void put_pair(struct text *out, const char *tag, const char *name, const 
   close_record(out, start);
 }
 
+static void put_unless_zero(struct text *out, const char *tag, uint64_t number) {
+  if (number && number <= UINT32_MAX) put_number(out, tag, (uint32_t)number);
+}
+
+static void put_parameter(struct text *out, const kiln_parameter *parameter) {
+  size_t start = open_record(out, "PARM");
+  put_string(out, "NAME", parameter->name);
+  put_string(out, "DECL", parameter->declaration);
+  /* Release 1.0 has no bfloat16, but can pass one as raw bytes. Later ones go by the records that it skips. */
+  bool is_new_type = parameter->type > KILN_F64,
+       is_new_number = is_new_type && parameter->kind == KILN_PARAMETER_NUMBER;
+  put_number(out, "KIND", is_new_number ? KILN_PARAMETER_BYTES : parameter->kind);
+  put_number(out, "TYPE", is_new_type ? KILN_UNTYPED : parameter->type);
+  put_number(out, "SIZE", parameter->bytes);
+  if (is_new_number) put_number(out, "kind", parameter->kind);
+  if (is_new_type) put_number(out, "type", parameter->type);
+  put_unless_zero(out, "flag", parameter->flags);
+  put_unless_zero(out, "lane", parameter->lanes);
+  put_unless_zero(out, "item", parameter->pointee_bytes);
+  put_unless_zero(out, "algn", parameter->pointee_alignment);
+  /* It can't pass these at all, and a tag in capitals makes it say so. */
+  if (parameter->kind == KILN_PARAMETER_IMAGE) put_number(out, "PICT", parameter->image_kind);
+  if (parameter->kind == KILN_PARAMETER_SAMPLER) put_string(out, "SAMP", "");
+  close_record(out, start);
+}
+
 static void put_kernel(struct text *out, const struct signature *kernel) {
   size_t start = open_record(out, "KERN");
   put_string(out, "NAME", kernel->name);
   put_string(out, "SYMB", kernel->symbol);
   put_number(out, "TRTS", kernel->traits);
   put_bytes(out, "BLCK", kernel->required_block, sizeof kernel->required_block);
-  for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-    const kiln_parameter *parameter = &kernel->parameters[i];
-    size_t parameter_start = open_record(out, "PARM");
-    put_string(out, "NAME", parameter->name);
-    put_string(out, "DECL", parameter->declaration);
-    put_number(out, "KIND", parameter->kind);
-    put_number(out, "TYPE", parameter->type);
-    put_number(out, "SIZE", parameter->bytes);
-    close_record(out, parameter_start);
-  }
+  for (uint32_t i = 0; i < kernel->parameter_count; i++) put_parameter(out, &kernel->parameters[i]);
   close_record(out, start);
 }
 
@@ -185,13 +202,21 @@ static kiln_parameter get_parameter(struct reader *reader, struct record record)
   for (struct record field; next(reader, &record, &field);) {
     if (is(&field, "NAME")) parameter.name = get_string(reader, &field);
     else if (is(&field, "DECL")) parameter.declaration = get_string(reader, &field);
-    else if (is(&field, "KIND")) parameter.kind = get_number(reader, &field);
-    else if (is(&field, "TYPE")) parameter.type = get_number(reader, &field);
+    else if (is(&field, "KIND") || is(&field, "kind")) parameter.kind = get_number(reader, &field);
+    else if (is(&field, "TYPE") || is(&field, "type")) parameter.type = get_number(reader, &field);
     else if (is(&field, "SIZE")) parameter.bytes = get_number(reader, &field);
-    else skip(reader, &field);
+    else if (is(&field, "flag")) parameter.flags = get_number(reader, &field);
+    else if (is(&field, "lane")) parameter.lanes = get_number(reader, &field);
+    else if (is(&field, "item")) parameter.pointee_bytes = get_number(reader, &field);
+    else if (is(&field, "algn")) parameter.pointee_alignment = get_number(reader, &field);
+    else if (is(&field, "PICT")) parameter.image_kind = get_number(reader, &field);
+    else if (!is(&field, "SAMP")) skip(reader, &field);
   }
-  expect(reader, parameter.kind <= KILN_PARAMETER_UNKNOWN && parameter.type <= KILN_F64,
+  expect(reader,
+         parameter.kind <= KILN_PARAMETER_SAMPLER && parameter.type <= KILN_BF16 &&
+             parameter.image_kind <= LAST_IMAGE_KIND,
          "a parameter has no known type");
+  expect(reader, !(parameter.pointee_alignment & (parameter.pointee_alignment - 1)), "an alignment is no power of 2");
   if (parameter.kind == KILN_PARAMETER_NUMBER)
     expect(reader, parameter.type && parameter.bytes == kiln_type_bytes(parameter.type),
            "a parameter has the wrong size");

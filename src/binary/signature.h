@@ -17,6 +17,13 @@ enum signature_trait {
   TRAIT_EARLY_LAUNCH = 4,
   /* Nothing is known of the parameters, not even how many there are. */
   TRAIT_UNCHECKED = 8,
+  /* Its accesses were analysed: it reaches no memory but through its parameters, and writes through none of those that
+   * are KILN_PARAMETER_READ_ONLY. */
+  TRAIT_ISOLATED = 16,
+  /* It obeys EXTENT_HAS_OFFSET. */
+  TRAIT_SEES_OFFSET = 32,
+  /* It may synchronise its whole grid, which faults unless the launch is cooperative. */
+  TRAIT_SYNCS_GRID = 64,
 };
 
 enum { SHARED_ALIGNMENT = 128 }; /* that of double16 */
@@ -25,12 +32,15 @@ enum extent_flag {
   EXTENT_ROUNDED_UP = 1, /* the blocks hold more threads than were asked for */
   EXTENT_WAITS = 2,      /* the kernel may have started early, so it must wait for the one before */
   EXTENT_SIGNALS = 4,    /* after that, it lets the next one start early */
+  /* `offset` holds the global offset. Release 1.0 passes nothing there, so without this flag it must not be read. */
+  EXTENT_HAS_OFFSET = 8,
 };
 
 struct launch_extent {
   uint64_t threads[3]; /* 1 beyond `dimensions` */
   uint32_t dimensions;
   uint32_t flags; /* of enum extent_flag */
+  uint64_t offset[3];
 };
 
 struct signature {
@@ -40,6 +50,7 @@ struct signature {
   uint32_t parameter_count;
   uint32_t traits;
   uint32_t required_block[3]; /* all 0 if any; the compiler fills it in, since it may take evaluating */
+  bool types_in_doubt;        /* its symbol leaves out something about its parameters that a compiler could tell */
 };
 
 struct signatures {

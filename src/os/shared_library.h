@@ -6,24 +6,24 @@
 
 struct library_path {
   char text[4096];
+  char problem[256]; /* the dynamic linker's words, if shared_library_find had no luck */
 };
 
 /* The type that any function's address is kept in, and cast back from. */
 typedef void (*any_function)(void);
 
-/* NULL on failure, with the reason in `problem`, which lasts until this thread's next call here. */
+/* A bare name is left to the dynamic linker's search. NULL on failure, with the reason in `problem`, which lasts until
+ * this thread's next call here. */
 void *shared_library_open(const char *path, const char **problem);
 any_function shared_library_symbol(void *library, const char *name); /* NULL if it has none */
 
-/* The functions below load nothing. `names` ends with NULL, and within one folder an earlier name wins. Files built for
- * another processor are passed over, and so are relative folders, which would lead to the working directory. */
+/* In the functions below, `names` ends with NULL, and an earlier name wins. */
 
-/* Looks where the dynamic linker would: among loaded libraries, in LD_LIBRARY_PATH, the program's run path,
- * ld.so.cache and the system's folders. */
+/* Takes a library that the process has loaded already, or else has the dynamic linker find and load one. */
 bool shared_library_find(const char *const *names, struct library_path *out);
 
 /* Looks in FOLDER/BELOW for each folder in a list separated by colons, which may be NULL. `below` may hold wildcards.
- */
+ * It loads nothing, and passes over relative folders, which would lead to the working directory. */
 bool shared_library_find_in(const char *folders, const char *below, const char *const *names, struct library_path *out);
 
 /* Looks in the folder of `path`, and in the folder of the file that it links to. */

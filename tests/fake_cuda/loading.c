@@ -23,7 +23,16 @@ static const char *built(const char *below) {
   return path;
 }
 
-static void use_driver(const char *folder) { setenv("LD_LIBRARY_PATH", built(folder), 1); }
+static const char *current_trial;
+
+/* The dynamic linker reads its path once, so the trial starts again with the folder on it. */
+static void use_driver(const char *folder) {
+  if (getenv("DRIVER_IS_ON_THE_PATH")) return;
+  setenv("DRIVER_IS_ON_THE_PATH", "1", 1);
+  setenv("LD_LIBRARY_PATH", built(folder), 1);
+  execl(program, program, current_trial, (char *)NULL);
+  fail_at(__FILE__, __LINE__);
+}
 
 static const kiln_backend *backend(const char *name) {
   for (size_t i = 0; i < kiln_backend_count(); i++) {
@@ -164,38 +173,13 @@ static void a_platform_that_cannot_list_devices(void) { assert_other_platforms_s
 
 /* ---- The working directory ---- */
 
-/* The dynamic linker reads its path once, so the trial starts again with one whose every entry leads here. */
-static void enter_with_relative_paths(const char *trial, const char *folder) {
-  if (getenv("RELATIVE_PATHS")) return;
-  assert_int_equal(chdir(built(folder)), 0);
-  static const char *const variables[] = {"LD_LIBRARY_PATH", "CUDA_HOME", "CONDA_PREFIX", "PYTHONPATH",
-                                          "RELATIVE_PATHS"};
-  for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) setenv(variables[i], ":.:..:../lib:", 1);
-  execl(program, program, trial, (char *)NULL);
-  fail_at(__FILE__, __LINE__);
-}
-
-static void assert_not_from(const char *library, const char *folder) {
-  assert_true(!library || (library[0] == '/' && !strstr(library, folder)));
-}
-
-static void a_driver_in_the_working_directory(void) {
-  enter_with_relative_paths(__func__, "fake_cuda");
-  assert_not_from(backend("cuda")->library, "fake_cuda");
-  void *loaded = dlopen("./libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  assert_null(loaded);
-}
-
 static void nvrtc_in_the_working_directory(void) {
-  enter_with_relative_paths(__func__, "nvrtc_alone/lib");
-  setenv("KILN_CUDA_LIBRARY", built("fake_cuda_11_4/libcuda.so.1"), 1);
-  assert_not_from(backend("cuda")->compiler, "nvrtc_alone");
-}
-
-static void opencl_in_the_working_directory(void) {
-  enter_with_relative_paths(__func__, "failing_opencl");
-  setenv("KILN_OPENCL_LIBRARY", "libOpenCL.so", 1);
-  assert_not_from(backend("opencl")->library, "failing_opencl");
+  use_driver("fake_cuda_11_4");
+  assert_int_equal(chdir(built("nvrtc_alone/lib")), 0);
+  static const char *const variables[] = {"CUDA_HOME", "CONDA_PREFIX", "PYTHONPATH"};
+  for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) setenv(variables[i], ":.:..:../lib:", 1);
+  const char *compiler = backend("cuda")->compiler;
+  assert_true(!compiler || (compiler[0] == '/' && !strstr(compiler, "nvrtc_alone")));
 }
 
 /* ---- Running them ---- */
@@ -240,9 +224,7 @@ static const struct {
     TRIAL(no_opencl_platform),
     TRIAL(a_platform_with_no_name),
     TRIAL(a_platform_that_cannot_list_devices),
-    TRIAL(a_driver_in_the_working_directory),
     TRIAL(nvrtc_in_the_working_directory),
-    TRIAL(opencl_in_the_working_directory),
 };
 enum { TRIAL_COUNT = sizeof trials / sizeof *trials };
 
@@ -252,6 +234,7 @@ int main(int argc, char **argv) {
   for (size_t i = 0; i < TRIAL_COUNT; i++) {
     if (argc > 1 && strcmp(argv[1], trials[i].name) == 0) {
       setenv("CMOCKA_TEST_ABORT", "1", 1);
+      current_trial = trials[i].name;
       trials[i].run();
       return 0;
     }

@@ -14,7 +14,7 @@ static inline void require_launchable(const struct signature *kernel) {
   for (uint32_t i = 0; i < kernel->parameter_count; i++) {
     const kiln_parameter *parameter = &kernel->parameters[i];
     REQUIRE(parameter->name && parameter->declaration);
-    REQUIRE(parameter->kind <= KILN_PARAMETER_UNKNOWN && parameter->type <= KILN_F64);
+    REQUIRE(parameter->kind <= KILN_PARAMETER_SAMPLER && parameter->type <= KILN_BF16);
     REQUIRE(parameter->kind != KILN_PARAMETER_NUMBER || parameter->bytes == kiln_type_bytes(parameter->type));
   }
 }

@@ -98,6 +98,8 @@ TEST(an_option_that_changes_rebuilds) {
 
 TEST(what_the_key_cannot_cover_is_not_cached) {
   assert_false(CACHED(9, .source = rig.cuda ? ANSWER_CU("sizeof __TIME__") : ANSWER_CL("sizeof __TIME__")));
+  assert_false(CACHED(9, .source = rig.cuda ? ANSWER_CU("sizeof STAMP") : ANSWER_CL("sizeof STAMP"),
+                      .options = KILN_LIST("-DSTAMP=__TIME__")));
   if (rig.cuda) {
     write_text("value.h", "#define VALUE 1\n");
     assert_false(CACHED(1, .source = "#define NAME \"value.h\"\n#include NAME\n" ANSWER_CU("VALUE")));
@@ -244,12 +246,15 @@ static void run_warm(void) {
   assert_false(dl_iterate_phdr(is_nvrtc, NULL));
 }
 
+/* The dynamic linker loads what it finds, so NVRTC is named by its path. */
 TEST(a_hit_does_not_load_nvrtc) {
   require(rig.cuda);
   assert_false(CACHED(42, .source = SOURCE));
   assert_false(CACHED(42, .source = ANSWER_CU("42")));
   assert_true(dl_iterate_phdr(is_nvrtc, NULL));
-  assert_role_passes("warm", KILN_LIST("KILN_CACHE_DIR=cache"));
+  char nvrtc[4200];
+  snprintf(nvrtc, sizeof nvrtc, "KILN_NVRTC_LIBRARY=%s", kiln_backend_at(0)->compiler);
+  assert_role_passes("warm", KILN_LIST("KILN_CACHE_DIR=cache", nvrtc));
 }
 
 static void run_build(void) { CACHED(42, .source = SOURCE); }

@@ -10,8 +10,18 @@ typedef enum kiln_parameter_kind {
   KILN_PARAMETER_POINTER = 1, /* takes a buffer or kiln_arg_null */
   KILN_PARAMETER_SHARED = 2,  /* a `local` pointer: takes kiln_arg_shared */
   KILN_PARAMETER_BYTES = 3,   /* a struct or vector: takes kiln_arg_bytes */
-  KILN_PARAMETER_UNKNOWN = 4  /* a foreign binary gave only its size: takes kiln_arg_bytes, or a buffer if 8 bytes */
+  KILN_PARAMETER_UNKNOWN = 4, /* a foreign binary gave only its size: takes kiln_arg_bytes, or a buffer if 8 bytes */
+  KILN_PARAMETER_IMAGE = 5,   /* takes an image of the kind in `image_kind` */
+  KILN_PARAMETER_SAMPLER = 6  /* takes kiln_arg_sampler */
 } kiln_parameter_kind;
+
+/* The bits of kiln_parameter.flags. Each is set only where Kiln knows it to be so. */
+enum {
+  KILN_PARAMETER_BOOL = 1,  /* a number that is 0 or 1, and whose `type` is KILN_U8 */
+  KILN_PARAMETER_CONST = 2, /* a pointer to const or `constant` data, as declared; a cast can still get round that */
+  KILN_PARAMETER_READ_ONLY = 4, /* the kernel never writes through this pointer, or to this image */
+  KILN_PARAMETER_WRITE_ONLY = 8 /* an image that the kernel never reads */
+};
 
 /* One entry of kiln_kernel_info.parameters. */
 typedef struct kiln_parameter {
@@ -21,6 +31,12 @@ typedef struct kiln_parameter {
   uint32_t kind;           /* a kiln_parameter_kind */
   uint32_t type;           /* a kiln_type: of a number, a vector's element, or what a pointer points at; else UNTYPED */
   uint64_t bytes;          /* of the value; 0 if the compiler doesn't tell */
+  /* Since release 1.1. In the figures, 0 means that Kiln doesn't know. */
+  uint32_t flags; /* KILN_PARAMETER_BOOL and those beside it */
+  uint32_t lanes; /* how many of `type` the value or the thing pointed at holds: 1 for float, and 3 for float3 */
+  uint64_t pointee_bytes;     /* the size of what a pointer points at: 16 for OpenCL C's float3 */
+  uint32_t pointee_alignment; /* in bytes; 1 for void */
+  uint32_t image_kind;        /* a kiln_image_kind, for an image */
 } kiln_parameter;
 
 #endif

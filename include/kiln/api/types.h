@@ -41,7 +41,8 @@ typedef enum kiln_type {
   KILN_U64 = 8,
   KILN_F16 = 9,
   KILN_F32 = 10,
-  KILN_F64 = 11
+  KILN_F64 = 11,
+  KILN_BF16 = 12 /* bfloat16: the upper half of a float32 */
 } kiln_type;
 
 /* The name that messages use, such as "int32" or "float64". Never NULL. */

@@ -1,6 +1,4 @@
 /* Turns a vendor's code, or a symbol that isn't there, into this thread's last error. */
-#include <string.h>
-
 #include "backend/loader/forward.h"
 #include "backend/loader/loader.h"
 #include "backend/loader/results.h"
@@ -8,7 +6,7 @@
 #include "base/text.h"
 #include "os/process.h"
 
-/* The last symbol that this thread called in vain, until a check of that call's result reports it. */
+/* The last symbol that this thread called in vain, until the next failure is reported. */
 static _Thread_local struct missing_symbol {
   const char *name;
   enum vendor_library library;
@@ -17,11 +15,11 @@ static _Thread_local struct missing_symbol {
 
 static const struct {
   int no_library, no_symbol;
-  const char *prefix, *update;
+  const char *update;
 } conventions[] = {
-    [LIBRARY_CUDA] = {CUDA_ERROR_NO_DEVICE, CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, "cu", "update the NVIDIA driver"},
-    [LIBRARY_NVRTC] = {NVRTC_ERROR_INTERNAL_ERROR, NVRTC_ERROR_INTERNAL_ERROR, "nvrtc", "install a newer NVRTC"},
-    [LIBRARY_OPENCL] = {CL_PLATFORM_NOT_FOUND_KHR, CL_INVALID_OPERATION, "cl", "install a newer OpenCL loader"},
+    [LIBRARY_CUDA] = {CUDA_ERROR_NO_DEVICE, CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, "update the NVIDIA driver"},
+    [LIBRARY_NVRTC] = {NVRTC_ERROR_INTERNAL_ERROR, NVRTC_ERROR_INTERNAL_ERROR, "install a newer NVRTC"},
+    [LIBRARY_OPENCL] = {CL_PLATFORM_NOT_FOUND_KHR, CL_INVALID_OPERATION, "install a newer OpenCL loader"},
 };
 
 int forward_missing_code(enum vendor_library library) {
@@ -35,17 +33,8 @@ void *forward_missing_pointer(int32_t *code) {
   return NULL;
 }
 
-/* A real library may return the code that stands for a missing symbol, some time after an unchecked call to one. */
-static bool names_another_call(const char *doing, const struct missing_symbol *missing) {
-  const char *prefix = conventions[missing->library].prefix;
-  size_t length = strlen(prefix);
-  if (strncmp(doing, prefix, length) != 0 || doing[length] < 'A' || doing[length] > 'Z') return false;
-  return strncmp(doing, missing->name, strcspn(doing, "_( ")) != 0;
-}
-
-static bool is_about_missing_symbol(enum vendor_library library, int code, const char *doing) {
-  return last_missing.name && last_missing.library == library && code == conventions[library].no_symbol &&
-         !names_another_call(doing, &last_missing);
+static bool is_about_missing_symbol(enum vendor_library library, int code) {
+  return last_missing.name && last_missing.library == library && code == conventions[library].no_symbol;
 }
 
 static void describe_missing_symbol(struct text *out, const struct missing_symbol *missing) {
@@ -58,13 +47,13 @@ static void describe_missing_symbol(struct text *out, const struct missing_symbo
 }
 
 /* Says why `code` came, which Kiln sometimes knows better than the code does. */
-static kiln_status describe_cause(struct text *out, enum vendor_library library, int code, const char *doing) {
+static kiln_status describe_cause(struct text *out, enum vendor_library library, int code) {
   const struct library_state *state = library_peek(library);
   if (state && !state->loaded && code == forward_missing_code(library)) {
     text_puts(out, state->problem);
     return library == LIBRARY_NVRTC ? KILN_ERROR_UNSUPPORTED : KILN_ERROR_NO_DEVICE;
   }
-  if (is_about_missing_symbol(library, code, doing)) {
+  if (is_about_missing_symbol(library, code)) {
     describe_missing_symbol(out, &last_missing);
     return KILN_ERROR_UNSUPPORTED;
   }
@@ -91,7 +80,7 @@ static kiln_status report(enum vendor_library library, int code, const char *doi
   const char *name = result_name(library, code);
   if (name) text_printf(&message, ": %s (%d): ", name, code);
   else text_printf(&message, ": %s error %d: ", vendor_name(library), code);
-  kiln_status status = describe_cause(&message, library, code, doing);
+  kiln_status status = describe_cause(&message, library, code);
   last_missing.name = NULL;
 
   if (message.out_of_memory) error_set(status, code, "%s: %s error %d", doing, vendor_name(library), code);

@@ -13,16 +13,17 @@
 static const struct vendor {
   const char *variable;
   const char *description, *first_symbol;
-  const char *not_found;
+  const char *not_found, *cure;
 } vendors[] = {
-    [LIBRARY_CUDA] = {"KILN_CUDA_LIBRARY", "a CUDA driver", "cuInit",
-                      "libcuda.so.1 was not found; install the NVIDIA driver"},
+    [LIBRARY_CUDA] = {"KILN_CUDA_LIBRARY", "a CUDA driver", "cuInit", "libcuda.so.1 was not found",
+                      "install the NVIDIA driver"},
     [LIBRARY_NVRTC] = {"KILN_NVRTC_LIBRARY", "NVRTC", "nvrtcVersion",
                        "libnvrtc.so.13, libnvrtc.so.12 and libnvrtc.so.11.2 were not found on the library path or in "
-                       "a CUDA toolkit, conda or pip; install the CUDA toolkit or pip's nvidia-cuda-nvrtc-cu12, or "
+                       "a CUDA toolkit, conda or pip",
+                       "install the CUDA toolkit or pip's nvidia-cuda-nvrtc-cu12, or "
                        "set KILN_NVRTC_LIBRARY to the file"},
-    [LIBRARY_OPENCL] = {"KILN_OPENCL_LIBRARY", "an OpenCL library", "clGetPlatformIDs",
-                        "libOpenCL.so.1 was not found; install an OpenCL loader and a driver (on Debian and Ubuntu, "
+    [LIBRARY_OPENCL] = {"KILN_OPENCL_LIBRARY", "an OpenCL library", "clGetPlatformIDs", "libOpenCL.so.1 was not found",
+                        "install an OpenCL loader and a driver (on Debian and Ubuntu, "
                         "ocl-icd-libopencl1, and pocl-opencl-icd for the CPU)"},
 };
 
@@ -58,7 +59,8 @@ static void locate(enum vendor_library which) {
     library->state.problem =
         explain(library, "%s names %s, which was not found; correct or unset it", variable, chosen);
   } else {
-    library->state.problem = vendors[which].not_found;
+    library->state.problem =
+        explain(library, "%s (%s); %s", vendors[which].not_found, library->path.problem, vendors[which].cure);
   }
 }
 

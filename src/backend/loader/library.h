@@ -23,7 +23,8 @@ const struct library_state *library_peek(enum vendor_library library);
 any_function library_symbol(enum vendor_library library, const char *symbol); /* NULL if it is missing */
 bool library_has(enum vendor_library library, const char *symbol);
 
-/* The full path that library_load(LIBRARY_NVRTC) opens, or NULL, found without loading NVRTC. */
+/* The full path that library_load(LIBRARY_NVRTC) opens, or NULL. NVRTC is loaded for this only if it lies on the
+ * dynamic linker's path, since the linker tells no path otherwise. */
 const char *nvrtc_locate(void);
 
 /* 1000 * major + 10 * minor of the CUDA driver or NVRTC. 0 if it is missing, and always for OpenCL. */

@@ -62,17 +62,45 @@ static bool to_float(const kiln_arg *arg, void *out) {
   return !isinf(value) || isinf(arg->value.f);
 }
 
+/* The exponent and fraction nearest to `units` times a format's smallest number. Ties go to the even one. */
+static uint16_t round_to_bits(double units, int fraction_bits) {
+  int exponent = 0;
+  for (; units >= 2 << fraction_bits; exponent++) units /= 2;
+  volatile double rounded = units + 0x1p52;
+  return (uint16_t)((exponent << fraction_bits) + (int)(rounded - 0x1p52));
+}
+
+/* An integer too long for a double keeps a trace of its low bits, so that it isn't rounded twice. */
+static double to_double_with_sticky_bit(const kiln_arg *arg) {
+  enum { LOW_BITS = 0xfff };
+  kiln_arg coarse = *arg;
+  double value = to_double(arg);
+  if (arg->kind == ARG_FLOAT || (value > -0x1p53 && value < 0x1p53) || !(arg->value.u[0] & LOW_BITS)) return value;
+  coarse.value.u[0] = (arg->value.u[0] & ~(uint64_t)LOW_BITS) | (LOW_BITS + 1) / 2;
+  return to_double(&coarse);
+}
+
 static bool to_half(double value, void *out) {
   enum { SIGN = 0x8000, INFINITE = 0x7c00, QUIET_NAN = 0x7e00 };
   double size = signbit(value) ? -value : value;
   uint16_t bits = isnan(value) ? QUIET_NAN : INFINITE;
   if (isfinite(value)) {
     if (size >= 65520) return false;
-    int exponent = 0;
-    size *= 0x1p24;
-    while (size >= 2048) size /= 2, exponent++; /* now it counts units in the last place */
-    volatile double rounded = size + 0x1p52;
-    bits = (uint16_t)((exponent << 10) + (int)(rounded - 0x1p52));
+    bits = round_to_bits(size * 0x1p24, 10);
+  }
+  if (signbit(value)) bits |= SIGN;
+  memcpy(out, &bits, sizeof bits);
+  return true;
+}
+
+/* A bfloat16 has float's range and 8 significant bits. */
+static bool to_bfloat16(const kiln_arg *arg, void *out) {
+  enum { SIGN = 0x8000, INFINITE = 0x7f80, QUIET_NAN = 0x7fc0 };
+  double value = to_double_with_sticky_bit(arg), size = signbit(value) ? -value : value;
+  uint16_t bits = isnan(value) ? QUIET_NAN : INFINITE;
+  if (isfinite(value)) {
+    if (size >= 0x1.ffp127) return false;
+    bits = round_to_bits(size * 0x1p133, 7);
   }
   if (signbit(value)) bits |= SIGN;
   memcpy(out, &bits, sizeof bits);
@@ -82,6 +110,7 @@ static bool to_half(double value, void *out) {
 bool arg_convert_slowly(const kiln_arg *arg, kiln_type type, void *out) {
   switch (type) {
   case KILN_F16: return to_half(to_double(arg), out);
+  case KILN_BF16: return to_bfloat16(arg, out);
   case KILN_F32: return to_float(arg, out);
   case KILN_F64: memcpy(out, &(double){to_double(arg)}, sizeof(double)); return true;
   default: return type_is_integer(type) && to_integer(arg, &type_facts[type], out);

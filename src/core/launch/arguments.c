@@ -18,10 +18,7 @@ struct binding {
   uint64_t shared_bytes; /* taken by the arguments so far */
 };
 
-/* C++ kernels may take one, and kiln_type has only the byte that holds it. */
-static bool is_bool(const kiln_parameter *parameter) {
-  return parameter->type == KILN_U8 && strncmp(parameter->declaration, "bool", 4) == 0;
-}
+static bool is_bool(const kiln_parameter *parameter) { return parameter->flags & KILN_PARAMETER_BOOL; }
 
 /* ---- Messages ---- */
 

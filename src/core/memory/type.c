@@ -11,6 +11,7 @@ const struct type_facts type_facts[] = {
     [KILN_U32] = {"uint32", 4, KILN_U32, false, UINT32_MAX},  [KILN_I64] = {"int64", 8, KILN_U64, true, INT64_MAX},
     [KILN_U64] = {"uint64", 8, KILN_U64, false, UINT64_MAX},  [KILN_F16] = {"float16", 2, KILN_U16, true, 0},
     [KILN_F32] = {"float32", 4, KILN_F32, true, 0},           [KILN_F64] = {"float64", 8, KILN_F64, true, 0},
+    [KILN_BF16] = {"bfloat16", 2, KILN_U16, true, 0},
 };
 
 const char *kiln_type_name(kiln_type type) {

@@ -21,7 +21,9 @@ kiln_status type_check(uint32_t type);
 
 /* Whether memory of one type may be used as the other: the rule in <kiln/api/buffer.h>. */
 HOT bool types_fit(kiln_type a, kiln_type b) {
-  return a == b || type_facts[a].family == type_facts[b].family || !type_facts[a].family || !type_facts[b].family;
+  if (a == b || !type_facts[a].family || !type_facts[b].family) return true;
+  /* 16-bit integers hold the bits of either short float, but those two never stand for each other. */
+  return type_facts[a].family == type_facts[b].family && (type_is_integer(a) || type_is_integer(b));
 }
 
 /* The size of `count` elements, or OUT_OF_RANGE. */

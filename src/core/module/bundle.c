@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/embedded.h"
 #include "binary/bundle_format.h"
 #include "clc/named_headers.h"
 #include "core/handle/call.h"
@@ -9,7 +10,7 @@
 
 #define SOURCE_TARGET "opencl"
 
-struct job {
+struct bundler {
   const struct backend *backend;
   struct unit unit;
   struct toolchain toolchain;
@@ -17,11 +18,11 @@ struct job {
   struct text log;
 };
 
-static void job_free(struct job *job) {
-  unit_free(&job->unit);
-  toolchain_free(&job->toolchain);
-  bundle_free(&job->bundle);
-  text_free(&job->log);
+static void bundler_free(struct bundler *bundler) {
+  unit_free(&bundler->unit);
+  toolchain_free(&bundler->toolchain);
+  bundle_free(&bundler->bundle);
+  text_free(&bundler->log);
 }
 
 static kiln_status add_option(struct bundle *bundle, const char *flag, const char *name, const char *value) {
@@ -58,7 +59,7 @@ static kiln_status add_source(struct bundle *bundle, struct unit *unit) {
   if (!source->text) return FAIL_NO_MEMORY();
   for (size_t i = 0; i < unit->includes.files.count; i++) {
     const char *path = unit->includes.files.items[i].path;
-    if (!path || strcmp(path, "kiln/kernel.h") == 0) continue; /* that one goes with the library that loads it */
+    if (!path || embedded_text(path)) continue; /* Kiln's own headers come with the library that loads it */
     struct source_header header;
     KILN_TRY(named_header(&unit->includes, i, &bundle->arena, &header));
     KILN_TRY(ARRAY_PUSH(source->headers, header));
@@ -71,47 +72,51 @@ static bool is_among(const char *const *first, const char *const *end, const cha
   return first != end && *first;
 }
 
-static kiln_status compile(struct job *job, const char *const *targets) {
-  if (job->unit.language == KILN_LANGUAGE_BINARY)
-    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is compiled already; give its source", job->unit.name);
-  if (is_among(targets, NULL, SOURCE_TARGET)) KILN_TRY(add_source(&job->bundle, &job->unit));
-  KILN_TRY(job->backend->modules->toolchain(NULL, &job->toolchain));
-  KILN_TRY(unit_preprocess(&job->unit, &job->toolchain, &job->log));
+static kiln_status compile(struct bundler *bundler, const char *const *targets) {
+  if (bundler->unit.language == KILN_LANGUAGE_BINARY)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is compiled already; give its source", bundler->unit.name);
+  if (is_among(targets, NULL, SOURCE_TARGET)) KILN_TRY(add_source(&bundler->bundle, &bundler->unit));
+  KILN_TRY(bundler->backend->modules->toolchain(NULL, &bundler->toolchain));
+  KILN_TRY(unit_preprocess(&bundler->unit, &bundler->toolchain, &bundler->log));
   for (const char *const *target = targets; *target; target++)
     if (strcmp(*target, SOURCE_TARGET) != 0 && !is_among(targets, target, *target))
-      KILN_TRY(job->backend->modules->compile(&job->unit, *target, &job->bundle.binaries));
+      KILN_TRY(bundler->backend->modules->compile(&bundler->unit, *target, &bundler->bundle.binaries));
 
   /* Warnings are for whoever compiles, and most targets give the same ones. */
-  for (size_t i = 0; i < job->bundle.binaries.all.count; i++) {
-    struct text *log = &job->bundle.binaries.all.items[i].log;
-    if (!strstr(text_string(&job->log), text_string(log))) text_puts(&job->log, log->data);
+  for (size_t i = 0; i < bundler->bundle.binaries.all.count; i++) {
+    struct text *log = &bundler->bundle.binaries.all.items[i].log;
+    if (!strstr(text_string(&bundler->log), text_string(log))) text_puts(&bundler->log, log->data);
     text_free(log);
   }
-  return text_status(&job->log);
+  return text_status(&bundler->log);
 }
 
-static kiln_status hand_over(const struct job *job, kiln_bundle **out) {
+static kiln_status hand_over(const struct bundler *bundler, kiln_bundle **out) {
   CLEANUP(text_free) struct text bytes = {0};
-  KILN_TRY(bundle_encode(&job->bundle, &bytes));
-  kiln_bundle *bundle = malloc(sizeof *bundle + bytes.length + job->log.length + 1);
+  KILN_TRY(bundle_encode(&bundler->bundle, &bytes));
+  kiln_bundle *bundle = malloc(sizeof *bundle + bytes.length + bundler->log.length + 1);
   if (!bundle) return FAIL_NO_MEMORY();
   char *data = memcpy(bundle + 1, bytes.data, bytes.length);
-  char *log = memcpy(data + bytes.length, text_string(&job->log), job->log.length + 1);
+  char *log = memcpy(data + bytes.length, text_string(&bundler->log), bundler->log.length + 1);
   *bundle = (kiln_bundle){.struct_size = sizeof *bundle, .data = data, .bytes = bytes.length, .log = log};
   *out = bundle;
   return KILN_OK;
 }
 
+static const struct backend *backend_that_compiles(void) {
+  const struct backend *const *backend = backends;
+  while (!(*backend)->modules->compile) backend++;
+  return *backend;
+}
+
 kiln_status kiln_bundle_create(const kiln_module_desc *desc, const char *const *targets, kiln_bundle **out) {
   API_CALL_WITH_OUTPUT(call, out);
   if (!targets || !*targets) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "give at least one target, such as \"sm_90\"");
-  const struct backend *const *compiler = backends;
-  while (!(*compiler)->modules->compile) compiler++;
-  CLEANUP(job_free) struct job job = {.backend = *compiler};
+  CLEANUP(bundler_free) struct bundler bundler = {.backend = backend_that_compiles()};
   uint32_t flags;
-  KILN_TRY(unit_read(desc, true, &job.unit, &flags));
-  KILN_TRY(compile(&job, targets));
-  return hand_over(&job, out);
+  KILN_TRY(unit_read(desc, true, &bundler.unit, &flags));
+  KILN_TRY(compile(&bundler, targets));
+  return hand_over(&bundler, out);
 }
 
 void kiln_bundle_destroy(kiln_bundle *bundle) { free(bundle); }

@@ -20,7 +20,9 @@ static bool reads_clock(const char *text) { return text && (strstr(text, "__TIME
 static bool is_repeatable(const struct unit *unit) {
   if (unit->vendor_source || unit->includes.computed) return false;
   for (size_t i = 0; i < unit->options.vendor.count; i++)
-    if (reads_files(unit->options.vendor.items[i])) return false;
+    if (reads_files(unit->options.vendor.items[i]) || reads_clock(unit->options.vendor.items[i])) return false;
+  for (size_t i = 0; i < unit->options.macros.count; i++)
+    if (reads_clock(unit->options.macros.items[i].value)) return false;
   for (size_t i = 0; i < unit->includes.files.count; i++)
     if (reads_clock(unit->includes.files.items[i].text)) return false;
   return unit->language == KILN_LANGUAGE_BINARY || !reads_clock(unit->text.data);

@@ -76,7 +76,8 @@ static kiln_status unpack(struct unit *unit, bool take_binaries) {
   }
   if (bundle.source.text) return adopt_source(unit, &bundle.source);
   return FAIL(KILN_ERROR_UNSUPPORTED,
-              "the bundle %s is for CUDA devices only; build it from OpenCL C with the target \"opencl\" as well",
+              "the bundle %s holds only compiled code, which this device can't run; build it from OpenCL C with the "
+              "target \"opencl\" as well",
               unit->name);
 }
 

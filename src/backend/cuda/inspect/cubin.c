@@ -1,15 +1,13 @@
 /* A cubin is an ELF file. Its section ".nv.info.KERNEL" lists that kernel's attributes. */
-#include <elf.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/cuda/inspect/elf_format.h"
 #include "backend/cuda/inspect/inspect.h"
 #include "base/bytes.h"
 
-enum { MACHINE_CUDA = 190, SYMBOL_IS_KERNEL = 0x10, SYMBOL_TYPE_CUDA_OBJECT = 13, UNUSED_FLAGS_OF_ABI_8 = 0xe0 };
-enum { SECTION_INFO = SHT_LOPROC, SECTION_GLOBAL = SHT_LOPROC + 7, SECTION_LOCAL = SHT_LOPROC + 9 };
-enum { SECTION_SHARED = SHT_LOPROC + 10, SECTION_RESERVED_SHARED = SHT_LOPROC + 0x15 };
+enum { UNUSED_FLAGS_OF_ABI_8 = 0xe0 };
 enum {
   FORMAT_SIZED = 4,
   ATTRIBUTE_REQUIRED_BLOCK = 0x10,
@@ -19,25 +17,25 @@ enum {
 
 struct elf {
   struct inspection *input;
-  Elf64_Ehdr header;
+  struct elf_header header;
   uint64_t section_count;
-  Elf64_Shdr *sections;
+  struct elf_section *sections;
   uint32_t *info_of; /* for a section of code, the one that holds its attributes */
 };
 
-static bool is_in_file(const Elf64_Shdr *section) {
-  Elf64_Word type = section->sh_type;
-  return type != SHT_NULL && type != SHT_NOBITS && type != SECTION_GLOBAL && type != SECTION_LOCAL &&
+static bool is_in_file(const struct elf_section *section) {
+  uint32_t type = section->type;
+  return type != SECTION_UNUSED && type != SECTION_ZEROS && type != SECTION_GLOBAL && type != SECTION_LOCAL &&
          type != SECTION_SHARED && type != SECTION_RESERVED_SHARED;
 }
 
 /* NULL unless `table` is a string table and `offset` lies in it. */
 static const char *string_at(const struct elf *elf, uint64_t table, uint64_t offset) {
   if (table >= elf->section_count) return NULL;
-  const Elf64_Shdr *section = &elf->sections[table];
-  if (section->sh_type != SHT_STRTAB || offset >= section->sh_size) return NULL;
-  const char *strings = elf->input->bytes + section->sh_offset;
-  return strings[section->sh_size - 1] ? NULL : strings + offset;
+  const struct elf_section *section = &elf->sections[table];
+  if (section->type != SECTION_STRINGS || offset >= section->bytes) return NULL;
+  const char *strings = elf->input->bytes + section->offset;
+  return strings[section->bytes - 1] ? NULL : strings + offset;
 }
 
 static kiln_status check_span(const struct elf *elf, const char *what, uint64_t offset, uint64_t length) {
@@ -48,42 +46,43 @@ static kiln_status check_span(const struct elf *elf, const char *what, uint64_t 
 
 static kiln_status read_header(struct elf *elf) {
   struct inspection *input = elf->input;
-  Elf64_Ehdr *header = &elf->header;
+  struct elf_header *header = &elf->header;
   KILN_TRY(check_span(elf, "its header", 0, sizeof *header));
   memcpy(header, input->bytes, sizeof *header);
-  if (header->e_machine != MACHINE_CUDA || header->e_ident[EI_CLASS] != ELFCLASS64 ||
-      header->e_ident[EI_DATA] != ELFDATA2LSB)
+  if (header->machine != ELF_MACHINE_CUDA || header->word_size != ELF_64_BITS ||
+      header->byte_order != ELF_LITTLE_ENDIAN)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s is an ELF file but not a 64-bit cubin, or its start is damaged",
                 input->name);
-  if ((header->e_type != ET_EXEC && header->e_type != ET_REL) || header->e_ehsize != sizeof *header ||
-      header->e_shentsize != sizeof(Elf64_Shdr) || (header->e_phnum && header->e_phentsize != sizeof(Elf64_Phdr)) ||
-      header->e_shoff < sizeof *header ||
-      (header->e_ident[EI_ABIVERSION] == 8 && header->e_flags & UNUSED_FLAGS_OF_ABI_8))
+  if ((header->type != ELF_EXECUTABLE && header->type != ELF_RELOCATABLE) || header->header_bytes != sizeof *header ||
+      header->section_bytes != sizeof(struct elf_section) ||
+      (header->segment_count && header->segment_bytes != sizeof(struct elf_segment)) ||
+      header->sections_at < sizeof *header || (header->abi_version == 8 && header->flags & UNUSED_FLAGS_OF_ABI_8))
     return FAIL_DAMAGED(input, "%s", "its header makes no sense");
-  input->relocatable = header->e_type == ET_REL;
-  unsigned architecture = (header->e_ident[EI_ABIVERSION] >= 8 ? header->e_flags >> 8 : header->e_flags) & 0xff;
+  input->relocatable = header->type == ELF_RELOCATABLE;
+  unsigned architecture = (header->abi_version >= 8 ? header->flags >> 8 : header->flags) & 0xff;
   snprintf(input->contents->target, sizeof input->contents->target, "sm_%u", architecture);
   return KILN_OK;
 }
 
 static kiln_status check_segments(const struct elf *elf) {
-  const Elf64_Ehdr *header = &elf->header;
-  KILN_TRY(check_span(elf, "its table of segments", header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)));
-  for (size_t i = 0; i < header->e_phnum; i++) {
-    Elf64_Phdr segment;
-    memcpy(&segment, elf->input->bytes + header->e_phoff + i * sizeof segment, sizeof segment);
-    KILN_TRY(check_span(elf, "a segment", segment.p_offset, segment.p_filesz));
+  const struct elf_header *header = &elf->header;
+  KILN_TRY(check_span(elf, "its table of segments", header->segments_at,
+                      header->segment_count * sizeof(struct elf_segment)));
+  for (size_t i = 0; i < header->segment_count; i++) {
+    struct elf_segment segment;
+    memcpy(&segment, elf->input->bytes + header->segments_at + i * sizeof segment, sizeof segment);
+    KILN_TRY(check_span(elf, "a segment", segment.offset, segment.file_bytes));
   }
   return KILN_OK;
 }
 
 static kiln_status read_sections(struct elf *elf, struct arena *scratch) {
   const char *what = "its table of sections";
-  uint64_t offset = elf->header.e_shoff;
-  Elf64_Shdr first; /* holds the count, if that is too large for the header */
+  uint64_t offset = elf->header.sections_at;
+  struct elf_section first; /* holds the count, if that is too large for the header */
   KILN_TRY(check_span(elf, what, offset, sizeof first));
   memcpy(&first, elf->input->bytes + offset, sizeof first);
-  uint64_t count = elf->header.e_shnum ? elf->header.e_shnum : min_u64(max_u64(first.sh_size, 1), UINT32_MAX);
+  uint64_t count = elf->header.section_count ? elf->header.section_count : min_u64(max_u64(first.bytes, 1), UINT32_MAX);
   KILN_TRY(check_span(elf, what, offset, count * sizeof first));
 
   elf->sections = arena_copy(scratch, elf->input->bytes + offset, count * sizeof first);
@@ -92,7 +91,7 @@ static kiln_status read_sections(struct elf *elf, struct arena *scratch) {
   elf->section_count = count;
   for (size_t i = 0; i < count; i++)
     if (is_in_file(&elf->sections[i]))
-      KILN_TRY(check_span(elf, "a section", elf->sections[i].sh_offset, elf->sections[i].sh_size));
+      KILN_TRY(check_span(elf, "a section", elf->sections[i].offset, elf->sections[i].bytes));
   return KILN_OK;
 }
 
@@ -103,67 +102,70 @@ struct attribute {
 };
 
 /* Moves `*at` past the attribute there. False if there is no whole one. */
-static bool next_attribute(const struct elf *elf, const Elf64_Shdr *info, uint64_t *at, struct attribute *out) {
-  if (!span_fits(*at, 4, info->sh_size)) return false;
-  const char *start = elf->input->bytes + info->sh_offset + *at;
+static bool next_attribute(const struct elf *elf, const struct elf_section *info, uint64_t *at, struct attribute *out) {
+  if (!span_fits(*at, 4, info->bytes)) return false;
+  const char *start = elf->input->bytes + info->offset + *at;
   *out = (struct attribute){(unsigned char)start[1], start + 4, *start == FORMAT_SIZED ? load_number(start + 2, 2) : 0};
-  if (*start < 1 || *start > FORMAT_SIZED || !span_fits(*at + 4, out->length, info->sh_size)) return false;
+  if (*start < 1 || *start > FORMAT_SIZED || !span_fits(*at + 4, out->length, info->bytes)) return false;
   *at += 4 + out->length;
   return true;
 }
 
-static bool attributes_are_sound(const struct elf *elf, const Elf64_Shdr *info) {
+static bool attributes_are_sound(const struct elf *elf, const struct elf_section *info) {
   uint64_t at = 0;
   for (struct attribute attribute; next_attribute(elf, info, &at, &attribute);) continue;
-  return at == info->sh_size;
+  return at == info->bytes;
 }
 
-static bool relocations_are_sound(const struct elf *elf, const Elf64_Shdr *section) {
-  size_t entry_bytes = section->sh_type == SHT_RELA ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
-  const Elf64_Shdr *symbols = &elf->sections[section->sh_link];
-  if (section->sh_entsize != entry_bytes || section->sh_size % entry_bytes || symbols->sh_type != SHT_SYMTAB ||
-      section->sh_info >= elf->section_count)
+static bool relocations_are_sound(const struct elf *elf, const struct elf_section *section) {
+  size_t entry_bytes =
+      sizeof(struct elf_relocation) + (section->type == SECTION_RELOCATIONS_WITH_ADDENDS ? sizeof(uint64_t) : 0);
+  const struct elf_section *symbols = &elf->sections[section->link];
+  if (section->entry_bytes != entry_bytes || section->bytes % entry_bytes || symbols->type != SECTION_SYMBOLS ||
+      section->info >= elf->section_count)
     return false;
-  for (uint64_t at = 0; at < section->sh_size; at += entry_bytes) {
-    Elf64_Rel entry;
-    memcpy(&entry, elf->input->bytes + section->sh_offset + at, sizeof entry);
-    if (ELF64_R_SYM(entry.r_info) >= symbols->sh_size / sizeof(Elf64_Sym) ||
-        entry.r_offset >= elf->sections[section->sh_info].sh_size)
+  for (uint64_t at = 0; at < section->bytes; at += entry_bytes) {
+    struct elf_relocation entry;
+    memcpy(&entry, elf->input->bytes + section->offset + at, sizeof entry);
+    if (entry.symbol >= symbols->bytes / sizeof(struct elf_symbol) ||
+        entry.offset >= elf->sections[section->info].bytes)
       return false;
   }
   return true;
 }
 
 /* The note that names the tools has five offsets into the strings after them. */
-static bool notes_are_sound(const struct elf *elf, const Elf64_Shdr *section) {
+static bool notes_are_sound(const struct elf *elf, const struct elf_section *section) {
   enum { TOOL_NOTE = 2000, TOOL_NOTE_WORDS = 6 };
-  const char *start = elf->input->bytes + section->sh_offset;
-  for (uint64_t at = 0; at < section->sh_size;) {
-    Elf64_Nhdr note;
-    if (!span_fits(at, sizeof note, section->sh_size)) return false;
+  const char *start = elf->input->bytes + section->offset;
+  for (uint64_t at = 0; at < section->bytes;) {
+    struct elf_note note;
+    if (!span_fits(at, sizeof note, section->bytes)) return false;
     memcpy(&note, start + at, sizeof note);
-    at += sizeof note + round_up(note.n_namesz, 4);
-    if (!span_fits(at, note.n_descsz, section->sh_size)) return false;
-    for (size_t word = 1; note.n_type == TOOL_NOTE && word < TOOL_NOTE_WORDS && 4 * word + 4 <= note.n_descsz; word++)
-      if (load_number(start + at + 4 * word, 4) >= note.n_descsz) return false;
-    at += round_up(note.n_descsz, 4);
+    at += sizeof note + round_up(note.name_bytes, 4);
+    if (!span_fits(at, note.content_bytes, section->bytes)) return false;
+    for (size_t word = 1; note.type == TOOL_NOTE && word < TOOL_NOTE_WORDS && 4 * word + 4 <= note.content_bytes;
+         word++)
+      if (load_number(start + at + 4 * word, 4) >= note.content_bytes) return false;
+    at += round_up(note.content_bytes, 4);
   }
   return true;
 }
 
-static bool section_is_sound(const struct elf *elf, const Elf64_Shdr *section) {
-  uint64_t names = elf->header.e_shstrndx == SHN_XINDEX ? elf->sections[0].sh_link : elf->header.e_shstrndx;
-  if (!string_at(elf, names, section->sh_name) || section->sh_link >= elf->section_count) return false;
-  if (section->sh_addralign & (section->sh_addralign - 1)) return false;
-  switch (section->sh_type) {
-  case SHT_SYMTAB: return section->sh_entsize == sizeof(Elf64_Sym) && section->sh_size % sizeof(Elf64_Sym) == 0;
-  case SHT_NULL: return !section->sh_offset && section->sh_size <= elf->section_count;
-  case SHT_PROGBITS:
-  case SHT_NOBITS: return section->sh_flags & SHF_EXECINSTR || section->sh_info < elf->section_count;
-  case SHT_NOTE: return notes_are_sound(elf, section);
-  case SHT_REL:
-  case SHT_RELA: return relocations_are_sound(elf, section);
-  case SECTION_INFO: return section->sh_info < elf->section_count && attributes_are_sound(elf, section);
+static bool section_is_sound(const struct elf *elf, const struct elf_section *section) {
+  uint64_t names = elf->header.names_section == INDEX_ELSEWHERE ? elf->sections[0].link : elf->header.names_section;
+  if (!string_at(elf, names, section->name) || section->link >= elf->section_count) return false;
+  if (section->alignment & (section->alignment - 1)) return false;
+  switch (section->type) {
+  case SECTION_SYMBOLS:
+    return section->entry_bytes == sizeof(struct elf_symbol) && section->bytes % sizeof(struct elf_symbol) == 0;
+  case SECTION_UNUSED: return !section->offset && section->bytes <= elf->section_count;
+  case SECTION_DATA:
+  case SECTION_ZEROS: return section->flags & SECTION_IS_CODE || section->info < elf->section_count;
+  case SECTION_NOTES: return notes_are_sound(elf, section);
+  case SECTION_RELOCATIONS:
+  case SECTION_RELOCATIONS_WITH_ADDENDS: return relocations_are_sound(elf, section);
+  case SECTION_INFO: return section->info < elf->section_count && attributes_are_sound(elf, section);
   default: return true;
   }
 }
@@ -174,7 +176,7 @@ static bool is_parameter(const struct attribute *attribute) {
 }
 
 /* False if a parameter is missing or makes no sense. */
-static bool read_attributes(const struct elf *elf, const Elf64_Shdr *info, struct signature *kernel) {
+static bool read_attributes(const struct elf *elf, const struct elf_section *info, struct signature *kernel) {
   struct attribute attribute;
   for (uint64_t at = 0; next_attribute(elf, info, &at, &attribute);) {
     if (attribute.kind == ATTRIBUTE_REQUIRED_BLOCK && attribute.length == sizeof kernel->required_block)
@@ -191,13 +193,13 @@ static bool read_attributes(const struct elf *elf, const Elf64_Shdr *info, struc
 
 static kiln_status read_kernel(const struct elf *elf, const char *name, uint64_t code_section) {
   struct signature kernel = {.name = name, .symbol = name};
-  if (code_section == SHN_XINDEX) {
+  if (code_section == INDEX_ELSEWHERE) {
     kernel.traits = TRAIT_UNCHECKED;
     return binary_add_kernel(elf->input->contents, &kernel);
   }
   if (code_section >= elf->section_count || !elf->info_of[code_section])
     return FAIL_DAMAGED(elf->input, "the kernel \"%s\" has no attributes", name);
-  const Elf64_Shdr *info = &elf->sections[elf->info_of[code_section]];
+  const struct elf_section *info = &elf->sections[elf->info_of[code_section]];
   struct attribute attribute;
   for (uint64_t at = 0; next_attribute(elf, info, &at, &attribute);) kernel.parameter_count += is_parameter(&attribute);
 
@@ -210,24 +212,24 @@ static kiln_status read_kernel(const struct elf *elf, const char *name, uint64_t
   return status;
 }
 
-static bool lies_in_its_section(const struct elf *elf, const Elf64_Sym *symbol) {
-  if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx >= SHN_LORESERVE) return true;
-  if (symbol->st_shndx >= elf->section_count) return false;
-  const Elf64_Shdr *section = &elf->sections[symbol->st_shndx];
-  return !is_in_file(section) || span_fits(symbol->st_value, symbol->st_size, section->sh_size);
+static bool lies_in_its_section(const struct elf *elf, const struct elf_symbol *symbol) {
+  if (symbol->section == INDEX_UNDEFINED || symbol->section >= INDEX_FIRST_RESERVED) return true;
+  if (symbol->section >= elf->section_count) return false;
+  const struct elf_section *section = &elf->sections[symbol->section];
+  return !is_in_file(section) || span_fits(symbol->offset, symbol->bytes, section->bytes);
 }
 
-static kiln_status read_symbols(const struct elf *elf, const Elf64_Shdr *table) {
-  for (uint64_t at = 0; at < table->sh_size; at += sizeof(Elf64_Sym)) {
-    Elf64_Sym symbol;
-    memcpy(&symbol, elf->input->bytes + table->sh_offset + at, sizeof symbol);
-    const char *name = string_at(elf, table->sh_link, symbol.st_name);
+static kiln_status read_symbols(const struct elf *elf, const struct elf_section *table) {
+  for (uint64_t at = 0; at < table->bytes; at += sizeof(struct elf_symbol)) {
+    struct elf_symbol symbol;
+    memcpy(&symbol, elf->input->bytes + table->offset + at, sizeof symbol);
+    const char *name = string_at(elf, table->link, symbol.name);
     if (!name || !lies_in_its_section(elf, &symbol))
       return FAIL_DAMAGED(elf->input, "symbol %" PRIu64 " makes no sense", at / sizeof symbol);
-    if (symbol.st_shndx == SHN_UNDEF || !*name) continue;
-    unsigned type = ELF64_ST_TYPE(symbol.st_info);
-    if (type == STT_FUNC && symbol.st_other & SYMBOL_IS_KERNEL) KILN_TRY(read_kernel(elf, name, symbol.st_shndx));
-    if (type == STT_OBJECT || type == SYMBOL_TYPE_CUDA_OBJECT)
+    if (symbol.section == INDEX_UNDEFINED || !*name) continue;
+    unsigned type = symbol.binding_and_type & SYMBOL_TYPE_MASK;
+    if (type == SYMBOL_FUNCTION && symbol.flags & SYMBOL_IS_KERNEL) KILN_TRY(read_kernel(elf, name, symbol.section));
+    if (type == SYMBOL_OBJECT || type == SYMBOL_CUDA_OBJECT)
       KILN_TRY(binary_add_global(elf->input->contents, name, name));
   }
   return KILN_OK;
@@ -239,12 +241,12 @@ kiln_status inspect_cubin(struct inspection *input) {
   KILN_TRY(read_header(&elf));
   KILN_TRY(read_sections(&elf, &scratch));
   KILN_TRY(check_segments(&elf));
-  const Elf64_Shdr *symbols = NULL;
+  const struct elf_section *symbols = NULL;
   for (size_t i = 0; i < elf.section_count; i++) {
-    const Elf64_Shdr *section = &elf.sections[i];
+    const struct elf_section *section = &elf.sections[i];
     if (!section_is_sound(&elf, section)) return FAIL_DAMAGED(input, "section %zu makes no sense", i);
-    if (section->sh_type == SECTION_INFO && section->sh_info) elf.info_of[section->sh_info] = i;
-    if (section->sh_type == SHT_SYMTAB && !symbols) symbols = section;
+    if (section->type == SECTION_INFO && section->info) elf.info_of[section->info] = i;
+    if (section->type == SECTION_SYMBOLS && !symbols) symbols = section;
   }
   return symbols ? read_symbols(&elf, symbols) : FAIL_DAMAGED(input, "%s", "it has no symbols");
 }

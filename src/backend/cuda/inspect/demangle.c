@@ -79,22 +79,36 @@ static const struct cxx_type empty_list = {.kind = CXX_LIST, .text = ""};
 static const struct cxx_type *parse_type(struct parser *parser);
 static const struct cxx_type *parse_arguments(struct parser *parser);
 
-/* float4, uchar2, double4_32a and the like. */
-static kiln_type vector_element(const char *name) {
+/* Fills in the elements of float4, uchar2, double4_32a and the like. */
+static void recognise_vector(struct cxx_type *type) {
   static const struct {
     const char *prefix;
     kiln_type element;
-  } vectors[] = {{"char", KILN_I8},  {"uchar", KILN_U8},  {"short", KILN_I16},    {"ushort", KILN_U16},
-                 {"int", KILN_I32},  {"uint", KILN_U32},  {"longlong", KILN_I64}, {"ulonglong", KILN_U64},
-                 {"long", KILN_I64}, {"ulong", KILN_U64}, {"float", KILN_F32},    {"double", KILN_F64},
-                 {"dim", KILN_U32},  {"__half", KILN_F16}};
+  } vectors[] = {{"char", KILN_I8},  {"uchar", KILN_U8},   {"short", KILN_I16},         {"ushort", KILN_U16},
+                 {"int", KILN_I32},  {"uint", KILN_U32},   {"longlong", KILN_I64},      {"ulonglong", KILN_U64},
+                 {"long", KILN_I64}, {"ulong", KILN_U64},  {"float", KILN_F32},         {"double", KILN_F64},
+                 {"dim", KILN_U32},  {"__half", KILN_F16}, {"__nv_bfloat16", KILN_BF16}};
   for (size_t i = 0; i < COUNT_OF(vectors); i++) {
     size_t length = strlen(vectors[i].prefix);
-    if (strncmp(name, vectors[i].prefix, length) != 0 || name[length] < '1' || name[length] > '4') continue;
-    const char *rest = name + length + 1;
-    if (!*rest || strcmp(rest, "_16a") == 0 || strcmp(rest, "_32a") == 0) return vectors[i].element;
+    if (strncmp(type->text, vectors[i].prefix, length) != 0) continue;
+    const char *digit = type->text + length;
+    if (*digit < '1' || *digit > '4') continue;
+    bool is_wide = strcmp(digit + 1, "_32a") == 0;
+    if (digit[1] && !is_wide && strcmp(digit + 1, "_16a") != 0) continue;
+    type->element = vectors[i].element;
+    type->lanes = (uint32_t)(*digit - '0');
+    uint64_t natural = kiln_type_bytes(type->element) * (type->lanes == 3 ? 1 : type->lanes);
+    type->alignment = is_wide ? 32 : (uint32_t)min_u64(natural, 16);
   }
-  return KILN_UNTYPED;
+}
+
+static void recognise_short_float(struct cxx_type *type) {
+  if (strcmp(type->text, "__half") == 0) type->element = KILN_F16;
+  else if (strcmp(type->text, "__nv_bfloat16") == 0) type->element = KILN_BF16;
+  else return;
+  type->kind = CXX_NUMBER;
+  type->lanes = 1;
+  type->alignment = 2;
 }
 
 static const struct cxx_type *parse_identifier(struct parser *parser) {
@@ -108,9 +122,8 @@ static const struct cxx_type *parse_identifier(struct parser *parser) {
   bool hidden = strncmp(start, "_GLOBAL__N", 10) == 0 || strncmp(start, "_INTERNAL_", 10) == 0;
   struct cxx_type *name = make(parser, CXX_NAMED, "%.*s", hidden ? 0 : (int)length, start);
   if (!name) return NULL;
-  bool half = strcmp(name->text, "__half") == 0;
-  if (half) name->kind = CXX_NUMBER;
-  name->element = half ? KILN_F16 : vector_element(name->text);
+  recognise_short_float(name);
+  recognise_vector(name);
   return name;
 }
 
@@ -179,9 +192,9 @@ static struct name parse_name(struct parser *parser) {
 /* ---- Types ---- */
 
 static const struct cxx_type *parse_builtin(struct parser *parser) {
-#define NUMBER(code, name, type)                                    \
-  {                                                                 \
-    code, { .kind = CXX_NUMBER, .text = (name), .element = (type) } \
+#define NUMBER(code, name, type, bytes)                                                               \
+  {                                                                                                   \
+    code, { .kind = CXX_NUMBER, .text = (name), .element = (type), .lanes = 1, .alignment = (bytes) } \
   }
 #define OTHER(code, name)                       \
   {                                             \
@@ -191,25 +204,25 @@ static const struct cxx_type *parse_builtin(struct parser *parser) {
     const char *code;
     struct cxx_type type;
   } builtins[] = {
-      NUMBER("b", "bool", KILN_U8),
-      NUMBER("c", "char", (char)-1 < 0 ? KILN_I8 : KILN_U8),
-      NUMBER("a", "signed char", KILN_I8),
-      NUMBER("h", "unsigned char", KILN_U8),
-      NUMBER("s", "short", KILN_I16),
-      NUMBER("t", "unsigned short", KILN_U16),
-      NUMBER("i", "int", KILN_I32),
-      NUMBER("j", "unsigned int", KILN_U32),
-      NUMBER("l", "long", KILN_I64),
-      NUMBER("m", "unsigned long", KILN_U64),
-      NUMBER("x", "long long", KILN_I64),
-      NUMBER("y", "unsigned long long", KILN_U64),
-      NUMBER("f", "float", KILN_F32),
-      NUMBER("d", "double", KILN_F64),
-      NUMBER("w", "wchar_t", KILN_I32),
-      NUMBER("Du", "char8_t", KILN_U8),
-      NUMBER("Ds", "char16_t", KILN_U16),
-      NUMBER("Di", "char32_t", KILN_U32),
-      OTHER("v", "void"),
+      {"b", {.kind = CXX_NUMBER, .text = "bool", .element = KILN_U8, .lanes = 1, .alignment = 1, .is_bool = true}},
+      NUMBER("c", "char", (char)-1 < 0 ? KILN_I8 : KILN_U8, 1),
+      NUMBER("a", "signed char", KILN_I8, 1),
+      NUMBER("h", "unsigned char", KILN_U8, 1),
+      NUMBER("s", "short", KILN_I16, 2),
+      NUMBER("t", "unsigned short", KILN_U16, 2),
+      NUMBER("i", "int", KILN_I32, 4),
+      NUMBER("j", "unsigned int", KILN_U32, 4),
+      NUMBER("l", "long", KILN_I64, 8),
+      NUMBER("m", "unsigned long", KILN_U64, 8),
+      NUMBER("x", "long long", KILN_I64, 8),
+      NUMBER("y", "unsigned long long", KILN_U64, 8),
+      NUMBER("f", "float", KILN_F32, 4),
+      NUMBER("d", "double", KILN_F64, 8),
+      NUMBER("w", "wchar_t", KILN_I32, 4),
+      NUMBER("Du", "char8_t", KILN_U8, 1),
+      NUMBER("Ds", "char16_t", KILN_U16, 2),
+      NUMBER("Di", "char32_t", KILN_U32, 4),
+      {"v", {.kind = CXX_NAMED, .text = "void", .alignment = 1}},
       OTHER("n", "__int128"),
       OTHER("o", "unsigned __int128"),
       OTHER("e", "long double"),
@@ -245,8 +258,11 @@ static const struct cxx_type *derive(struct parser *parser, const struct cxx_typ
   struct cxx_type *derived = make(parser, type->kind, follows ? "%s%s" : "%s %s", follows ? type->text : change,
                                   follows ? change : type->text);
   if (!derived) return NULL;
-  derived->element = type->element;
-  derived->inner = type->inner;
+  const char *text = derived->text;
+  *derived = *type;
+  derived->text = text;
+  derived->is_const |= strcmp(change, "const") == 0;
+  if (*change == '[') derived->extent = max_u64(type->extent, 1) * strtoull(change + 1, NULL, 10);
   return derived;
 }
 
@@ -325,7 +341,7 @@ static const struct cxx_type *parse_literal(struct parser *parser) {
   int length = (int)strspn(digits, "0123456789");
   parser->next += length;
   if (!type || !length || !take(parser, "E")) return NULL;
-  if (strcmp(type->text, "bool") == 0) return make(parser, CXX_NAMED, "%s", *digits == '0' ? "false" : "true");
+  if (type->is_bool) return make(parser, CXX_NAMED, "%s", *digits == '0' ? "false" : "true");
   if (type->kind == CXX_NUMBER) return make(parser, CXX_NAMED, "%s%.*s", sign, length, digits);
   return make(parser, CXX_NAMED, "(%s)%s%.*s", type->text, sign, length, digits);
 }

@@ -16,7 +16,10 @@ struct cxx_type {
     CXX_LIST /* parameters, or template arguments */
   } kind;
   const char *text;
-  kiln_type element;            /* of a number, or of one of CUDA's vectors */
+  kiln_type element;         /* of a number, or of one of CUDA's vectors */
+  uint32_t lanes, alignment; /* where there is an `element` */
+  uint64_t extent;           /* of an array: how many of the above it holds in all. 0 for anything else */
+  bool is_const, is_bool;
   const struct cxx_type *inner; /* what a pointer points at; a function's parameters */
   const struct cxx_type **items;
   size_t count;

@@ -4,6 +4,7 @@
 #include "backend/cuda/inspect/inspect.h"
 #include "backend/cuda/inspect/unpack.h"
 #include "backend/cuda/module/target.h"
+#include "base/bytes.h"
 
 enum { HEADER_BYTES = 16, MIN_ENTRY_HEADER_BYTES = 64 };
 enum { KIND_PTX = 1, KIND_CUBIN = 2 };
@@ -29,8 +30,9 @@ static kiln_status read_entry_header(const struct inspection *fatbin, uint64_t *
                           .bytes = header + header_bytes};
     out->length = out->packing ? load_number(header + 16, 4) : padded_length;
     uint64_t options_at = load_number(header + 20, 4), name_at = load_number(header + 32, 4);
-    fits = out->length <= padded_length && out->unpacked_length <= BINARY_MAX_BYTES && out->architecture < 1000 &&
-           options_at <= header_bytes && span_fits(name_at, load_number(header + 36, 4), header_bytes);
+    fits = out->length <= min_u64(padded_length, BINARY_MAX_BYTES) && out->unpacked_length <= BINARY_MAX_BYTES &&
+           out->architecture < 1000 && options_at <= header_bytes &&
+           span_fits(name_at, load_number(header + 36, 4), header_bytes);
   }
   if (!fits) return FAIL_DAMAGED(fatbin, "the entry at byte %" PRIu64 " makes no sense", *at);
   *at += header_bytes + padded_length;
@@ -38,26 +40,27 @@ static kiln_status read_entry_header(const struct inspection *fatbin, uint64_t *
 }
 
 static kiln_status unpack(const struct inspection *fatbin, const struct entry *entry, struct text *out) {
-  if (entry->packing && entry->packing != PACKED_LZ4 && entry->packing != PACKED_ZSTD)
+  if (!entry->packing) {
+    text_append(out, entry->bytes, entry->length);
+    return text_status(out);
+  }
+  if (entry->packing != PACKED_LZ4 && entry->packing != PACKED_ZSTD)
     return FAIL(KILN_ERROR_UNSUPPORTED,
                 "%s is damaged, or compressed in a way that Kiln can't check; build it with nvcc --no-compress",
                 fatbin->name);
-  struct input from = {entry->bytes, entry->length};
-  struct output to = {.length = entry->packing ? entry->unpacked_length : entry->length};
-  to.start = (unsigned char *)text_extend(out, to.length);
-  if (!to.start) return FAIL_NO_MEMORY();
-  bool sound = entry->packing ? (entry->packing == PACKED_LZ4 ? lz4_unpack : zstd_unpack)(from, &to)
-                              : output_copy(&to, &from, from.left);
-  return sound ? KILN_OK
-               : FAIL_DAMAGED(fatbin, "its code for architecture %" PRIu64 " can't be unpacked", entry->architecture);
+  struct packed from = {entry->bytes, entry->length, entry->unpacked_length};
+  char *to = text_extend(out, from.unpacked_length);
+  if (!to) return FAIL_NO_MEMORY();
+  return entry->packing == PACKED_LZ4 ? unpack_lz4(fatbin, from, to) : unpack_zstd(fatbin, from, to);
 }
 
-static kiln_status read_entry(const struct entry *entry, struct inspection *out) {
+static kiln_status read_entry(struct inspection *fatbin, const struct entry *entry) {
   CLEANUP(text_free) struct text plain = {0};
-  KILN_TRY(unpack(out, entry, &plain));
-  out->bytes = plain.data;
-  out->length = plain.length;
-  return entry->kind == KIND_PTX ? inspect_ptx(out) : inspect_cubin(out);
+  KILN_TRY(unpack(fatbin, entry, &plain));
+  struct inspection inner = {fatbin->name, text_string(&plain), plain.length, .contents = fatbin->contents};
+  KILN_TRY(entry->kind == KIND_PTX ? inspect_ptx(&inner) : inspect_cubin(&inner));
+  fatbin->relocatable = inner.relocatable;
+  return KILN_OK;
 }
 
 kiln_status inspect_fatbin(struct inspection *fatbin, int device) {
@@ -68,26 +71,19 @@ kiln_status inspect_fatbin(struct inspection *fatbin, int device) {
     return FAIL_DAMAGED(fatbin, "%s", "its header makes no sense");
 
   /* The kernels are those of the entry that the driver will pick. */
-  CLEANUP(binary_free) struct binary best = {0};
+  struct entry best = {0};
   CLEANUP(text_free) struct text targets = {0};
   int best_fit = 0;
   for (uint64_t at = HEADER_BYTES; at < HEADER_BYTES + body;) {
     struct entry entry;
     KILN_TRY(read_entry_header(fatbin, &at, HEADER_BYTES + body, &entry));
     if (entry.kind != KIND_PTX && entry.kind != KIND_CUBIN) continue; /* such as input for link-time optimisation */
-    CLEANUP(binary_free) struct binary contents = {0};
-    struct inspection inner = {.name = fatbin->name, .contents = &contents};
-    KILN_TRY(read_entry(&entry, &inner));
-
     struct target target = {.architecture = (int)entry.architecture, .ptx = entry.kind == KIND_PTX};
     text_printf(&targets, "%s%s", targets.length ? ", " : "", target_name(target).text);
     if (target_fit(target, device) <= best_fit) continue;
     best_fit = target_fit(target, device);
-    fatbin->relocatable = inner.relocatable;
-    binary_free(&best);
-    best = contents;
-    contents = (struct binary){0};
+    best = entry;
   }
-  return best_fit ? binary_add_contents(fatbin->contents, &best)
+  return best_fit ? read_entry(fatbin, &best)
                   : target_fail_none(fatbin->name, targets.length ? targets.data : "no GPU", device);
 }

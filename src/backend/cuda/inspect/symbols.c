@@ -6,8 +6,6 @@
 
 #include "base/error.h"
 
-#define UNRESOLVED "typename "
-
 static kiln_status keep(struct binary *binary, struct text *text, const char **out) {
   const char *kept = text->out_of_memory ? NULL : arena_copy(&binary->arena, text->data, text->length);
   text_free(text);
@@ -26,35 +24,42 @@ static bool agree(const struct signature *kernel, const struct cxx_type *types) 
   return true;
 }
 
+static void describe_pointee(kiln_parameter *parameter, const struct cxx_type *pointee) {
+  if (pointee->is_const) parameter->flags |= KILN_PARAMETER_CONST;
+  if (pointee->kind == CXX_DEPENDENT) return;
+  parameter->pointee_bytes = kiln_type_bytes(pointee->element) * pointee->lanes * max_u64(pointee->extent, 1);
+  parameter->pointee_alignment = pointee->alignment;
+  if (pointee->kind == CXX_POINTER) parameter->pointee_bytes = parameter->pointee_alignment = sizeof(uint64_t);
+}
+
 static kiln_status set_type(struct binary *binary, kiln_parameter *parameter, const struct cxx_type *type) {
   const struct cxx_type *base = type->kind == CXX_POINTER ? type->inner : type;
   if (type->kind == CXX_POINTER) parameter->kind = KILN_PARAMETER_POINTER;
   else if (type->kind == CXX_NUMBER) parameter->kind = KILN_PARAMETER_NUMBER;
   else if (type->element || parameter->bytes > sizeof(uint64_t)) parameter->kind = KILN_PARAMETER_BYTES;
   /* Any other name may be an enum's as well as a struct's, so what the binary said stands. */
-  if (base->kind != CXX_DEPENDENT) parameter->type = base->element;
+  if (base->kind != CXX_DEPENDENT) {
+    parameter->type = base->element;
+    parameter->lanes = base->lanes;
+  }
+  if (type->is_bool) parameter->flags |= KILN_PARAMETER_BOOL;
+  if (type->kind == CXX_POINTER) describe_pointee(parameter, base);
   if (parameter->kind == KILN_PARAMETER_NUMBER && !parameter->type) parameter->kind = KILN_PARAMETER_UNKNOWN;
 
   struct text declaration = {0};
-  text_printf(&declaration, "%s%s", base->kind == CXX_DEPENDENT ? UNRESOLVED : "", type->text);
+  text_printf(&declaration, "%s%s", base->kind == CXX_DEPENDENT ? "typename " : "", type->text);
   return keep(binary, &declaration, &parameter->declaration);
 }
 
 kiln_status symbols_set_types(struct binary *binary, struct signature *kernel, const struct cxx_type *types) {
   if (!agree(kernel, types)) return KILN_OK;
-  for (size_t i = 0; i < types->count; i++) KILN_TRY(set_type(binary, &kernel->parameters[i], types->items[i]));
-  return KILN_OK;
-}
-
-bool symbols_leave_doubt(const struct signature *kernel) {
-  bool mangled = strcmp(kernel->name, kernel->symbol) != 0;
-  for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-    const kiln_parameter *parameter = &kernel->parameters[i];
-    if (!mangled || parameter->kind == KILN_PARAMETER_UNKNOWN || *parameter->declaration == '<' ||
-        strstr(parameter->declaration, UNRESOLVED))
-      return true;
+  kernel->types_in_doubt = false;
+  for (size_t i = 0; i < types->count; i++) {
+    const struct cxx_type *type = types->items[i], *base = type->kind == CXX_POINTER ? type->inner : type;
+    KILN_TRY(set_type(binary, &kernel->parameters[i], type));
+    kernel->types_in_doubt |= base->kind == CXX_DEPENDENT || kernel->parameters[i].kind == KILN_PARAMETER_UNKNOWN;
   }
-  return false;
+  return KILN_OK;
 }
 
 static kiln_status declare_by_size(struct binary *binary, kiln_parameter *parameter) {
@@ -68,6 +73,7 @@ static kiln_status declare_by_size(struct binary *binary, kiln_parameter *parame
 
 static kiln_status interpret_kernel(struct binary *binary, struct signature *kernel) {
   for (uint32_t i = 0; i < kernel->parameter_count; i++) KILN_TRY(declare_by_size(binary, &kernel->parameters[i]));
+  kernel->types_in_doubt = kernel->parameter_count > 0;
   CLEANUP(arena_free) struct arena scratch = {0};
   struct demangled symbol;
   KILN_TRY(demangle(kernel->symbol, &scratch, &symbol));

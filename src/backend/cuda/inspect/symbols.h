@@ -12,7 +12,4 @@ kiln_status symbols_interpret(struct binary *binary);
 /* Gives the kernel's parameters these types, unless their number or sizes disagree with the binary's. */
 kiln_status symbols_set_types(struct binary *binary, struct signature *kernel, const struct cxx_type *types);
 
-/* Whether the compiler could tell more of the kernel's parameters than its symbol has. */
-bool symbols_leave_doubt(const struct signature *kernel);
-
 #endif

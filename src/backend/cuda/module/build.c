@@ -1,4 +1,4 @@
-/* Turns each unit into a piece for this GPU, links them if need be, and loads the result. */
+/* Turns each unit into object code for this GPU, links them if need be, and loads the result. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +27,8 @@ static kiln_status check_runs_here(const char *name, const char *target_text, co
   return target_fail_none(name, target_text, architecture_of(device));
 }
 
-static kiln_status from_source(const struct unit *unit, const struct device *device, bool link, struct piece *out) {
+static kiln_status from_source(const struct unit *unit, const struct device *device, bool link,
+                               struct object_code *out) {
   struct compiler compiler;
   struct target target;
   KILN_TRY(compiler_open(&compiler));
@@ -42,14 +43,14 @@ static kiln_status from_source(const struct unit *unit, const struct device *dev
   return compile_unit(unit, &compiler, target, out->relocatable, &out->binary, NULL);
 }
 
-/* Checks the piece's binary. What it tells goes to `contents`. */
-static kiln_status inspect(struct piece *piece, const struct device *device, struct binary *contents) {
-  struct text *code = &piece->binary.code;
+/* Checks the object's binary. What it tells goes to `contents`. */
+static kiln_status inspect(struct object_code *object, const struct device *device, struct binary *contents) {
+  struct text *code = &object->binary.code;
   KILN_TRY(text_status(code));
-  struct inspection binary = {piece->name, text_string(code), code->length, .contents = contents};
+  struct inspection binary = {object->name, text_string(code), code->length, .contents = contents};
   KILN_TRY(inspect_binary(&binary, architecture_of(device)));
-  piece->relocatable = binary.relocatable;
-  return check_runs_here(piece->name, contents->target, device);
+  object->relocatable = binary.relocatable;
+  return check_runs_here(object->name, contents->target, device);
 }
 
 /* PTX is text, and may have been through an editor. */
@@ -59,7 +60,7 @@ static bool needs_cleaning(const struct text *bytes) {
   return binary_format_of(bytes) == BINARY_PTX && strchr(start, '\r') && strlen(start) + 1 >= bytes->length;
 }
 
-static kiln_status from_binary(const struct unit *unit, const struct device *device, struct piece *out) {
+static kiln_status from_binary(const struct unit *unit, const struct device *device, struct object_code *out) {
   if (needs_cleaning(&unit->text))
     KILN_TRY(source_clean(unit->name, unit->text.data, unit->text.length, &out->binary.code));
   else text_append(&out->binary.code, unit->text.data, unit->text.length);
@@ -67,7 +68,7 @@ static kiln_status from_binary(const struct unit *unit, const struct device *dev
   return symbols_interpret(&out->binary);
 }
 
-static kiln_status from_bundle(const struct unit *unit, const struct device *device, struct piece *out) {
+static kiln_status from_bundle(const struct unit *unit, const struct device *device, struct object_code *out) {
   const struct binary *best = NULL;
   int best_fit = 0;
   CLEANUP(text_free) struct text targets = {0};
@@ -89,7 +90,8 @@ static kiln_status from_bundle(const struct unit *unit, const struct device *dev
   return binary_add_contents(&out->binary, best);
 }
 
-static kiln_status make_piece(const struct unit *unit, const struct device *device, bool link, struct piece *out) {
+static kiln_status make_object(const struct unit *unit, const struct device *device, bool link,
+                               struct object_code *out) {
   out->name = unit->name;
   if (unit->language != KILN_LANGUAGE_BINARY) return from_source(unit, device, link, out);
   KILN_TRY(unit->bundled.all.count ? from_bundle(unit, device, out) : from_binary(unit, device, out));
@@ -98,25 +100,25 @@ static kiln_status make_piece(const struct unit *unit, const struct device *devi
   return KILN_OK;
 }
 
-static kiln_status assemble(struct native_module *module, const struct build *build, struct piece *pieces,
+static kiln_status assemble(struct native_module *module, const struct build *build, struct object_code *objects,
                             struct binary *out) {
   for (size_t i = 0; i < build->count; i++)
-    KILN_TRY(make_piece(&build->units[i], module->context->device, build->link, &pieces[i]));
-  if (build->link || pieces->relocatable) {
-    KILN_TRY(link_pieces(module->context, pieces, build->count, out));
-    for (size_t i = 0; i < build->count; i++) KILN_TRY(binary_add_contents(out, &pieces[i].binary));
+    KILN_TRY(make_object(&build->units[i], module->context->device, build->link, &objects[i]));
+  if (build->link || objects->relocatable) {
+    KILN_TRY(link_objects(module->context, objects, build->count, out));
+    for (size_t i = 0; i < build->count; i++) KILN_TRY(binary_add_contents(out, &objects[i].binary));
   } else {
-    *out = pieces->binary;
-    pieces->binary = (struct binary){0};
+    *out = objects->binary;
+    objects->binary = (struct binary){0};
   }
-  return load_binary(module, pieces->name, out);
+  return load_binary(module, objects->name, out);
 }
 
 kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct binary *out) {
-  struct piece *pieces = calloc(build->count, sizeof *pieces);
-  if (!pieces) return FAIL_NO_MEMORY();
-  kiln_status status = assemble(module, build, pieces, out);
-  for (size_t i = 0; i < build->count; i++) binary_free(&pieces[i].binary);
-  free(pieces);
+  struct object_code *objects = calloc(build->count, sizeof *objects);
+  if (!objects) return FAIL_NO_MEMORY();
+  kiln_status status = assemble(module, build, objects, out);
+  for (size_t i = 0; i < build->count; i++) binary_free(&objects[i].binary);
+  free(objects);
   return status;
 }

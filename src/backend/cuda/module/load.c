@@ -75,19 +75,19 @@ static kiln_status fail_linking(CUresult result, const struct jit_log *log) {
 }
 
 static kiln_status run_linker(CUlinkState linker, const struct jit_log *log, const struct device *device,
-                              const struct piece *pieces, size_t count, struct binary *out) {
+                              const struct object_code *objects, size_t count, struct binary *out) {
   static const CUjitInputType types[] = {
       [BINARY_PTX] = CU_JIT_INPUT_PTX, [BINARY_CUBIN] = CU_JIT_INPUT_CUBIN, [BINARY_FATBIN] = CU_JIT_INPUT_FATBINARY};
   for (size_t i = 0; i < count; i++) {
-    const struct text *binary = &pieces[i].binary.code;
+    const struct text *binary = &objects[i].binary.code;
     enum binary_format format = binary_format_of(binary);
     CUresult result = cuLinkAddData(linker, types[format], binary->data, binary->length + (format == BINARY_PTX),
-                                    pieces[i].name, 0, NULL, NULL);
+                                    objects[i].name, 0, NULL, NULL);
     if (result == CUDA_SUCCESS) continue;
-    bool too_new = (int)pieces[i].binary.compiler_version > driver_version_of(device);
+    bool too_new = (int)objects[i].binary.compiler_version > driver_version_of(device);
     if (too_new) result = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     if (result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION) return fail_linking(result, log);
-    return fail_binary(result, device, pieces[i].name, &pieces[i].binary, log);
+    return fail_binary(result, device, objects[i].name, &objects[i].binary, log);
   }
   void *cubin;
   size_t bytes;
@@ -97,13 +97,14 @@ static kiln_status run_linker(CUlinkState linker, const struct jit_log *log, con
   return text_status(&out->code);
 }
 
-kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct binary *out) {
+kiln_status link_objects(struct native_context *context, const struct object_code *objects, size_t count,
+                         struct binary *out) {
   CUDA_ENTER(context);
   struct jit_log log;
   jit_log_start(&log);
   CUlinkState linker;
   KILN_TRY(cuda_check(cuLinkCreate(COUNT_OF(log.options), log.options, log.values, &linker), "starting the linker"));
-  kiln_status status = run_linker(linker, &log, context->device, pieces, count, out);
+  kiln_status status = run_linker(linker, &log, context->device, objects, count, out);
   cuLinkDestroy(linker);
   return status;
 }

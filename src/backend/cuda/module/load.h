@@ -5,7 +5,7 @@
 #include "backend/module.h"
 
 /* One unit, ready to be loaded or linked. */
-struct piece {
+struct object_code {
   const char *name;
   struct binary binary;
   bool relocatable;
@@ -22,7 +22,8 @@ static inline int driver_version_of(const struct device *device) {
 /* `name` is for messages. */
 kiln_status load_binary(struct native_module *module, const char *name, const struct binary *binary);
 
-/* Sets the binary of `out`. */
-kiln_status link_pieces(struct native_context *context, const struct piece *pieces, size_t count, struct binary *out);
+/* Sets the code of `out`. */
+kiln_status link_objects(struct native_context *context, const struct object_code *objects, size_t count,
+                         struct binary *out);
 
 #endif

@@ -19,7 +19,7 @@ bool unit_is_relocatable(const struct unit *unit) {
   return false;
 }
 
-struct job {
+struct compilation {
   const struct unit *unit;
   const struct compiler *compiler;
   struct target target;
@@ -29,28 +29,29 @@ struct job {
   struct declarations declarations;
 };
 
-static void job_free(struct job *job) {
-  program_free(&job->program);
-  text_free(&job->ptx);
-  declarations_free(&job->declarations);
+static void compilation_free(struct compilation *compilation) {
+  program_free(&compilation->program);
+  text_free(&compilation->ptx);
+  declarations_free(&compilation->declarations);
 }
 
-/* Leaves the binary with its binary, and with the kernels and globals that the PTX lists. */
-static kiln_status run(struct job *job, struct binary *out) {
-  struct program *program = &job->program;
-  const struct unit *unit = job->unit;
-  KILN_TRY(program_add_option(program, "-arch=%s", target_name(job->target).text));
-  if (job->relocatable && !unit_is_relocatable(unit)) KILN_TRY(program_add_option(program, "-rdc=true"));
-  if (job->compiler->version >= FIRST_WITH_OWN_CACHE) KILN_TRY(program_add_default(program, "--no-cache"));
+/* Gives `out` its code, and the kernels and globals that the PTX lists. */
+static kiln_status run(struct compilation *compilation, struct binary *out) {
+  struct program *program = &compilation->program;
+  const struct unit *unit = compilation->unit;
+  KILN_TRY(program_add_option(program, "-arch=%s", target_name(compilation->target).text));
+  if (compilation->relocatable && !unit_is_relocatable(unit)) KILN_TRY(program_add_option(program, "-rdc=true"));
+  if (compilation->compiler->version >= FIRST_WITH_OWN_CACHE) KILN_TRY(program_add_default(program, "--no-cache"));
   if (unit->options.flags & OPTION_NO_WARNINGS) KILN_TRY(program_add_default(program, "--disable-warnings"));
 
   KILN_TRY(program_run(program, unit->kernels, &out->log));
   if (unit->options.flags & OPTION_WARNINGS_ARE_ERRORS &&
       strstr(text_string(&out->log), "): warning")) /* NVRTC has no -Werror */
     return FAIL(KILN_ERROR_COMPILE, "%s has warnings, which -Werror makes errors:\n%s", unit->name, out->log.data);
-  KILN_TRY(program_output(program, job->target.ptx, &out->code));
-  KILN_TRY(program_output(program, true, &job->ptx));
-  KILN_TRY(inspect_ptx(&(struct inspection){unit->name, job->ptx.data, job->ptx.length, .contents = out}));
+  KILN_TRY(program_output(program, compilation->target.ptx, &out->code));
+  KILN_TRY(program_output(program, true, &compilation->ptx));
+  KILN_TRY(
+      inspect_ptx(&(struct inspection){unit->name, compilation->ptx.data, compilation->ptx.length, .contents = out}));
   return symbols_interpret(out);
 }
 
@@ -61,31 +62,32 @@ static kiln_status drop_suffix(struct binary *binary, struct global *global) {
   return global->name ? KILN_OK : FAIL_NO_MEMORY();
 }
 
-static kiln_status compile_opencl_c(struct job *job, struct binary *out) {
-  struct translate_input input = {text_string(&job->unit->text), &job->unit->options, job->relocatable};
+static kiln_status compile_opencl_c(struct compilation *compilation, struct binary *out) {
+  struct translate_input input = {text_string(&compilation->unit->text), &compilation->unit->options,
+                                  compilation->relocatable};
   struct translation translation;
-  KILN_TRY(translate(&input, &job->program.arena, &translation));
-  job->program.source = translation.source;
+  KILN_TRY(translate(&input, &compilation->program.arena, &translation));
+  compilation->program.source = translation.source;
   for (const char *const *option = translation.nvrtc_options; *option; option++)
-    KILN_TRY(program_add_default(&job->program, *option));
-  KILN_TRY(run(job, out));
+    KILN_TRY(program_add_default(&compilation->program, *option));
+  KILN_TRY(run(compilation, out));
 
   for (size_t i = 0; i < out->globals.count; i++) KILN_TRY(drop_suffix(out, &out->globals.items[i]));
   out->kernels.count = 0; /* the translator knows them better than the PTX does */
   for (size_t i = 0; i < translation.signatures.count; i++) {
     struct signature kernel = translation.signatures.items[i];
-    if (job->target.architecture < FIRST_WITH_EARLY_LAUNCH) kernel.traits &= ~(uint32_t)TRAIT_EARLY_LAUNCH;
+    if (compilation->target.architecture < FIRST_WITH_EARLY_LAUNCH) kernel.traits &= ~(uint32_t)TRAIT_EARLY_LAUNCH;
     KILN_TRY(binary_add_kernel(out, &kernel));
   }
   return KILN_OK;
 }
 
 /* An instance goes by the name that it was asked for under, which may use typedefs and default arguments. */
-static kiln_status name_instances(const struct job *job, struct binary *binary) {
+static kiln_status name_instances(const struct compilation *compilation, struct binary *binary) {
   size_t unnamed = binary->kernels.count; /* those that have been named are moved behind these */
-  for (const char *const *name = job->unit->kernels; name && *name; name++) {
+  for (const char *const *name = compilation->unit->kernels; name && *name; name++) {
     const char *symbol;
-    nvrtcResult result = nvrtcGetLoweredName(job->program.handle, *name, &symbol);
+    nvrtcResult result = nvrtcGetLoweredName(compilation->program.handle, *name, &symbol);
     if (result != NVRTC_SUCCESS) return nvrtc_failure(result, *name);
     struct signature *kernels = binary->kernels.items;
     size_t index = 0;
@@ -103,31 +105,33 @@ static kiln_status name_instances(const struct job *job, struct binary *binary) 
   return KILN_OK;
 }
 
-static kiln_status compile_cuda(struct job *job, struct binary *out) {
-  const struct unit *unit = job->unit;
-  job->program.source = text_string(&unit->text);
-  KILN_TRY(program_add_environment(&job->program, unit));
-  KILN_TRY(run(job, out));
-  KILN_TRY(name_instances(job, out));
+static kiln_status compile_cuda(struct compilation *compilation, struct binary *out) {
+  const struct unit *unit = compilation->unit;
+  compilation->program.source = text_string(&unit->text);
+  KILN_TRY(program_add_environment(&compilation->program, unit));
+  KILN_TRY(run(compilation, out));
+  KILN_TRY(name_instances(compilation, out));
 
-  KILN_TRY(declarations_scan(&job->declarations, text_string(&unit->text)));
+  KILN_TRY(declarations_scan(&compilation->declarations, text_string(&unit->text)));
   for (size_t i = 0; i < unit->includes.files.count; i++)
     if (unit->includes.files.items[i].text)
-      KILN_TRY(declarations_scan(&job->declarations, unit->includes.files.items[i].text));
-  KILN_TRY(probe_parameters(&job->program, job->compiler, &job->declarations, out));
-  return declarations_name_parameters(&job->declarations, out);
+      KILN_TRY(declarations_scan(&compilation->declarations, unit->includes.files.items[i].text));
+  KILN_TRY(probe_parameters(&compilation->program, compilation->compiler, &compilation->declarations, out));
+  return declarations_name_parameters(&compilation->declarations, out);
 }
 
 kiln_status compile_unit(const struct unit *unit, const struct compiler *compiler, struct target target,
                          bool relocatable, struct binary *out, struct text *ptx) {
-  CLEANUP(job_free) struct job job = {unit, compiler, target, relocatable, .program = {.name = unit->name}};
-  KILN_TRY(program_add_vendor_options(&job.program, &unit->options));
-  KILN_TRY(unit->language == KILN_LANGUAGE_CUDA ? compile_cuda(&job, out) : compile_opencl_c(&job, out));
+  CLEANUP(compilation_free)
+  struct compilation compilation = {unit, compiler, target, relocatable, .program = {.name = unit->name}};
+  KILN_TRY(program_add_vendor_options(&compilation.program, &unit->options));
+  KILN_TRY(unit->language == KILN_LANGUAGE_CUDA ? compile_cuda(&compilation, out)
+                                                : compile_opencl_c(&compilation, out));
   snprintf(out->target, sizeof out->target, "%s", target_name(target).text);
   out->compiler_version = compiler->version;
   if (!ptx) return KILN_OK;
-  *ptx = job.ptx;
-  job.ptx = (struct text){0};
+  *ptx = compilation.ptx;
+  compilation.ptx = (struct text){0};
   return KILN_OK;
 }
 

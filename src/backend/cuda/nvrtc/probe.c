@@ -92,7 +92,7 @@ kiln_status probe_parameters(struct program *program, const struct compiler *com
     struct question question = {.kernel = &binary->kernels.items[i]};
     snprintf(question.expression, sizeof question.expression, "__kiln_probe<__kiln_question_%u>",
              (unsigned)probe.questions.count);
-    if (symbols_leave_doubt(question.kernel)) KILN_TRY(ARRAY_PUSH(probe.questions, question));
+    if (question.kernel->types_in_doubt) KILN_TRY(ARRAY_PUSH(probe.questions, question));
   }
   if (!probe.questions.count) return KILN_OK;
   if (compiler->version >= 12080) KILN_TRY(program_add_default(program, "-fdevice-syntax-only"));

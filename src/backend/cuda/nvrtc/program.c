@@ -190,7 +190,9 @@ static kiln_status add_headers(struct program *program, const struct unit *unit)
   }
   if (by_name) return KILN_OK;
   for (size_t i = 0; i < unit->headers.count; i++) KILN_TRY(add_header_in_memory(program, &unit->headers.items[i]));
-  return add_header(program, "kiln/kernel.h", embedded_text("kiln/kernel.h"));
+  for (const struct embedded_file *file = embedded_files; file->name; file++)
+    if (strncmp(file->name, "kiln/", strlen("kiln/")) == 0) KILN_TRY(add_header(program, file->name, file->text));
+  return KILN_OK;
 }
 
 static kiln_status add_folder(const char *folder, void *program) { return program_add_option(program, "-I%s", folder); }
