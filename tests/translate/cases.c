@@ -2,6 +2,8 @@
 
 #include <glob.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "test.h"
 
@@ -47,32 +49,77 @@ bool run_case(kiln_context context, const char *path, struct notes *notes) {
   return false;
 }
 
-static bool compare(const char *path, int item, const int64_t *got, const int64_t *want) {
-  bool right = got[0] != 0;
-  if (!right) print_error("%s: item %d noted nothing\n", path, item);
-  for (int i = 0; i < WORDS_PER_ITEM; i += 2) {
-    if (got[i] < 0) print_error("%s:%" PRId64 ": doesn't hold for item %d\n", path, -got[i], item);
-    else if (got[i] != want[i] || got[i + 1] != want[i + 1])
-      print_error("%s:%" PRId64 ": item %d noted %" PRId64 ", and the reference %" PRId64 " at line %" PRId64 "\n",
-                  path, got[i], item, got[i + 1], want[i + 1], want[i]);
-    else continue;
-    right = false;
+/* NAME.expected has a row for each NOTE that is reached, in order: what each work-item notes, or one value for all. */
+static FILE *open_expected(const char *path, const char *mode) {
+  char name[256];
+  snprintf(name, sizeof name, "%.*s.expected", (int)(strlen(path) - strlen(".cl")), path);
+  return fopen(name, mode);
+}
+
+struct values {
+  struct note of[CASE_ITEMS][NOTES_PER_ITEM];
+  int rows;
+};
+
+/* Sets the NOTEs apart from the EXPECTs, and gives whether all of those held. */
+static bool gather_values(const char *path, const struct notes *notes, struct values *values) {
+  memset(values, 0, sizeof *values);
+  for (int item = 0; item < CASE_ITEMS; item++) {
+    const struct note *first = notes->of[item];
+    bool held = first->line != 0;
+    if (!held) print_error("%s: item %d noted nothing\n", path, item);
+    int row = 0;
+    for (const struct note *note = first; note < first + NOTES_PER_ITEM && note->line; note++) {
+      if (note->line > 0) values->of[item][row++] = *note;
+      if (note->line > 0 || note->value) continue;
+      print_error("%s:%" PRId64 ": doesn't hold for item %d\n", path, -note->line, item);
+      held = false;
+    }
+    if (!held) return false;
+    if (row > values->rows) values->rows = row;
   }
-  return right;
+  return true;
+}
+
+static bool row_matches(const char *path, const struct values *values, int row, char *text) {
+  int64_t expected = 0;
+  for (int item = 0; item < CASE_ITEMS; item++) {
+    if (*text != '\n') expected = strtoll(text, &text, 10);
+    const struct note *note = &values->of[item][row];
+    if (note->value == expected) continue;
+    print_error("%s:%" PRId64 ": item %d noted %" PRId64 ", and row %d expects %" PRId64 "\n", path, note->line, item,
+                note->value, row + 1, expected);
+    return false;
+  }
+  return true;
 }
 
 bool notes_are_right(const char *path, const struct notes *notes) {
-  static struct notes reference;
-  kiln_context cpu;
-  if (kiln_context_create(KILN_CONTEXT_DESC(.device = "cpu"), &cpu) == KILN_OK) {
-    bool ran = run_case(cpu, path, &reference);
-    assert_ok(kiln_context_destroy(cpu));
-    if (!ran) return false;
-  } else {
-    print_message("%s: there is no OpenCL CPU device to compare with, so only EXPECTs count\n", path);
-    reference = *notes;
+  static struct values values;
+  if (!gather_values(path, notes, &values)) return false;
+  FILE *file = open_expected(path, "r");
+  char text[CASE_ITEMS * 24];
+  bool right = true;
+  int rows = 0;
+  for (; file && rows < NOTES_PER_ITEM && fgets(text, sizeof text, file); rows++)
+    right &= row_matches(path, &values, rows, text);
+  if (file) fclose(file);
+  if (rows != values.rows) print_error("%s: %d values were noted, and %d are expected\n", path, values.rows, rows);
+  return right && rows == values.rows;
+}
+
+bool record_notes(const char *path, const struct notes *notes) {
+  static struct values values;
+  if (!gather_values(path, notes, &values)) return false;
+  if (!values.rows) return true;
+  FILE *file = open_expected(path, "w");
+  assert_non_null(file);
+  for (int row = 0; row < values.rows; row++) {
+    bool all_agree = true;
+    for (int item = 0; item < CASE_ITEMS; item++) all_agree &= values.of[item][row].value == values.of[0][row].value;
+    for (int item = 0; item < (all_agree ? 1 : CASE_ITEMS); item++)
+      fprintf(file, "%s%" PRId64, item ? " " : "", values.of[item][row].value);
+    fputc('\n', file);
   }
-  for (int item = 0; item < CASE_ITEMS; item++)
-    if (!compare(path, item, notes->words[item], reference.words[item])) return false;
-  return true;
+  return fclose(file) == 0;
 }

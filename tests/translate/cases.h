@@ -6,10 +6,15 @@
 
 #include <kiln/kiln.h>
 
-enum { CASE_ITEMS = 32, WORDS_PER_ITEM = 512, CASE_INPUTS = 64, CASE_LOCAL_BYTES = 257 };
+enum { CASE_ITEMS = 32, NOTES_PER_ITEM = 256, CASE_INPUTS = 64, CASE_LOCAL_BYTES = 257 };
+
+struct note {
+  int64_t line; /* negated for an EXPECT, whose value is whether it held */
+  int64_t value;
+};
 
 struct notes {
-  int64_t words[CASE_ITEMS][WORDS_PER_ITEM];
+  struct note of[CASE_ITEMS][NOTES_PER_ITEM];
 };
 
 /* Calls `check` for each case's path, and fails the test at the end if any call gave false. */
@@ -21,7 +26,10 @@ const int *case_input(void);
 /* Prints why, if it gives false. */
 bool run_case(kiln_context context, const char *path, struct notes *notes);
 
-/* Whether every EXPECT held, and the notes are those of the machine's OpenCL CPU device, if it has one. */
+/* Whether every EXPECT held, and every NOTE has the value in the case's .expected file. */
 bool notes_are_right(const char *path, const struct notes *notes);
+
+/* Writes that file. `translate_on_devices record` does so for every case, with the values of the OpenCL CPU device. */
+bool record_notes(const char *path, const struct notes *notes);
 
 #endif

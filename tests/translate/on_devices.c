@@ -188,7 +188,21 @@ TEST(helpers_in_cuda) {
   check_helpers("helpers.cu");
 }
 
+/* The expected values never come from Kiln's own translation. */
+static bool record(const char *path) {
+  static struct notes notes;
+  kiln_context cpu;
+  assert_ok(kiln_context_create(KILN_CONTEXT_DESC(.device = "cpu"), &cpu));
+  bool recorded = run_case(cpu, path, &notes) && record_notes(path, &notes);
+  assert_ok(kiln_context_destroy(cpu));
+  return recorded;
+}
+
 int main(int argc, char **argv) {
+  if (argc == 2 && strcmp(argv[1], "record") == 0) {
+    for_each_case(record);
+    return 0;
+  }
   if (is_role(argc, argv, "print")) {
     assert_ok(KILN_LAUNCH(rig.stream, make_kernel(printing_source, "run"), kiln_threads(1), 7));
     assert_ok(kiln_stream_sync(rig.stream));

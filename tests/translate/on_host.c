@@ -1,4 +1,4 @@
-/* Each case, translated and run on the host, against the OpenCL CPU device. */
+/* Each case, translated and run on the host. */
 #include <stdio.h>
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-/* A case is a kernel that notes values, each with its line. Every device must note the same ones as the reference.
+/* A case is a kernel that notes values, each with its line. They must be those in its .expected file.
  * It runs on 8 x 2 x 2 work-items in groups of 4 x 2 x 1, and in[i] is i, which the compilers can't know. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
@@ -12,5 +12,5 @@
 #define NOTE2(...) (NOTE((__VA_ARGS__).x), NOTE((__VA_ARGS__).y))
 #define NOTE4(...) (NOTE2((__VA_ARGS__).lo), NOTE2((__VA_ARGS__).hi))
 
-/* What the specification settles is checked by itself, in case the reference is wrong too. */
-#define EXPECT(...) (notes[0] = (__VA_ARGS__) ? __LINE__ : -__LINE__, notes += 2)
+/* What the specification settles is checked by itself, since the expected values come from another compiler. */
+#define EXPECT(...) (notes[0] = -__LINE__, notes[1] = (__VA_ARGS__) ? 1 : 0, notes += 2)
