@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "clc/lexer.h"
+#include "os/file_stamp.h"
 
 enum { UNSAFE_MATH = OPTION_UNSAFE_MATH | OPTION_NO_SIGNED_ZEROS | OPTION_MAD_ENABLE };
 
@@ -79,9 +80,28 @@ static kiln_status add_macro(struct options *options, char letter, const char *d
   return ARRAY_PUSH(options->macros, macro);
 }
 
+/* Whether a folder's name goes on with what looks like a further option: "-I . -D A=1". A lone dash is common in names.
+ */
+static bool folder_holds_option(const char *folder) {
+  for (const char *blank = folder; (blank = strpbrk(blank, " \t")); blank++) {
+    const char *word = blank + 1;
+    if (word[0] != '-' || !word[1]) continue;
+    bool is_w = word[1] == 'w' && strchr(" \t", word[2]);
+    if (is_w || strchr("DUI", word[1]) || has_prefix(word, "-cl-") || has_prefix(word, "-Werror")) return true;
+  }
+  return false;
+}
+
+static bool path_exists(const char *path) {
+  CLEANUP(text_free) struct text parent = {0};
+  return file_real_folder(path, &parent);
+}
+
 static kiln_status add_include_folder(struct options *options, const char *folder) {
   size_t length = strlen(folder);
-  bool quoted = length > 2 && folder[0] == '"' && folder[length - 1] == '"'; /* as clBuildProgram needs for spaces */
+  bool quoted =
+      length > 2 && strchr(folder + 1, '"') == folder + length - 1 && folder[0] == '"'; /* as for clBuildProgram */
+  if (!quoted && folder_holds_option(folder) && !path_exists(folder)) return refuse_joined(folder);
   KILN_TRY(keep(options, folder + quoted, quoted ? length - 2 : length, &folder));
   return ARRAY_PUSH(options->include_folders, folder);
 }

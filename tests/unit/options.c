@@ -22,6 +22,7 @@ TEST(an_option_may_be_one_item_or_two) {
   assert_describes_as(&key, true);
   assert_ok(PARSE("-DX=2", "-Imy folder"));
   assert_describes_as(&key, false);
+  assert_ok(PARSE("-Ikernels - copy", "-I\"old -DEBUG\""));
 }
 
 TEST(sorts_options_by_who_reads_them) {
@@ -36,9 +37,11 @@ TEST(sorts_options_by_who_reads_them) {
 
 TEST(refuses_malformed_options) {
   static const char *const cases[][2] = {
-      {"-D", "needs a macro's name"},  {"-I", "needs a folder"},           {"-D1=2", "doesn't name a macro"},
-      {"-DA=1\n#error", "line break"}, {"-DA=1 -DB=2", "several options"}, {"-w -Werror", "several options"},
-      {"-cl-mad-enabled", "spelling"}, {"-cl-std=1.2", "-cl-std=CL1.2"},
+      {"-D", "needs a macro's name"},         {"-I", "needs a folder"},
+      {"-D1=2", "doesn't name a macro"},      {"-DA=1\n#error", "line break"},
+      {"-DA=1 -DB=2", "several options"},     {"-w -Werror", "several options"},
+      {"-cl-mad-enabled", "spelling"},        {"-cl-std=1.2", "-cl-std=CL1.2"},
+      {"-I . -D SCALE=3", "several options"}, {"-I\"a b\" -I\"c\"", "several options"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     assert_fails(PARSE("-DGOOD", cases[i][0]), KILN_ERROR_INVALID_ARGUMENT, cases[i][1]);
