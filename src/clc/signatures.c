@@ -2,7 +2,7 @@
 
 #include "clc/parse/parser.h"
 
-struct job {
+struct signatures_request {
   const char *expanded;
   struct arena *arena;
   struct signatures *out;
@@ -46,8 +46,8 @@ static void write_probe(const struct parser *p, struct text *probe) {
 }
 
 static void read_program(struct parser *p, void *context) {
-  const struct job *job = context;
-  parser_start(p, job->expanded);
+  const struct signatures_request *request = context;
+  parser_start(p, request->expanded);
   while (p->cursor.token.kind != TOKEN_END) {
     struct cursor start = p->cursor;
     kiln_status status = parser_try(p, read_declaration, NULL);
@@ -59,14 +59,15 @@ static void read_program(struct parser *p, void *context) {
     do skip_declaration(p);
     while (p->cursor.token.text < fault);
   }
-  *job->out = describe_kernels(p, job->arena);
-  write_probe(p, job->probe);
+  *request->out = describe_kernels(p, request->arena);
+  write_probe(p, request->probe);
 }
 
 kiln_status signatures_parse(const char *expanded, struct arena *arena, struct signatures *out, struct text *probe) {
   struct parser parser = {.signatures_only = true};
-  struct job job = {expanded, arena, out, probe};
-  kiln_status status = parser_try(&parser, read_program, &job) == KILN_OK ? text_status(probe) : parser_report(&parser);
+  struct signatures_request request = {expanded, arena, out, probe};
+  kiln_status status =
+      parser_try(&parser, read_program, &request) == KILN_OK ? text_status(probe) : parser_report(&parser);
   arena_free(&parser.arena);
   return status;
 }

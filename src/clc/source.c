@@ -3,83 +3,95 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "os/encoding.h"
 #include "os/file.h"
 
-enum { REPLACEMENT_CHARACTER = 0xfffd };
+static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-static void put_utf8(struct text *out, uint32_t code) {
-  static const uint8_t lead[] = {0x00, 0xc0, 0xe0, 0xf0};
-  int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  text_putc(out, (char)(lead[trailing] | code >> 6 * trailing));
-  while (trailing--) text_putc(out, (char)(0x80 | (code >> 6 * trailing & 0x3f)));
-}
-
-/* The length of the multi-byte character at `at`; 0 if it isn't valid UTF-8. */
-static size_t utf8_length(const uint8_t *at, const uint8_t *end) {
-  if (at[0] < 0xc2 || at[0] > 0xf4) return 0;
-  size_t length = 2 + (at[0] >= 0xe0) + (at[0] >= 0xf0);
-  if ((size_t)(end - at) < length) return 0;
-  for (size_t i = 1; i < length; i++)
-    if ((at[i] & 0xc0) != 0x80) return 0;
-  bool overlong = (at[0] == 0xe0 && at[1] < 0xa0) || (at[0] == 0xf0 && at[1] < 0x90);
-  bool unassignable = (at[0] == 0xed && at[1] >= 0xa0) || (at[0] == 0xf4 && at[1] >= 0x90);
-  return overlong || unassignable ? 0 : length;
-}
-
-static bool starts_with(const uint8_t *bytes, size_t length, const char *mark, size_t mark_length) {
+static bool starts_with(const char *bytes, size_t length, const char *mark, size_t mark_length) {
   return length >= mark_length && memcmp(bytes, mark, mark_length) == 0;
 }
 
-/* Which byte of each pair is the high one; -1 if this isn't UTF-16. With no mark, two ASCII characters tell. */
-static int utf16_high_byte(const uint8_t *bytes, size_t length) {
-  if (starts_with(bytes, length, "\xff\xfe", 2)) return 1;
-  if (starts_with(bytes, length, "\xfe\xff", 2)) return 0;
-  for (int high = 0; high < 2 && length >= 4; high++)
-    if (!bytes[high] && !bytes[high + 2] && bytes[1 - high] && bytes[3 - high]) return high;
-  return -1;
+/* NULL if this isn't UTF-16. With no mark, two ASCII characters tell. */
+static const char *utf16_encoding(const char *bytes, size_t length) {
+  if (starts_with(bytes, length, "\xff\xfe", 2)) return "UTF-16LE";
+  if (starts_with(bytes, length, "\xfe\xff", 2)) return "UTF-16BE";
+  if (length >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3]) return "UTF-16LE";
+  if (length >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3]) return "UTF-16BE";
+  return NULL;
 }
 
-static void decode_utf16(const uint8_t *bytes, size_t length, int high, struct text *out) {
-  for (size_t i = 0; i + 1 < length; i += 2) {
-    uint32_t code = bytes[i + high] << 8 | bytes[i + 1 - high];
-    uint32_t next = i + 3 < length ? bytes[i + 2 + high] << 8 | bytes[i + 3 - high] : 0;
-    if ((code & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-      code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
-      i += 2;
-    }
-    put_utf8(out, (code & ~0x7ffu) == 0xd800 ? REPLACEMENT_CHARACTER : code);
-  }
-}
-
-static kiln_status refuse_nul(const char *name, const uint8_t *start, const uint8_t *nul) {
-  size_t line = 1;
-  for (const uint8_t *at = start; at < nul; at++) line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-  return FAIL(KILN_ERROR_COMPILE, "%s:%zu: error: a NUL byte, so this isn't source text; save it as UTF-8", name, line);
-}
-
-static kiln_status clean_bytes(const char *name, const uint8_t *start, size_t length, struct text *out) {
+static kiln_status unify_line_ends(const char *name, const char *bytes, size_t length, struct text *out) {
   enum { DOS_END_OF_FILE = 0x1a };
-  const uint8_t *at = start, *end = start + length;
-  while (end > at && (end[-1] == '\0' || end[-1] == DOS_END_OF_FILE)) end--;
-  while (at < end) {
-    const uint8_t *run = at;
-    while (at < end && *at && *at != '\r' && *at < 0x80) at++;
+  const char *end = bytes + length, *run = bytes;
+  size_t line = 1;
+  while (end > bytes && (end[-1] == '\0' || end[-1] == DOS_END_OF_FILE)) end--;
+  for (const char *at = bytes; at < end; at++) {
+    if (!*at)
+      return FAIL(KILN_ERROR_COMPILE, "%s:%zu: error: a NUL byte, so this isn't source text; save it as UTF-8", name,
+                  line);
+    line += *at == '\n';
+    if (*at != '\r') continue;
     text_append(out, run, at - run);
-    if (at == end) break;
-    if (!*at) return refuse_nul(name, start, at);
-
-    size_t bytes = utf8_length(at, end);
-    if (*at == '\r') {
-      if (at + 1 == end || at[1] != '\n') text_putc(out, '\n');
-    } else if (!bytes) {
-      put_utf8(out, *at);
-    } else if (!starts_with(at, bytes, "\xef\xbb\xbf", 3)) { /* joined files have marks in the middle too */
-      text_append(out, at, bytes);
-    }
-    at += bytes ? bytes : 1;
+    run = at + 1;
+    if (run < end && *run == '\n') continue;
+    text_putc(out, '\n');
+    line++;
   }
+  text_append(out, run, end - run);
   if (!out->length || out->data[out->length - 1] != '\n') text_putc(out, '\n');
   return text_status(out);
+}
+
+static bool is_ascii(const char *bytes, size_t length) {
+  for (size_t i = 0; i < length; i++)
+    if (bytes[i] & 0x80) return false;
+  return true;
+}
+
+/* A name is no data, and compilers take only UTF-8 in one. Joined files have byte-order marks among their names. */
+static kiln_status append_name(const char *name, size_t length, struct text *out) {
+  CLEANUP(text_free) struct text utf8 = {0};
+  KILN_TRY(encoding_to_utf8("UTF-8", name, length, &utf8));
+  if (utf8.length != length) {
+    text_truncate(&utf8, 0);
+    KILN_TRY(encoding_to_utf8("ISO-8859-1", name, length, &utf8));
+  }
+  const char *rest = text_string(&utf8);
+  for (const char *mark; (mark = strstr(rest, byte_order_mark)); rest = mark + strlen(byte_order_mark))
+    text_append(out, rest, mark - rest);
+  text_puts(out, rest);
+  return KILN_OK;
+}
+
+/* Moves to the end of a string that backslashes continue over several lines. */
+static void finish_string(struct lexer *lexer) {
+  const char *at = lexer->next + 1;
+  while (*at && *at != '"' && *at != '\n') at += at[0] == '\\' && at[1] ? 2 : 1;
+  lexer->next = at + (*at == '"');
+}
+
+/* Copies `text`, in which literals and comments keep every byte. */
+static kiln_status clean_names(const char *text, struct text *out) {
+  struct lexer lexer = lexer_start(text);
+  lexer.cplusplus = true;
+  for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+    if (token.kind == TOKEN_OTHER && *token.text == '"' && lexer.next[-1] == '\\') finish_string(&lexer);
+    if ((token.kind != TOKEN_NAME && token.kind != TOKEN_NUMBER) || is_ascii(token.text, token.length)) continue;
+    text_append(out, text, token.text - text);
+    KILN_TRY(append_name(token.text, token.length, out));
+    text = lexer.next;
+  }
+  text_puts(out, text);
+  return text_status(out);
+}
+
+static kiln_status clean_bytes(const char *name, const char *bytes, size_t length, struct text *out) {
+  size_t mark = starts_with(bytes, length, byte_order_mark, strlen(byte_order_mark)) ? strlen(byte_order_mark) : 0;
+  if (is_ascii(bytes + mark, length - mark)) return unify_line_ends(name, bytes + mark, length - mark, out);
+  CLEANUP(text_free) struct text lines = {0};
+  KILN_TRY(unify_line_ends(name, bytes + mark, length - mark, &lines));
+  return clean_names(lines.data, out);
 }
 
 kiln_status source_clean(const char *name, const void *bytes, size_t length, struct text *out) {
@@ -88,13 +100,12 @@ kiln_status source_clean(const char *name, const void *bytes, size_t length, str
                 (int)(SOURCE_MAX_BYTES / MIB));
   if (starts_with(bytes, length, "\xff\xfe\0\0", 4) || starts_with(bytes, length, "\0\0\xfe\xff", 4))
     return FAIL(KILN_ERROR_COMPILE, "%s:1: error: this file is UTF-32; save it as UTF-8", name);
-  int high = utf16_high_byte(bytes, length);
-  if (high < 0) return clean_bytes(name, bytes, length, out);
+  const char *encoding = utf16_encoding(bytes, length);
+  if (!encoding) return clean_bytes(name, bytes, length, out);
 
   CLEANUP(text_free) struct text decoded = {0};
-  decode_utf16(bytes, length, high, &decoded);
-  KILN_TRY(text_status(&decoded));
-  return clean_bytes(name, (const uint8_t *)text_string(&decoded), decoded.length, out);
+  KILN_TRY(encoding_to_utf8(encoding, bytes, length, &decoded));
+  return clean_bytes(name, text_string(&decoded), decoded.length, out);
 }
 
 kiln_status source_read(const char *path, struct text *out) {
@@ -138,15 +149,12 @@ kiln_status source_lexer(const char *text, bool cplusplus, struct arena *arena, 
 }
 
 void source_quote(struct text *out, const char *string) {
-  const uint8_t *start = (const uint8_t *)string, *end = start + strlen(string);
   text_putc(out, '"');
-  for (const uint8_t *at = start; at < end;) {
-    size_t bytes = *at >= ' ' && *at < 0x7f ? 1 : utf8_length(at, end);
-    bool could_be_trigraph = *at == '?' && at > start && at[-1] == '?';
+  for (const char *at = string; *at; at++) {
+    bool could_be_trigraph = *at == '?' && at > string && at[-1] == '?';
     if (*at == '"' || *at == '\\' || could_be_trigraph) text_putc(out, '\\');
-    if (bytes) text_append(out, at, bytes);
-    else text_printf(out, "\\%03o", *at);
-    at += bytes ? bytes : 1;
+    if (*at >= ' ' && *at <= '~') text_putc(out, *at);
+    else text_printf(out, "\\%03o", (unsigned char)*at);
   }
   text_putc(out, '"');
 }

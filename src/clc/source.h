@@ -1,18 +1,14 @@
-/* Turns a source file, as an editor saved it, into clean text: UTF-8 with no byte-order mark and no NUL, and with every
- * line ended by \n. UTF-16 is converted, and bytes that aren't UTF-8 are read as Latin-1. Lines keep their numbers. */
+/* Turns a source file, as an editor saved it, into clean text, which has no NUL and ends every line with \n. A source
+ * is bytes, and its literals keep theirs. Only UTF-16 is converted. Lines keep their numbers. */
 #ifndef KILN_CLC_SOURCE_H
 #define KILN_CLC_SOURCE_H
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "binary/source_header.h"
 #include "clc/lexer.h"
 
 #define SOURCE_MAX_BYTES (64 * MIB)
-
-/* A header that is given as text rather than as a file. */
-struct source_header {
-  const char *name, *text;
-};
 
 /* Appends the clean text to `out`; `name` is for messages. NULs at the very end are dropped.
  * COMPILE if the bytes aren't text, OUT_OF_RANGE past SOURCE_MAX_BYTES. */

@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "clc/parse/parser.h"
 
-struct job {
+struct translate_request {
   const struct translate_input *input;
   struct arena *arena;
   struct translation *out;
@@ -54,31 +54,31 @@ static const char *const *nvrtc_options(const struct parser *p, struct arena *ar
 }
 
 static void translate_program(struct parser *p, void *context) {
-  struct job *job = context;
+  struct translate_request *request = context;
   use_header(p, "core.hpp");
   use_header(p, "work_item.hpp");
-  parser_start(p, job->input->expanded);
+  parser_start(p, request->input->expanded);
   while (p->cursor.token.kind != TOKEN_END) parse_declaration(p);
   check_data_defined(p);
   finish_functions(p);
   for (const struct function *function = p->functions; function; function = function->next)
     if (is_kernel(function)) add_entry_point(p, function);
 
-  write_source(p, &job->source);
+  write_source(p, &request->source);
   struct translation translation = {
-      .source = arena_copy(job->arena, job->source.data, job->source.length),
-      .nvrtc_options = nvrtc_options(p, job->arena),
-      .signatures = describe_kernels(p, job->arena),
+      .source = arena_copy(request->arena, request->source.data, request->source.length),
+      .nvrtc_options = nvrtc_options(p, request->arena),
+      .signatures = describe_kernels(p, request->arena),
   };
   if (!translation.source || !translation.nvrtc_options) fail_no_memory(p);
-  *job->out = translation;
+  *request->out = translation;
 }
 
 kiln_status translate(const struct translate_input *input, struct arena *arena, struct translation *out) {
   struct parser parser = {.linkable = input->linkable, .option_flags = input->options ? input->options->flags : 0};
-  struct job job = {.input = input, .arena = arena, .out = out};
-  kiln_status status = parser_try(&parser, translate_program, &job) == KILN_OK ? KILN_OK : parser_report(&parser);
-  text_free(&job.source);
+  struct translate_request request = {.input = input, .arena = arena, .out = out};
+  kiln_status status = parser_try(&parser, translate_program, &request) == KILN_OK ? KILN_OK : parser_report(&parser);
+  text_free(&request.source);
   arena_free(&parser.arena);
   return status;
 }

@@ -13,15 +13,21 @@ static struct text clean;
 TEST(takes_files_as_people_save_them) {
   assert_cleans("a\r\nb\rc\n\r\nd", "a\nb\nc\n\nd\n");
   assert_cleans("\xef\xbb\xbfx\n\xef\xbb\xbfy\n", "x\ny\n");
-  assert_cleans("// caf\xe9 caf\xc3\xa9\n", "// caf\xc3\xa9 caf\xc3\xa9\n");
+  assert_cleans("int\xa0\xe9 = \xc3\xa9;", "int\xc2\xa0\xc3\xa9 = \xc3\xa9;\n");
   assert_cleans("x\n\x1a\0", "x\n");
   assert_cleans("", "\n");
+}
+
+TEST(literals_and_comments_keep_their_bytes) {
+  static const char text[] = "'\xe9' \"\xe9\xef\xbb\xbf\" \"\\\n\xe9\" R\"(\"\xe9)\" // \xe9\n";
+  assert_cleans(text, text);
 }
 
 TEST(converts_utf16) {
   assert_cleans("\xff\xfex\0\r\0\n\0\xe9\0", "x\n\xc3\xa9\n");
   assert_cleans("\xfe\xff\0x\xd8\x3d\xde\x00", "x\xf0\x9f\x98\x80\n");
   assert_cleans("x\0y\0", "xy\n");
+  assert_cleans("\xff\xfex\0\x3d\xd8y\0\n", "xy\n"); /* half a pair, and half a unit */
 }
 
 TEST(names_what_it_cannot_read) {
@@ -43,12 +49,13 @@ TEST(joined_lines_keep_their_numbers) {
 TEST(quotes_any_name) {
   CLEANUP(text_free) struct text quoted = {0};
   source_quote(&quoted, "a\"\\\n?\?/\xc3\xa9\xe9");
-  assert_string_equal(quoted.data, "\"a\\\"\\\\\\012?\\?/\xc3\xa9\\351\"");
+  assert_string_equal(quoted.data, "\"a\\\"\\\\\\012?\\?/\\303\\251\\351\"");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(takes_files_as_people_save_them),
+      cmocka_unit_test(literals_and_comments_keep_their_bytes),
       cmocka_unit_test(converts_utf16),
       cmocka_unit_test(names_what_it_cannot_read),
       cmocka_unit_test(joined_lines_keep_their_numbers),
