@@ -3,7 +3,7 @@
 #define KILN_BINARY_BUNDLE_FORMAT_H
 
 #include "binary/binary.h"
-#include "clc/source.h"
+#include "binary/source_header.h"
 
 /* OpenCL C that needs no file. */
 struct bundled_source {

@@ -78,6 +78,15 @@ static void *kept(struct parser *p, void *memory) {
   return memory;
 }
 
+/* A vendor's compiler lays out structs, and may give an array a length that was skipped here. */
+static void describe_pointee(const struct parser *p, const struct type *target, kiln_parameter *described) {
+  if (target->qualifiers & (IS_CONST | IN_CONSTANT)) described->flags |= KILN_PARAMETER_CONST;
+  if (target->kind == TYPE_VOID) described->pointee_alignment = 1;
+  if (!is_complete(target) || (p->signatures_only && innermost_element(target)->record)) return;
+  described->pointee_bytes = size_of(target);
+  described->pointee_alignment = alignment_of(target);
+}
+
 static kiln_parameter describe_parameter(struct parser *p, const struct parameter *parameter, struct arena *arena) {
   const struct type *type = unqualified(parameter->type);
   const char *name = parameter->name ? parameter->name->text : "";
@@ -89,6 +98,10 @@ static kiln_parameter describe_parameter(struct parser *p, const struct paramete
       .type = public_type(is_pointer(type) ? type->target : type),
       .bytes = size_of(type),
   };
+  const struct type *item = innermost_element(is_pointer(type) ? type->target : type);
+  if (described.type != KILN_UNTYPED) described.lanes = lane_count(item);
+  if (type->kind == TYPE_BOOL) described.flags |= KILN_PARAMETER_BOOL;
+  if (is_pointer(type)) describe_pointee(p, type->target, &described);
   if (is_local_pointer(type)) {
     described.kind = KILN_PARAMETER_SHARED;
     if (!p->signatures_only) described.bytes = sizeof(uint32_t);
