@@ -2,8 +2,8 @@ find_package(Threads REQUIRED)
 
 # Headers that kernels include travel inside the library.
 set(public ${PROJECT_SOURCE_DIR}/include/kiln)
-file(GLOB embedded CONFIGURE_DEPENDS ${public}/kernel.h ${public}/block.h ${public}/image.h clc/builtins/*.hpp
-     backend/cuda/nvrtc/*.hpp)
+file(GLOB embedded CONFIGURE_DEPENDS ${public}/kernel.h ${public}/block.h ${public}/image.h clc/builtins/*.hpp algorithms/kernels/*.cl
+     backend/cuda/nvrtc/*.hpp backend/cuda/nvrtc/libc/*.hpp)
 add_custom_command(
   OUTPUT embedded_files.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
