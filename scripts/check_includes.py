@@ -18,9 +18,11 @@ MAY_INCLUDE = {
     "backend/loader": {"base", "os", "the raw headers"},
     "backend": {"base", "os", "binary", "clc"},
     "core": {"base", "os", "binary", "clc", "backend"},
+    "algorithms": {"base", "os", "core"},
 }
 BACK_END = {"base", "os", "binary", "clc", "backend", "backend/loader", "the raw headers"}
 USERS = ("include", "cli", "examples", "bench")
+COMPILED_IN = {("cli", "base/json.h")}
 
 
 def includes(folder: Path) -> Iterator[tuple[Path, int, str]]:
@@ -49,7 +51,7 @@ def problems() -> Iterator[str]:
             yield f"{file.relative_to(ROOT)}:{number}: {own} may not include {other}"
     for folder in USERS:
         for file, number, name in includes(ROOT / folder):
-            if part_included(file, name) not in (None, "the raw headers"):
+            if part_included(file, name) not in (None, "the raw headers") and (folder, name) not in COMPILED_IN:
                 yield f"{file.relative_to(ROOT)}:{number}: {name} isn't a public header"
 
 

@@ -58,6 +58,8 @@ if ((level >= 2)) || ! { have_cuda_device || have_opencl_driver; }; then need po
 if ((level >= 2)); then
   need g++ have c++
   need clang have clang
+  need libzstd1 have_library libzstd.so.1
+  need liblz4-1 have_library liblz4.so.1
   need pkg-config have pkg-config
   need libcmocka-dev have_header cmocka.h
   need oclgrind have oclgrind

@@ -60,6 +60,13 @@ struct fill {
   unsigned char pattern[16];
 };
 
+/* The list of a command's uses is the core's; see core/queue/use.h. */
+struct uses {
+  struct use *items;
+  size_t count;
+};
+
+/* Code that depends on `kind` switches on it with no default, so that the compiler finds it when a kind is added. */
 struct command {
   enum command_kind { COMMAND_LAUNCH, COMMAND_COPY, COMMAND_FILL } kind;
   union {
@@ -67,6 +74,7 @@ struct command {
     struct copy copy;
     struct fill fill;
   };
+  struct uses uses;
 };
 
 /* Work for the CPU, in stream order. The back end calls `run` exactly once, and then no longer touches the task. */

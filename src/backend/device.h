@@ -25,6 +25,7 @@ struct device {
   bool compiles;           /* false if it can only load binaries */
   bool shares_host_memory; /* so staging a transfer would only add a copy */
   bool reads_pageable;     /* it needs no staging by the driver, whose copies therefore may not wait */
+  bool under_checker;      /* a tool checks the memory accesses of its kernels */
   _Atomic(char *) lost;    /* set by the core: the message that later calls repeat */
   _Atomic int lost_code;
 };

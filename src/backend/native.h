@@ -9,6 +9,7 @@
 struct native_context {
   struct device *device;
   bool foreign;
+  bool sleeps; /* waits should leave the CPU idle */
   void *handle, *state;
 };
 
@@ -38,7 +39,7 @@ struct memory {
   kiln_memory kind;
   enum memory_origin origin;
   uint64_t offset, bytes;
-  void *handle;
+  void *handle, *state;
   char *host; /* unless `kind` is DEVICE */
 };
 
@@ -52,7 +53,8 @@ struct native_kernel {
   void *handle;
   uint32_t max_block_threads, block_multiple, registers;
   uint64_t static_shared_bytes, private_bytes;
-  mutex lock; /* for a back end whose launch takes several calls */
+  uint32_t cluster[3]; /* blocks that it must be launched in groups of; all 0 if any */
+  mutex lock;          /* for a back end whose launch takes several calls */
 };
 
 #endif

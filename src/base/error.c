@@ -1,9 +1,6 @@
 #include "base/error.h"
 
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 
@@ -12,6 +9,7 @@ struct failure {
   int native;
   char *message; /* NULL if there was no memory for it */
   size_t reason_offset;
+  struct error_place place;
 };
 
 static _Thread_local struct thread_errors {
@@ -22,22 +20,14 @@ static _Thread_local struct thread_errors {
 
 _Thread_local struct call_errors call_errors;
 
-static pthread_key_t exit_key;
-static bool has_exit_key;
-
 static void forget(struct failure *failure) {
   free(failure->message);
   *failure = (struct failure){0};
 }
 
-static void forget_at_thread_exit(void *last) { forget(last); }
-static void create_exit_key(void) { has_exit_key = pthread_key_create(&exit_key, forget_at_thread_exit) == 0; }
-
 void error_set(kiln_status status, int native, const char *format, ...) {
   if (errors.quiet) return;
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, create_exit_key);
-  if (has_exit_key) pthread_setspecific(exit_key, &errors.last);
+  error_clear_at_thread_exit();
 
   struct text message = {0};
   if (call_errors.name) text_printf(&message, "%s: ", call_errors.name);
@@ -53,7 +43,16 @@ void error_set(kiln_status status, int native, const char *format, ...) {
   } else {
     forget(&errors.last);
   }
-  errors.last = (struct failure){status, native, text_take(&message), reason_offset};
+  errors.last = (struct failure){status, native, text_take(&message), .reason_offset = reason_offset};
+}
+
+void error_note_place(const char *file, int line, size_t start_in_reason, size_t length) {
+  if (!errors.quiet && errors.last.message)
+    errors.last.place = (struct error_place){file, line, errors.last.reason_offset + start_in_reason, length};
+}
+
+struct error_place error_place(void) {
+  return errors.last.place;
 }
 
 const char *error_reason(void) {
@@ -108,17 +107,3 @@ const char *kiln_error_message(void) {
 kiln_status kiln_error_status(void) { return errors.last.status; }
 int kiln_error_native(void) { return errors.last.native; }
 void kiln_error_clear(void) { forget(&errors.last); }
-
-void kiln_must(kiln_status status, const char *file, int line) {
-  if (status == KILN_OK) return;
-  /* A status that the program made up has no message of its own. */
-  const char *message = status == errors.last.status ? kiln_error_message() : kiln_status_name(status);
-  /* KILN_CU and its like have put their place in the message, and once is enough. */
-  struct text place = {0};
-  text_printf(&place, " at %s:%d:", file, line);
-  const char *repeat = place.out_of_memory ? NULL : strstr(message, place.data);
-  if (repeat) fprintf(stderr, "%s:%d: %.*s:%s\n", file, line, (int)(repeat - message), message, repeat + place.length);
-  else fprintf(stderr, "%s:%d: %s\n", file, line, message);
-  text_free(&place);
-  exit(1);
-}

@@ -17,6 +17,18 @@ COLD void error_set(kiln_status status, int native, const char *format, ...) PRI
 /* The last message, without the name of the public call. */
 const char *error_reason(void);
 
+/* A raw call's failure names the user's line. `start` and `length` tell where in the message that stands. */
+struct error_place {
+  const char *file; /* NULL if it names none */
+  int line;
+  size_t start, length;
+};
+void error_note_place(const char *file, int line, size_t start_in_reason, size_t length);
+struct error_place error_place(void);
+
+/* Has kiln_error_clear run when the calling thread ends. src/os defines it, since it takes the system's help. */
+void error_clear_at_thread_exit(void);
+
 /* Success must leave the user's last failure alone: code that recovers from a failure calls this to take it back. */
 void error_discard(void);
 

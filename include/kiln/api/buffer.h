@@ -12,7 +12,8 @@ typedef enum kiln_memory {
 } kiln_memory;
 
 /* What buffer to make. `type` is checked against the kernel's pointer at launch. Signedness and vector width don't
- * count, U16 fits half, and UNTYPED or bytes fit anything, as void, char and struct pointers take anything. */
+ * count, U16 fits half and bfloat16, and UNTYPED or bytes fit anything, as void, char and struct pointers take
+ * anything. */
 typedef struct kiln_buffer_desc {
   size_t struct_size;
   uint64_t bytes;

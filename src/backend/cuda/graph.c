@@ -62,11 +62,11 @@ static void visit_launch(struct walk *walk, const struct launch *launch) {
 
 static bool next_node(struct walk *walk) {
   for (; walk->next < walk->end; walk->next++, walk->part = 0) {
-    if (walk->next->kind == COMMAND_LAUNCH) {
-      visit_launch(walk, &walk->next++->launch);
-      return true;
-    }
-    if (memory_operation_at(walk->next, walk->part++, &walk->operation)) {
+    switch (walk->next->kind) {
+    case COMMAND_LAUNCH: visit_launch(walk, &walk->next++->launch); return true;
+    case COMMAND_COPY:
+    case COMMAND_FILL:
+      if (!memory_operation_at(walk->next, walk->part++, &walk->operation)) break;
       walk->shape = (struct node_shape){.sets = walk->operation.sets};
       return true;
     }

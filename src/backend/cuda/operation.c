@@ -53,9 +53,11 @@ static bool describe_fill(const struct fill *fill, unsigned index, struct memory
 }
 
 bool memory_operation_at(const struct command *command, unsigned index, struct memory_operation *out) {
-  if (command->kind == COMMAND_COPY && index) return false;
   memset(out, 0, sizeof *out);
-  if (command->kind == COMMAND_FILL) return describe_fill(&command->fill, index, out);
-  describe_copy(&command->copy, &out->copy);
-  return true;
+  switch (command->kind) {
+  case COMMAND_FILL: return describe_fill(&command->fill, index, out);
+  case COMMAND_COPY: describe_copy(&command->copy, &out->copy); return index == 0;
+  case COMMAND_LAUNCH: break;
+  }
+  return false;
 }

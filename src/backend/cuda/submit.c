@@ -49,6 +49,11 @@ COLD static kiln_status fail_launch(const struct launch *launch, CUresult result
   return cuda_check(result, text_string(&doing));
 }
 
+HOT kiln_status submit_launch(const struct native_stream *stream, const struct launch *launch) {
+  CUresult result = queue_launch(stream, launch);
+  return result == CUDA_SUCCESS ? KILN_OK : fail_launch(launch, result);
+}
+
 static CUresult queue_set(const CUDA_MEMSET_NODE_PARAMS *set, CUstream stream) {
   if (set->height > 1) return cuMemsetD2D32Async(set->dst, set->pitch, set->value, set->width, set->height, stream);
   if (set->elementSize == 1) return cuMemsetD8Async(set->dst, (unsigned char)set->value, set->width, stream);
@@ -117,8 +122,10 @@ __attribute__((noinline)) static kiln_status submit_fill(const struct native_str
 
 kiln_status cuda_submit(struct native_stream *stream, const struct command *command) {
   CUDA_ENTER(stream->context);
-  if (command->kind == COMMAND_COPY) return submit_copy(stream, command);
-  if (command->kind == COMMAND_FILL) return submit_fill(stream, command);
-  CUresult result = queue_launch(stream, &command->launch);
-  return result == CUDA_SUCCESS ? KILN_OK : fail_launch(&command->launch, result);
+  switch (command->kind) {
+  case COMMAND_LAUNCH: return submit_launch(stream, &command->launch);
+  case COMMAND_COPY: return submit_copy(stream, command);
+  case COMMAND_FILL: return submit_fill(stream, command);
+  }
+  __builtin_unreachable();
 }

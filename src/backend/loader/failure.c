@@ -76,15 +76,21 @@ static kiln_status report(enum vendor_library library, int code, const char *doi
 
   struct text message = {0};
   text_puts(&message, doing);
+  size_t place_start = message.length;
   if (file) text_printf(&message, " at %s:%d", file, line);
+  size_t place_length = message.length - place_start;
   const char *name = result_name(library, code);
   if (name) text_printf(&message, ": %s (%d): ", name, code);
   else text_printf(&message, ": %s error %d: ", vendor_name(library), code);
   kiln_status status = describe_cause(&message, library, code);
   last_missing.name = NULL;
 
-  if (message.out_of_memory) error_set(status, code, "%s: %s error %d", doing, vendor_name(library), code);
-  else error_set(status, code, "%s", message.data);
+  if (message.out_of_memory) {
+    error_set(status, code, "%s: %s error %d", doing, vendor_name(library), code);
+  } else {
+    error_set(status, code, "%s", message.data);
+    error_note_place(file, line, place_start, place_length);
+  }
   text_free(&message);
   return status;
 }

@@ -6,6 +6,7 @@
 #include "core/check/guards.h"
 #include "core/check/leaks.h"
 #include "os/crash.h"
+#include "os/output.h"
 
 #define PREFIX "kiln: KILN_CHECK: "
 
@@ -23,7 +24,7 @@ void check_close(struct context *context) {
 void check_print(const char *line) {
   CLEANUP(text_free) struct text printable = {0};
   text_printable(&printable, line);
-  fprintf(stderr, PREFIX "%s\n", text_string(&printable));
+  output_stderr(PREFIX "%s\n", text_string(&printable));
 }
 
 static kiln_status run_alone(struct timeline *timeline, const struct command *command,

@@ -53,7 +53,7 @@ static void close_unless_spared(uint64_t id, void *spared) {
 
 static kiln_status destroy_contents(struct context *context, uint64_t spared) {
   objects_visit(context, close_unless_spared, &spared);
-  return retirees_drain(context);
+  return deferred_drain(context);
 }
 
 /* The context's handle is closed. Calls in flight on other threads may still hold its objects, or add more. */
@@ -61,7 +61,7 @@ static void destroy_contents_for_good(struct context *context) {
   ERROR_QUIET();
   for (double pause = 0;; thread_back_off(&pause)) {
     (void)destroy_contents(context, 0);
-    if (object_references(&context->object) == 1 && !atomic_load(&context->retirees)) return;
+    if (object_references(&context->object) == 1 && !atomic_load(&context->deferred)) return;
   }
 }
 
@@ -127,7 +127,8 @@ kiln_status context_create(struct call *call, const kiln_context_desc *desc, con
   trace_start();
   kiln_context_desc ours;
   KILN_TRY(read_desc(&ours, desc));
-  struct native_context native = {.foreign = foreign, .handle = foreign ? foreign->handle : NULL};
+  struct native_context native = {
+      .foreign = foreign, .sleeps = ours.wait == KILN_WAIT_SLEEP, .handle = foreign ? foreign->handle : NULL};
   KILN_TRY(device_select(ours.device, foreign, &native.device));
   KILN_TRY(fault_repeat(native.device));
 
@@ -158,7 +159,7 @@ kiln_status kiln_context_sync(kiln_context handle) {
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
   KILN_TRY(context_sync(context));
-  retirees_collect(context);
+  deferred_collect(context);
   return KILN_OK;
 }
 

@@ -19,7 +19,7 @@ struct context {
 
   _Atomic uint64_t clock; /* see timeline.h */
   _Atomic(struct timeline *) timelines;
-  _Atomic(struct retiree *) retirees;
+  _Atomic(struct deferred *) deferred;
   mutex lock;
   struct timeline *spare_timelines;
 

@@ -50,8 +50,9 @@ kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **ou
 
   /* Work from the block's earlier life may still be queued. */
   if (timeline) {
-    KILN_TRY(submit_begin(timeline, call_resources(&call, 0)));
-    submit_end(timeline, call_resources(&call, 0));
+    struct use whole = use_of_buffer(buffer, 0, buffer->bytes, true);
+    KILN_TRY(submit_begin(timeline, (struct uses){&whole, 1}));
+    submit_end(timeline, (struct uses){&whole, 1});
   } else {
     KILN_TRY(usage_await(call.context, &buffer->block->earlier));
   }
@@ -63,11 +64,14 @@ kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **ou
 kiln_status kiln_context_wrap(const char *backend, void *native, const kiln_context_desc *desc, kiln_context *out) {
   API_CALL_WITH_OUTPUT(call, out);
   if (!native) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the native context is NULL");
-  for (size_t i = 0; backend && backends[i]; i++)
+  if (!backend) backend = "";
+  CLEANUP(text_free) struct text choices = {0};
+  for (size_t i = 0; backends[i]; i++) {
     if (equal_in_any_case(backend, backends[i]->name))
       return context_create(&call, desc, &(struct foreign_context){backends[i], native}, out);
-  return FAIL(KILN_ERROR_INVALID_ARGUMENT, "\"%s\" is no back end; give \"cuda\" or \"opencl\"",
-              backend ? backend : "");
+    text_printf(&choices, "%s\"%s\"", i ? " or " : "", backends[i]->name);
+  }
+  return FAIL(KILN_ERROR_INVALID_ARGUMENT, "\"%s\" is no back end; give %s", backend, text_string(&choices));
 }
 
 kiln_status kiln_stream_wrap(kiln_context handle, void *native, kiln_stream *out) {

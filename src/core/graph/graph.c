@@ -6,7 +6,7 @@
 #include "core/queue/host_command.h"
 #include "core/queue/submit.h"
 
-typedef ARRAY(struct object *) references;
+typedef ARRAY(struct use) references;
 
 struct graph {
   struct object object;
@@ -16,8 +16,7 @@ struct graph {
 
   ARRAY(struct command) commands;
   struct arena arguments;
-  references held; /* as in struct resources */
-  size_t kernel_count;
+  references held;        /* one use of each object */
   references held_before; /* by the recording that `native` still stands for */
   bool has_host_command;
   struct {
@@ -34,7 +33,7 @@ struct graph {
 DEFINE_HOLD(graph, OBJECT_GRAPH)
 
 static void release_all(references *held) {
-  while (held->count) object_release(held->items[--held->count]);
+  while (held->count) object_release(held->items[--held->count].object);
 }
 
 static void close_native(struct graph *graph) {
@@ -100,7 +99,6 @@ static void empty(struct graph *graph) {
     graph->held = spare;
   }
   release_all(&graph->held);
-  graph->kernel_count = 0;
   arena_free(&graph->arguments);
   graph->commands.count = 0;
   graph->has_host_command = false;
@@ -138,27 +136,36 @@ static kiln_status keep_arguments(struct arena *arena, struct launch *launch) {
   return KILN_OK;
 }
 
-kiln_status graph_append(struct stream *recorder, const struct command *command, struct resources resources) {
+/* Replaces what the command points at, which is its caller's, with copies. */
+static kiln_status keep_parts(struct arena *arena, struct command *command) {
+  command->uses.items = arena_copy(arena, command->uses.items, command->uses.count * sizeof(struct use));
+  if (!command->uses.items) return FAIL_NO_MEMORY();
+  switch (command->kind) {
+  case COMMAND_LAUNCH: return keep_arguments(arena, &command->launch);
+  case COMMAND_COPY:
+  case COMMAND_FILL: break;
+  }
+  return KILN_OK;
+}
+
+kiln_status graph_append(struct stream *recorder, const struct command *command) {
   struct graph *graph = recorder->graph;
   uint64_t id = recorder->object.id;
   LOCK_SCOPE(&graph->lock);
   if (graph->recorder != id) return object_explain(id, OBJECT_STREAM);
   KILN_TRY(ARRAY_RESERVE(graph->commands, 1));
-  KILN_TRY(ARRAY_RESERVE(graph->held, resources.count));
+  KILN_TRY(ARRAY_RESERVE(graph->held, command->uses.count));
 
-  for (size_t i = 0; i < resources.count; i++) {
-    struct object *object = resources.objects[i];
+  for (size_t i = 0; i < command->uses.count; i++) {
+    struct object *object = command->uses.items[i].object;
     if (atomic_load_explicit(&object->recording, memory_order_relaxed) == id) continue;
     atomic_store_explicit(&object->recording, id, memory_order_relaxed);
     object_retain(object);
-    struct object **held = graph->held.items;
-    size_t last = graph->held.count++, place = i < resources.kernel_count ? graph->kernel_count++ : last;
-    if (place != last) held[last] = held[place];
-    held[place] = object;
+    graph->held.items[graph->held.count++] = command->uses.items[i];
   }
   struct command *kept = &graph->commands.items[graph->commands.count];
   *kept = *command;
-  if (kept->kind == COMMAND_LAUNCH) KILN_TRY(keep_arguments(&graph->arguments, &kept->launch));
+  KILN_TRY(keep_parts(&graph->arguments, kept));
   graph->commands.count++;
   graph->has_host_command |= is_host_command(command);
   return KILN_OK;
@@ -225,11 +232,11 @@ kiln_status kiln_graph_launch(kiln_stream stream, kiln_graph handle) {
   const struct backend *backend = call.context->backend;
   if (graph->last_timeline && graph->last_timeline != timeline)
     KILN_TRY(backend->stream_wait(&timeline->native, &graph->last_run));
-  struct resources resources = {graph->held.items, graph->kernel_count, graph->held.count};
-  KILN_TRY(submit_begin(timeline, resources));
+  struct uses uses = {graph->held.items, graph->held.count};
+  KILN_TRY(submit_begin(timeline, uses));
   kiln_status status = queue_run(graph, timeline);
   if (status == KILN_OK) status = backend->event_record(&timeline->native, &graph->last_run);
   if (status == KILN_OK) graph->last_timeline = timeline;
-  submit_end(timeline, resources);
+  submit_end(timeline, uses);
   return status;
 }

@@ -4,14 +4,8 @@
 
 #include "core/queue/stream.h"
 
-/* What some work uses: its kernels, and then its buffers. */
-struct resources {
-  struct object *const *objects;
-  size_t kernel_count, count;
-};
-
-/* Copies the command, and keeps its resources alive. */
-kiln_status graph_append(struct stream *recorder, const struct command *command, struct resources resources);
+/* Copies the command, and keeps alive what it uses. */
+kiln_status graph_append(struct stream *recorder, const struct command *command);
 
 /* Keeps the last error for kiln_graph_finish, unless the recording has one already. */
 void graph_spoil(struct stream *recorder);

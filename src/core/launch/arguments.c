@@ -6,6 +6,7 @@
 #include "core/launch/arg.h"
 #include "core/memory/buffer.h"
 #include "core/memory/type.h"
+#include "core/queue/use.h"
 
 /* One argument on its way to its parameter. */
 struct binding {
@@ -15,6 +16,7 @@ struct binding {
   const kiln_parameter *parameter;
   const kiln_arg *arg;
   struct argument *out;
+  struct uses *uses;
   uint64_t shared_bytes; /* taken by the arguments so far */
 };
 
@@ -93,6 +95,9 @@ HOT kiln_status bind_buffer(struct binding *binding) {
   }
   binding->out->kind = ARGUMENT_PLACE;
   binding->out->place = buffer_place(buffer, offset);
+  /* A kernel may index backwards, so it is taken to reach the whole buffer whatever the offset. */
+  bool writes = !(binding->parameter->flags & KILN_PARAMETER_READ_ONLY);
+  binding->uses->items[binding->uses->count++] = use_of_buffer(buffer, 0, buffer->bytes, writes);
   return KILN_OK;
 }
 
@@ -144,7 +149,7 @@ HOT kiln_status bind(struct binding *binding) {
 }
 
 kiln_status arguments_bind(struct call *call, const struct signature *signature, const kiln_arg *args, size_t count,
-                           struct argument *out, uint64_t *shared_bytes) {
+                           struct argument *out, struct uses *uses, uint64_t *shared_bytes) {
   static const kiln_parameter anything = {.name = "", .kind = KILN_PARAMETER_UNKNOWN};
   bool checked = !(signature->traits & TRAIT_UNCHECKED);
   if (checked && count != signature->parameter_count) return refuse_count(signature, count);
@@ -153,7 +158,7 @@ kiln_status arguments_bind(struct call *call, const struct signature *signature,
                 signature->name, count, MAX_ARGUMENTS);
   if (count && !args) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`args` is NULL");
 
-  struct binding binding = {.call = call, .signature = signature};
+  struct binding binding = {.call = call, .signature = signature, .uses = uses};
   for (; binding.index < count; binding.index++) {
     binding.parameter = checked ? &signature->parameters[binding.index] : &anything;
     binding.arg = &args[binding.index];

@@ -4,8 +4,9 @@
 
 #include "core/handle/call.h"
 
-/* The call holds each buffer from then on. `*shared_bytes` is what the `local` pointers take together. */
+/* The call holds each buffer from then on, and each is added to `uses`. `*shared_bytes` is what the `local` pointers
+ * take together. */
 kiln_status arguments_bind(struct call *call, const struct signature *signature, const kiln_arg *args, size_t count,
-                           struct argument *out, uint64_t *shared_bytes);
+                           struct argument *out, struct uses *uses, uint64_t *shared_bytes);
 
 #endif

@@ -36,9 +36,12 @@ static kiln_status launch_kernel(const char *name, kiln_stream stream_handle, ki
   KILN_TRY(hold_kernel(&call, kernel_handle, &kernel));
 
   struct argument arguments[MAX_ARGUMENTS];
+  struct use uses[MAX_ARGUMENTS + 1];
   struct command command; /* set field by field: clearing it would show in a launch's time */
   struct launch *launch = &command.launch;
   command.kind = COMMAND_LAUNCH;
+  uses[0] = use_of_kernel(kernel);
+  command.uses = (struct uses){uses, 1};
   launch->kernel = &kernel->native;
   launch->cooperative = false;
   launch->argument_count = (uint32_t)count;
@@ -46,12 +49,12 @@ static kiln_status launch_kernel(const char *name, kiln_stream stream_handle, ki
   if (desc) KILN_TRY(read_options(call.context, desc, launch));
 
   uint64_t shared_bytes = 0;
-  KILN_TRY(arguments_bind(&call, kernel->native.signature, args, count, arguments, &shared_bytes));
+  KILN_TRY(arguments_bind(&call, kernel->native.signature, args, count, arguments, &command.uses, &shared_bytes));
   shared_bytes += grid->shared_bytes;
   KILN_TRY(check_shared(kernel, shared_bytes));
   launch->shared_bytes = (uint32_t)shared_bytes;
   KILN_TRY(grid_resolve(grid, call.context->device, launch));
-  return launch->blocks[0] ? submit_command(stream, &command, call_resources(&call, 1)) : KILN_OK;
+  return launch->blocks[0] ? submit_command(stream, &command) : KILN_OK;
 }
 
 kiln_status kiln_launch(kiln_stream stream, kiln_kernel kernel, kiln_grid grid, const kiln_arg *args, size_t count) {

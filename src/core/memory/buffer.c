@@ -21,8 +21,8 @@ kiln_status buffer_check_range(const struct buffer *buffer, uint64_t offset, uin
               bytes, offset, buffer_name(buffer).text, buffer->bytes);
 }
 
-static void release_block(struct context *context, struct retiree *retiree) {
-  struct block *block = CONTAINER_OF(retiree, struct block, retiree);
+static void release_block(struct context *context, struct deferred *deferred) {
+  struct block *block = CONTAINER_OF(deferred, struct block, deferred);
   context->backend->memory_close(&context->native, &block->memory);
   if (block->owner) object_release(block->owner);
   free(block);
@@ -43,11 +43,11 @@ static void finalize(struct object *object) {
   }
 
   if (pooled) pool_disown(context, block);
-  block->retiree = (struct retiree){.usage = &block->usage, .release = release_block};
+  block->deferred = (struct deferred){.usage = &block->usage, .release = release_block};
   /* If the work is over the user may free this memory next, and the driver must not go on thinking it pinned. */
   if (block->memory.origin == MEMORY_PINNED && usage_poll(context, &block->usage))
-    release_block(context, &block->retiree);
-  else retire(context, &block->retiree);
+    release_block(context, &block->deferred);
+  else defer_release(context, &block->deferred);
 }
 
 static struct buffer *new_buffer(struct context *context, const kiln_buffer_desc *desc) {
@@ -79,7 +79,7 @@ static kiln_status create_pooled(struct context *context, const kiln_buffer_desc
 
 kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
                          struct object *owner, kiln_buffer *out) {
-  retirees_collect(context); /* the same memory may be among them, still pinned */
+  deferred_collect(context); /* the same memory may be among them, still pinned */
   struct buffer *buffer = new_buffer(context, desc);
   struct block *block = calloc(1, sizeof *block);
   kiln_status status = buffer && block ? context->backend->memory_open(&context->native, &memory) : FAIL_NO_MEMORY();

@@ -22,18 +22,25 @@ static struct bin *bin_for(struct pool *pool, kiln_memory kind, uint64_t bytes, 
   return &pool->bins[kind][min_u64(index, POOL_BINS - 1)];
 }
 
-/* ---- Under the pool's lock ---- */
-
-static void trace_size(const struct context *context) {
-  const struct pool *pool = &context->pool;
-  if (context->spans) trace_pool(context->device->record.id, pool->number, pool->used_bytes, pool->idle_bytes);
+/* The trace may block on its file, so this is never called under the lock. */
+static void trace_size(struct context *context) {
+  if (!context->spans) return;
+  struct pool *pool = &context->pool;
+  uint64_t used_bytes, idle_bytes;
+  {
+    SPIN_SCOPE(&pool->lock);
+    used_bytes = pool->used_bytes;
+    idle_bytes = pool->idle_bytes;
+  }
+  trace_pool(context->device->record.id, pool->number, used_bytes, idle_bytes);
 }
+
+/* ---- Under the pool's lock ---- */
 
 static void count_used(struct context *context, uint64_t bytes) {
   struct pool *pool = &context->pool;
   pool->used_bytes += bytes;
   pool->peak_used_bytes = max_u64(pool->peak_used_bytes, pool->used_bytes);
-  trace_size(context);
 }
 
 static void shelve(struct pool *pool, struct block *block, bool as_newest) {
@@ -97,9 +104,11 @@ void pool_give_back(struct context *context, struct block *block) {
   /* Each use waited for `earlier`, so from now on the uses stand for both. */
   if (usage_any(&block->usage)) usage_replace(&block->earlier, &block->usage);
   struct pool *pool = &context->pool;
-  SPIN_SCOPE(&pool->lock);
-  pool->used_bytes -= block->memory.bytes;
-  shelve(pool, block, true);
+  {
+    SPIN_SCOPE(&pool->lock);
+    pool->used_bytes -= block->memory.bytes;
+    shelve(pool, block, true);
+  }
   trace_size(context);
 }
 
@@ -120,8 +129,10 @@ static uint64_t bytes_on_device(const struct memory *memory) {
 void pool_disown(struct context *context, struct block *block) {
   struct pool *pool = &context->pool;
   atomic_fetch_sub(&pool->device_bytes, bytes_on_device(&block->memory));
-  SPIN_SCOPE(&pool->lock);
-  pool->used_bytes -= block->memory.bytes;
+  {
+    SPIN_SCOPE(&pool->lock);
+    pool->used_bytes -= block->memory.bytes;
+  }
   trace_size(context);
 }
 
@@ -143,7 +154,6 @@ static void release(struct context *context, struct block *block) {
   atomic_fetch_sub(&context->pool.device_bytes, bytes_on_device(&block->memory));
   context->backend->memory_close(&context->native, &block->memory);
   free(block);
-  SPIN_SCOPE(&context->pool.lock);
   trace_size(context);
 }
 
@@ -194,8 +204,8 @@ static kiln_status open_memory(struct context *context, struct memory *memory) {
   if (status != KILN_ERROR_OUT_OF_MEMORY) return status;
 
   error_discard();
-  if (atomic_load(&context->retirees)) KILN_TRY(context_sync(context));
-  retirees_collect(context);
+  if (atomic_load(&context->deferred)) KILN_TRY(context_sync(context));
+  deferred_collect(context);
   KILN_TRY(pool_trim(context, 0));
   return context->backend->memory_open(&context->native, memory);
 }
@@ -204,7 +214,7 @@ static kiln_status allocate(struct context *context, kiln_memory kind, uint64_t 
                             struct block **out) {
   struct pool *pool = &context->pool;
   const kiln_device *device = &context->device->record;
-  retirees_collect(context);
+  deferred_collect(context);
   struct memory memory = {.kind = kind, .bytes = min_u64(rounded, device->max_buffer_bytes)};
   KILN_TRY(reserve(pool, bytes, &memory.bytes));
   struct block *block = calloc(1, sizeof *block);
@@ -238,7 +248,9 @@ kiln_status pool_take(struct context *context, kiln_memory kind, uint64_t bytes,
   struct bin *bin = bin_for(&context->pool, kind, bytes, &rounded);
   *out = take_newest(context, bin, bytes);
   if (!*out) *out = take_oldest(context, bin, bytes);
-  return *out ? KILN_OK : allocate(context, kind, bytes, rounded, out);
+  if (!*out) KILN_TRY(allocate(context, kind, bytes, rounded, out));
+  trace_size(context);
+  return KILN_OK;
 }
 
 /* ---- The public calls ---- */
@@ -273,6 +285,6 @@ kiln_status kiln_pool_trim(kiln_context handle, uint64_t keep_bytes) {
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
   KILN_TRY(pool_trim(context, keep_bytes));
-  retirees_collect(context);
+  deferred_collect(context);
   return KILN_OK;
 }

@@ -6,7 +6,7 @@
 #ifndef KILN_CORE_MEMORY_POOL_H
 #define KILN_CORE_MEMORY_POOL_H
 
-#include "core/queue/usage.h"
+#include "core/queue/deferred.h"
 
 struct block {
   struct memory memory;
@@ -14,7 +14,7 @@ struct block {
   struct usage earlier; /* by owners before that */
   struct block *newer, *older;
   const struct buffer *buffer; /* its present owner */
-  struct retiree retiree;
+  struct deferred deferred;
   struct object *owner; /* kept alive for the memory's sake, or NULL */
 };
 

@@ -7,8 +7,8 @@
 #include "core/module/build.h"
 #include "core/module/names.h"
 
-static void unload(struct context *context, struct retiree *retiree) {
-  struct module *module = CONTAINER_OF(retiree, struct module, retiree);
+static void unload(struct context *context, struct deferred *deferred) {
+  struct module *module = CONTAINER_OF(deferred, struct module, deferred);
   for (size_t i = 0; module->kernels && i < module->binary.kernels.count; i++)
     if (module->kernels[i]) kernel_free(module->kernels[i]);
   context->backend->modules->close(&module->native);
@@ -16,7 +16,7 @@ static void unload(struct context *context, struct retiree *retiree) {
   free(module);
 }
 
-static void finalize(struct object *object) { retire(object->context, &((struct module *)object)->retiree); }
+static void finalize(struct object *object) { defer_release(object->context, &((struct module *)object)->deferred); }
 
 static kiln_status list_kernels(struct module *module) {
   struct binary *binary = &module->binary;
@@ -29,17 +29,17 @@ static kiln_status list_kernels(struct module *module) {
 
 static kiln_status create(struct context *context, const kiln_module_desc *const *inputs, size_t count, bool link,
                           kiln_module *out) {
-  retirees_collect(context); /* or a program that only makes and destroys modules would never unload one */
+  deferred_collect(context); /* or a program that only makes and destroys modules would never unload one */
   struct module *module = malloc(sizeof *module);
   if (!module) return FAIL_NO_MEMORY();
   *module = (struct module){.object = {.context = context, .finalize = finalize},
                             .native = {.context = &context->native},
-                            .retiree = {.usage = &module->usage, .release = unload}};
+                            .deferred = {.usage = &module->usage, .release = unload}};
   mutex_init(&module->lock);
   kiln_status status = module_build(module, inputs, count, link);
   if (status == KILN_OK) status = list_kernels(module);
   if (status == KILN_OK) return object_publish(&module->object, OBJECT_MODULE, &out->id);
-  unload(context, &module->retiree);
+  unload(context, &module->deferred);
   return status;
 }
 

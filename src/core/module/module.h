@@ -9,7 +9,7 @@ struct module {
   struct object object;
   struct native_module native;
   struct usage usage;
-  struct retiree retiree;
+  struct deferred deferred;
 
   struct binary binary; /* sorted, and without its code */
   const char *name;

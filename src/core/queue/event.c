@@ -69,7 +69,7 @@ static kiln_status await(struct event *event) {
   struct mark mark = read_mark(event);
   KILN_TRY(event_await(event->object.context, &event->native));
   note_done(event, mark);
-  retirees_collect(event->object.context);
+  deferred_collect(event->object.context);
   return KILN_OK;
 }
 

@@ -17,9 +17,9 @@ kiln_status hold_timeline(struct call *call, kiln_stream handle, struct timeline
   return stream_refuse_recorder(stream);
 }
 
-static void release(struct context *context, struct retiree *retiree) {
+static void release(struct context *context, struct deferred *deferred) {
   (void)context;
-  struct stream *stream = CONTAINER_OF(retiree, struct stream, retiree);
+  struct stream *stream = CONTAINER_OF(deferred, struct stream, deferred);
   timeline_recycle(stream->timeline);
   free(stream);
 }
@@ -27,12 +27,12 @@ static void release(struct context *context, struct retiree *retiree) {
 static void finalize(struct object *object) {
   struct stream *stream = (struct stream *)object;
   usage_add(&stream->last_work, stream->timeline, timeline_close(stream->timeline));
-  stream->retiree = (struct retiree){.usage = &stream->last_work, .release = release};
-  retire(object->context, &stream->retiree);
+  stream->deferred = (struct deferred){.usage = &stream->last_work, .release = release};
+  defer_release(object->context, &stream->deferred);
 }
 
 kiln_status stream_create(struct context *context, struct native_stream request, kiln_stream *out) {
-  retirees_collect(context);
+  deferred_collect(context);
   struct stream *stream = calloc(1, sizeof *stream);
   if (!stream) return FAIL_NO_MEMORY();
   stream->object.context = context;
@@ -77,7 +77,7 @@ kiln_status kiln_stream_sync(kiln_stream handle) {
   struct timeline *timeline;
   KILN_TRY(hold_timeline(&call, handle, &timeline));
   KILN_TRY(timeline_sync(timeline));
-  retirees_collect(call.context);
+  deferred_collect(call.context);
   return KILN_OK;
 }
 

@@ -9,7 +9,7 @@ struct stream {
   struct timeline *timeline; /* NULL for a recorder */
   struct graph *graph;       /* to which a recorder holds a reference */
   struct usage last_work;
-  struct retiree retiree;
+  struct deferred deferred;
 };
 
 /* `request` holds the core's fields of the native stream. */

@@ -5,16 +5,21 @@
 #include "core/trace/spans.h"
 #include "core/transfer/staging.h"
 
-__attribute__((noinline)) static kiln_status queue_transfer(struct timeline *timeline, const struct command *command) {
-  if (is_host_command(command)) return host_command_queue(timeline, command);
+__attribute__((noinline)) static kiln_status queue_copy(struct timeline *timeline, const struct command *command) {
+  if (is_host_command(command)) return host_copy_queue(timeline, &command->copy);
   bool staged = false;
-  if (command->kind == COMMAND_COPY && copy_is_pageable(&command->copy))
-    KILN_TRY(staging_copy(timeline, &command->copy, &staged));
+  if (copy_is_pageable(&command->copy)) KILN_TRY(staging_copy(timeline, &command->copy, &staged));
   return staged ? KILN_OK : timeline->context->backend->submit(&timeline->native, command);
 }
 
 kiln_status submit_queue_unobserved(struct timeline *timeline, const struct command *command) {
-  if (command->kind != COMMAND_LAUNCH) return queue_transfer(timeline, command);
+  switch (command->kind) {
+  case COMMAND_LAUNCH: break;
+  case COMMAND_COPY: return queue_copy(timeline, command);
+  case COMMAND_FILL:
+    if (is_host_command(command)) return host_fill_queue(timeline, &command->fill);
+    break;
+  }
   return timeline->context->backend->submit(&timeline->native, command);
 }
 
@@ -28,6 +33,12 @@ COLD static kiln_status queue_traced(struct timeline *timeline, const struct com
 kiln_status submit_queue(struct timeline *timeline, const struct command *command) {
   const struct context *context = timeline->context;
   if (!context_is_observed(context)) return submit_queue_unobserved(timeline, command);
-  if (context->check_timeline && command->kind == COMMAND_LAUNCH) return check_launch(timeline, command, queue_traced);
+  switch (command->kind) {
+  case COMMAND_LAUNCH:
+    if (context->check_timeline) return check_launch(timeline, command, queue_traced);
+    break;
+  case COMMAND_COPY:
+  case COMMAND_FILL: break;
+  }
   return queue_traced(timeline, command);
 }

@@ -3,42 +3,34 @@
 #define KILN_CORE_QUEUE_SUBMIT_H
 
 #include "core/graph/graph.h"
-#include "core/memory/buffer.h"
-#include "core/module/module.h"
 #include "core/queue/stream.h"
-
-/* What the call holds after its stream. */
-HOT struct resources call_resources(const struct call *call, size_t kernel_count) {
-  return (struct resources){call->held + 1, kernel_count, call->held_count - 1};
-}
+#include "core/queue/use.h"
 
 /* Work of several commands takes three steps. After submit_begin, call submit_end whatever happens. */
 
-HOT kiln_status submit_begin(struct timeline *timeline, struct resources resources) {
-  for (size_t i = resources.kernel_count; i < resources.count; i++)
-    KILN_TRY(block_prepare(((struct buffer *)resources.objects[i])->block, timeline));
+HOT kiln_status submit_begin(struct timeline *timeline, struct uses uses) {
+  for (const struct use *use = uses.items; use < uses.items + uses.count; use++)
+    if (use->block) KILN_TRY(block_prepare(use->block, timeline));
   return KILN_OK;
 }
 
 kiln_status submit_queue(struct timeline *timeline, const struct command *command);
 
-HOT void submit_end(struct timeline *timeline, struct resources resources) {
+HOT void submit_end(struct timeline *timeline, struct uses uses) {
   uint64_t stamp = timeline_stamp(timeline);
-  for (size_t i = 0; i < resources.kernel_count; i++) {
-    usage_add(&((struct kernel *)resources.objects[i])->module->usage, timeline, stamp);
-    timeline_note_launch(timeline, resources.objects[i]->id);
+  for (const struct use *use = uses.items; use < uses.items + uses.count; use++) {
+    usage_add(use->usage, timeline, stamp);
+    if (id_kind(use->object->id) == OBJECT_KERNEL) timeline_note_launch(timeline, use->object->id);
   }
-  for (size_t i = resources.kernel_count; i < resources.count; i++)
-    usage_add(&((struct buffer *)resources.objects[i])->block->usage, timeline, stamp);
 }
 
 /* Queues one command, or records it if the stream is a recorder. */
-HOT kiln_status submit_command(struct stream *stream, const struct command *command, struct resources resources) {
+HOT kiln_status submit_command(struct stream *stream, const struct command *command) {
   struct timeline *timeline = stream->timeline;
-  if (!timeline) return graph_append(stream, command, resources);
-  KILN_TRY(submit_begin(timeline, resources));
+  if (!timeline) return graph_append(stream, command);
+  KILN_TRY(submit_begin(timeline, command->uses));
   kiln_status status = submit_queue(timeline, command);
-  submit_end(timeline, resources);
+  submit_end(timeline, command->uses);
   return status;
 }
 

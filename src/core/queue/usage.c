@@ -9,7 +9,7 @@ bool usage_includes(struct usage *usage, const struct timeline *timeline) {
 }
 
 _Atomic uint64_t *usage_entry(struct usage *usage, struct timeline *timeline) {
-  for (struct use *use = usage->streams; use < usage->streams + TRACKED_STREAMS; use++) {
+  for (struct stream_stamp *use = usage->streams; use < usage->streams + TRACKED_STREAMS; use++) {
     struct timeline *owner = atomic_load(&use->timeline);
     if (!owner && atomic_compare_exchange_strong(&use->timeline, &owner, timeline)) owner = timeline;
     if (owner == timeline) return &use->stamp;
@@ -84,31 +84,4 @@ kiln_status usage_follow(struct timeline *follower, struct usage *usage, bool *h
     KILN_TRY(timeline_follow(follower, use.timeline, use.stamp));
   }
   return KILN_OK;
-}
-
-void retire(struct context *context, struct retiree *retiree) {
-  retiree->next = atomic_load(&context->retirees);
-  while (!atomic_compare_exchange_weak(&context->retirees, &retiree->next, retiree)) continue;
-}
-
-static void release_if_finished(struct context *context, struct retiree *list, bool all_finished) {
-  for (struct retiree *next; list; list = next) {
-    next = list->next;
-    if (all_finished || usage_poll(context, list->usage)) list->release(context, list);
-    else retire(context, list);
-  }
-}
-
-void retirees_collect(struct context *context) {
-  if (atomic_load(&context->retirees)) release_if_finished(context, atomic_exchange(&context->retirees, NULL), false);
-}
-
-kiln_status retirees_drain(struct context *context) {
-  kiln_status status;
-  do {
-    struct retiree *list = atomic_exchange(&context->retirees, NULL);
-    status = context_sync(context);
-    release_if_finished(context, list, true);
-  } while (atomic_load(&context->retirees)); /* releasing one can retire another */
-  return status;
 }

@@ -1,4 +1,4 @@
-/* Which queued work still uses a resource, and releasing the resource once none does. */
+/* Which queued work still uses a resource. */
 #ifndef KILN_CORE_QUEUE_USAGE_H
 #define KILN_CORE_QUEUE_USAGE_H
 
@@ -8,7 +8,7 @@ enum { TRACKED_STREAMS = 4 };
 
 /* {0} is unused. Any number of threads may add to one at once. */
 struct usage {
-  struct use {
+  struct stream_stamp {
     _Atomic(struct timeline *) timeline;
     _Atomic uint64_t stamp;
   } streams[TRACKED_STREAMS];
@@ -24,7 +24,7 @@ bool usage_includes(struct usage *usage, const struct timeline *timeline);
 _Atomic uint64_t *usage_entry(struct usage *usage, struct timeline *timeline);
 
 HOT void usage_add(struct usage *usage, struct timeline *timeline, uint64_t stamp) {
-  struct use *first = &usage->streams[0];
+  struct stream_stamp *first = &usage->streams[0];
   atomic_raise(atomic_load(&first->timeline) == timeline ? &first->stamp : usage_entry(usage, timeline), stamp);
 }
 
@@ -38,19 +38,5 @@ bool usage_passed(struct context *context, struct usage *usage); /* as far as is
 bool usage_poll(struct context *context, struct usage *usage);   /* asks the driver */
 kiln_status usage_await(struct context *context, struct usage *usage);
 kiln_status usage_follow(struct timeline *follower, struct usage *usage, bool *had_to_wait);
-
-/* A resource that nothing refers to any more but queued work. */
-struct retiree {
-  struct retiree *next;
-  struct usage *usage;
-  void (*release)(struct context *context, struct retiree *retiree);
-};
-
-/* Makes no call to the driver: releasing may wait for the whole device, so it is left to retirees_collect. */
-void retire(struct context *context, struct retiree *retiree);
-/* Releases those whose work has finished. Calls that wait anyway do this. */
-void retirees_collect(struct context *context);
-/* Waits for all of the context's work, and releases every retiree even if that fails. */
-kiln_status retirees_drain(struct context *context);
 
 #endif

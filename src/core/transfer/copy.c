@@ -2,24 +2,29 @@
 
 #include <inttypes.h>
 
-static kiln_status check_side(struct side *side, const char *name, struct shape shape) {
+/* Checks the side, and adds what the copy does to it to `uses`. */
+static kiln_status take_side(const struct stream *stream, struct side *side, bool writes, struct shape shape,
+                             struct uses *uses) {
   uint64_t span;
-  KILN_TRY(region_measure(shape, &side->layout, name, &span));
-  if (side->buffer) return buffer_check_range(side->buffer, side->layout.offset, span);
-  return check_host_range(side->host, side->layout.offset, span);
+  KILN_TRY(region_measure(shape, &side->layout, writes ? "destination" : "source", &span));
+  if (!side->buffer) return check_host_range(side->host, side->layout.offset, span);
+  KILN_TRY(buffer_check_range(side->buffer, side->layout.offset, span));
+  if (side->buffer->object.context == stream->object.context)
+    uses->items[uses->count++] = use_of_buffer(side->buffer, side->layout.offset, span, writes);
+  return KILN_OK;
 }
 
-static kiln_status submit(struct stream *stream, const struct command *command, struct resources resources) {
+static kiln_status submit(struct stream *stream, const struct command *command) {
   /* A download is many programs' only wait, so it does all that a sync does. */
   bool download = command->copy.to.memory->origin == MEMORY_PAGEABLE;
   struct timeline *timeline = stream->timeline;
   if (download && timeline->context->wait == KILN_WAIT_SLEEP)
     KILN_TRY(timeline_sync(timeline)); /* or the driver spins */
   uint64_t earlier_work = download ? timeline_tick(timeline) : 0;
-  KILN_TRY(submit_command(stream, command, resources));
+  KILN_TRY(submit_command(stream, command));
   if (!download) return KILN_OK;
   timeline_note_passed(timeline, earlier_work);
-  retirees_collect(timeline->context);
+  deferred_collect(timeline->context);
   return KILN_OK;
 }
 
@@ -28,10 +33,11 @@ static struct place place_of(const struct side *side, const struct memory *pagea
   return side->buffer ? buffer_place(side->buffer, offset) : (struct place){pageable, offset};
 }
 
-kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape,
-                        struct resources resources) {
-  KILN_TRY(check_side(&to, "destination", shape));
-  KILN_TRY(check_side(&from, "source", shape));
+kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape) {
+  struct use both[2];
+  struct uses uses = {both, 0};
+  KILN_TRY(take_side(stream, &to, true, shape, &uses));
+  KILN_TRY(take_side(stream, &from, false, shape, &uses));
   if (shape_is_empty(shape)) return KILN_OK;
   region_simplify(&shape, &to.layout, &from.layout);
   bool within_one = to.buffer == from.buffer;
@@ -41,20 +47,21 @@ kiln_status copy_region(struct stream *stream, struct side to, struct side from,
                 " overlap in %s; copy through another buffer",
                 from.layout.offset, to.layout.offset, buffer_name(to.buffer).text);
 
-  /* Drivers limit the pitch, and OpenCL takes only one for a copy within a buffer. */
+  /* Drivers limit the pitch, and some take only one for a copy within a buffer. */
   bool row_by_row = max_u64(to.layout.row_pitch, from.layout.row_pitch) > stream->object.context->device->max_pitch ||
                     (within_one && to.layout.row_pitch != from.layout.row_pitch);
   struct memory pageable = {
       .kind = KILN_MEMORY_HOST, .origin = MEMORY_PAGEABLE, .host = (char *)(to.buffer ? from.host : to.host)};
-  struct command command = {COMMAND_COPY, .copy = {.row_bytes = shape.row_bytes,
-                                                   .rows = row_by_row ? 1 : shape.rows,
-                                                   .to_pitch = to.layout.row_pitch,
-                                                   .from_pitch = from.layout.row_pitch}};
+  struct command command = {COMMAND_COPY, .uses = uses,
+                            .copy = {.row_bytes = shape.row_bytes,
+                                     .rows = row_by_row ? 1 : shape.rows,
+                                     .to_pitch = to.layout.row_pitch,
+                                     .from_pitch = from.layout.row_pitch}};
   for (uint64_t slice = 0; slice < shape.slices; slice++) {
     for (uint64_t row = 0; row < shape.rows; row += command.copy.rows) {
       command.copy.to = place_of(&to, &pageable, slice, row);
       command.copy.from = place_of(&from, &pageable, slice, row);
-      KILN_TRY(submit(stream, &command, resources));
+      KILN_TRY(submit(stream, &command));
     }
   }
   return KILN_OK;

@@ -13,8 +13,8 @@ struct side {
   kiln_layout layout;
 };
 
-/* The buffers are among `resources`. If one side is host memory, the stream is no recorder. */
-kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape,
-                        struct resources resources);
+/* The call holds the buffers. If one side is host memory, the stream is no recorder. A buffer of another context than
+ * the stream's is the caller's to keep in order. */
+kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape);
 
 #endif

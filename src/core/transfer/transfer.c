@@ -13,33 +13,35 @@ struct element {
 static const struct element one_byte = {KILN_UNTYPED, 1};
 
 /* One side of a copy, as the user gave it. Its offset counts elements. */
-struct end {
+struct given_side {
   const kiln_buffer *buffer;
   const void *host;
   kiln_layout layout;
 };
 
-static struct end in_buffer(const kiln_buffer *buffer, kiln_layout layout) {
-  return (struct end){buffer, NULL, layout};
+static struct given_side in_buffer(const kiln_buffer *buffer, kiln_layout layout) {
+  return (struct given_side){buffer, NULL, layout};
 }
-static struct end on_host(const void *host, kiln_layout layout) { return (struct end){NULL, host, layout}; }
+static struct given_side on_host(const void *host, kiln_layout layout) {
+  return (struct given_side){NULL, host, layout};
+}
 static kiln_layout at(uint64_t offset) { return (kiln_layout){.offset = offset}; }
 static kiln_layout flat(kiln_layout layout) { return (kiln_layout){layout.offset, layout.row_pitch, 0}; }
 static struct shape run_of(uint64_t count) { return (struct shape){count, 1, 1}; }
 
-static kiln_status hold_side(struct call *call, struct element element, struct end end, struct side *out) {
-  *out = (struct side){.host = end.host, .layout = end.layout};
-  if (!end.buffer) return KILN_OK;
-  KILN_TRY(hold_buffer(call, *end.buffer, &out->buffer));
+static kiln_status hold_side(struct call *call, struct element element, struct given_side given, struct side *out) {
+  *out = (struct side){.host = given.host, .layout = given.layout};
+  if (!given.buffer) return KILN_OK;
+  KILN_TRY(hold_buffer(call, *given.buffer, &out->buffer));
   KILN_TRY(type_check(element.type));
   if (!types_fit(element.type, out->buffer->type))
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the elements are %s, but %s holds %s", kiln_type_name(element.type),
                 buffer_name(out->buffer).text, kiln_type_name(out->buffer->type));
-  return array_bytes(end.layout.offset, element.bytes, &out->layout.offset);
+  return array_bytes(given.layout.offset, element.bytes, &out->layout.offset);
 }
 
-static kiln_status move(struct call *call, kiln_stream handle, struct element element, struct end to, struct end from,
-                        struct shape shape) {
+static kiln_status move(struct call *call, kiln_stream handle, struct element element, struct given_side to,
+                        struct given_side from, struct shape shape) {
   struct stream *stream;
   KILN_TRY(hold_stream(call, handle, &stream));
   if (!to.buffer || !from.buffer) KILN_TRY(stream_refuse_recorder(stream));
@@ -47,7 +49,7 @@ static kiln_status move(struct call *call, kiln_stream handle, struct element el
   KILN_TRY(hold_side(call, element, to, &to_side));
   KILN_TRY(hold_side(call, element, from, &from_side));
   KILN_TRY(array_bytes(shape.row_bytes, element.bytes, &shape.row_bytes));
-  return copy_region(stream, to_side, from_side, shape, call_resources(call, 0));
+  return copy_region(stream, to_side, from_side, shape);
 }
 
 kiln_status kiln_upload(kiln_stream stream, kiln_buffer to, uint64_t offset, const void *from, uint64_t bytes) {
@@ -131,8 +133,8 @@ kiln_status kiln_copy_3d(kiln_stream stream, kiln_buffer to, kiln_layout to_layo
 
 /* ---- Fills ---- */
 
-static kiln_status fill_range(struct call *call, struct stream *stream, struct buffer *to, uint64_t offset,
-                              uint64_t bytes, const void *pattern, size_t pattern_bytes) {
+static kiln_status fill_range(struct stream *stream, struct buffer *to, uint64_t offset, uint64_t bytes,
+                              const void *pattern, size_t pattern_bytes) {
   struct command command = {COMMAND_FILL, .fill = {.to = buffer_place(to, offset), .bytes = bytes}};
   struct fill *fill = &command.fill;
   if (!pattern) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the pattern is NULL");
@@ -149,7 +151,9 @@ static kiln_status fill_range(struct call *call, struct stream *stream, struct b
   while (pattern_bytes > 1 && memcmp(fill->pattern, fill->pattern + pattern_bytes / 2, pattern_bytes / 2) == 0)
     pattern_bytes /= 2;
   fill->pattern_bytes = (uint32_t)pattern_bytes;
-  return submit_command(stream, &command, call_resources(call, 0));
+  struct use filled = use_of_buffer(to, offset, bytes, true);
+  command.uses = (struct uses){&filled, 1};
+  return submit_command(stream, &command);
 }
 
 static kiln_status fill_elements(struct call *call, kiln_stream handle, struct element element, kiln_buffer to,
@@ -160,7 +164,7 @@ static kiln_status fill_elements(struct call *call, kiln_stream handle, struct e
   KILN_TRY(hold_stream(call, handle, &stream));
   KILN_TRY(hold_side(call, element, in_buffer(&to, at(first)), &side));
   KILN_TRY(array_bytes(count, element.bytes, &bytes));
-  return fill_range(call, stream, side.buffer, side.layout.offset, bytes, pattern, pattern_bytes);
+  return fill_range(stream, side.buffer, side.layout.offset, bytes, pattern, pattern_bytes);
 }
 
 kiln_status kiln_fill(kiln_stream stream, kiln_buffer to, uint64_t offset, uint64_t bytes, const void *pattern,
@@ -181,5 +185,5 @@ kiln_status kiln_zero(kiln_stream stream_handle, kiln_buffer buffer_handle) {
   struct buffer *buffer;
   KILN_TRY(hold_stream(&call, stream_handle, &stream));
   KILN_TRY(hold_buffer(&call, buffer_handle, &buffer));
-  return fill_range(&call, stream, buffer, 0, buffer->bytes, "", 1);
+  return fill_range(stream, buffer, 0, buffer->bytes, "", 1);
 }
