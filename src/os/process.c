@@ -13,20 +13,17 @@ const char *process_variable(const char *name) {
 
 long process_id(void) { return getpid(); }
 
-static struct last_function {
-  void (*run)(void);
-  long process; /* a forked child doesn't repeat its parent's reports */
-} last_functions[2];
-static _Atomic size_t last_function_count;
+static _Atomic(struct exit_hook *) exit_hooks;
 
-void process_at_very_end(void (*function)(void)) {
-  size_t index = atomic_fetch_add(&last_function_count, 1);
-  if (index < COUNT_OF(last_functions)) last_functions[index] = (struct last_function){function, process_id()};
+void process_at_very_end(struct exit_hook *hook) {
+  hook->process = process_id();
+  hook->next = atomic_load(&exit_hooks);
+  while (!atomic_compare_exchange_weak(&exit_hooks, &hook->next, hook)) continue;
 }
 
-__attribute__((destructor)) static void run_last_functions(void) {
-  for (size_t i = 0; i < COUNT_OF(last_functions); i++)
-    if (last_functions[i].run && last_functions[i].process == process_id()) last_functions[i].run();
+__attribute__((destructor)) static void run_exit_hooks(void) {
+  for (const struct exit_hook *hook = atomic_load(&exit_hooks); hook; hook = hook->next)
+    if (hook->process == process_id()) hook->run();
 }
 
 double process_clock(void) {

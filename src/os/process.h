@@ -9,8 +9,14 @@ const char *process_variable(const char *name);
 
 long process_id(void);
 
-/* Has `function` run when the program ends, after all its atexit handlers. By then the drivers are gone. */
-void process_at_very_end(void (*function)(void));
+/* Has `run` called when the program ends, after all its atexit handlers. By then the drivers are gone. The caller
+ * provides the storage, which must last, so there is no limit to run into. */
+struct exit_hook {
+  void (*run)(void);
+  long process; /* a forked child doesn't repeat its parent's reports */
+  struct exit_hook *next;
+};
+void process_at_very_end(struct exit_hook *hook);
 
 /* Seconds on a clock that never steps back. */
 double process_clock(void);

@@ -76,7 +76,10 @@ static void report_context(uint64_t id, void *unused) {
 }
 
 static void report_all(void) { objects_visit(NULL, report_context, NULL); }
-static void book_report(void) { process_at_very_end(report_all); }
+static void book_report(void) {
+  static struct exit_hook hook = {.run = report_all};
+  process_at_very_end(&hook);
+}
 
 void leaks_report_at_end(void) {
   static once booked = ONCE_INIT;

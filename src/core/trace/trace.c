@@ -189,7 +189,8 @@ static void read_variable(void) {
   trace.summarises = strcmp(setting, "summary") == 0;
   if (!trace.summarises) open_file(setting);
   if (!trace.summarises && !trace.file.is_open) return;
-  process_at_very_end(finish);
+  static struct exit_hook hook = {.run = finish};
+  process_at_very_end(&hook);
   atomic_store(&trace_switch, true);
 }
 
