@@ -10,6 +10,7 @@
 
 struct backend {
   const char *name;
+  bool adds_offsets; /* its driver applies a launch's global offset; else the kernel must, with TRAIT_SEES_OFFSET */
   struct staging_tuning {
     uint64_t smallest_upload, smallest_download; /* in bytes; below these the driver is quicker by itself */
     uint64_t smallest_step;                      /* that is worth a copy and an event of its own */

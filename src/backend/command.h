@@ -4,7 +4,7 @@
 
 #include "backend/native.h"
 
-enum { MAX_ARGUMENTS = 256, INLINE_VALUE_BYTES = 16 };
+enum { MAX_ARGUMENTS = 256, INLINE_VALUE_BYTES = 16, MAX_PATTERN_BYTES = 16 };
 
 struct place {
   const struct memory *memory; /* NULL for a null pointer */
@@ -38,6 +38,7 @@ struct launch {
   uint32_t block[3];
   uint32_t shared_bytes; /* all the dynamic shared memory */
   bool cooperative;
+  bool isolated; /* it reaches no memory but that in its uses */
   uint32_t argument_count;
   const struct argument *arguments;
 };
@@ -57,7 +58,7 @@ struct fill {
   struct place to;
   uint64_t bytes;
   uint32_t pattern_bytes; /* the shortest that gives the same result */
-  unsigned char pattern[16];
+  unsigned char pattern[MAX_PATTERN_BYTES];
 };
 
 /* The list of a command's uses is the core's; see core/queue/use.h. */

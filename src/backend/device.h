@@ -21,12 +21,13 @@ struct device {
   kiln_version driver_version;
   uint32_t max_block[3];
   uint64_t max_blocks[3];
-  uint64_t max_pitch;      /* for one pitched copy */
-  bool compiles;           /* false if it can only load binaries */
-  bool shares_host_memory; /* so staging a transfer would only add a copy */
-  bool reads_pageable;     /* it needs no staging by the driver, whose copies therefore may not wait */
-  bool under_checker;      /* a tool checks the memory accesses of its kernels */
-  _Atomic(char *) lost;    /* set by the core: the message that later calls repeat */
+  uint64_t max_pitch;         /* for one pitched copy */
+  bool compiles;              /* false if it can only load binaries */
+  bool shares_host_memory;    /* so staging a transfer would only add a copy */
+  bool reads_pageable;        /* it needs no staging by the driver, whose copies therefore may not wait */
+  bool handles_are_addresses; /* those of its memory, so that comparing them shows what overlaps */
+  bool under_checker;         /* a tool checks the memory accesses of its kernels */
+  _Atomic(char *) lost;       /* set by the core: the message that later calls repeat */
   _Atomic int lost_code;
 };
 

@@ -40,6 +40,13 @@ KILN_API kiln_status kiln_buffer_create_array(kiln_context context, kiln_type ty
 KILN_API kiln_status kiln_buffer_pin(kiln_context context, void *memory, const kiln_buffer_desc *desc,
                                      kiln_buffer *out);
 
+/* Makes a buffer that is `desc->bytes` of another, from `offset` bytes on, with a type and label of its own.
+ * `desc->memory` is ignored. The view keeps that memory alive, may itself be viewed, and is destroyed like any buffer.
+ * OUT_OF_RANGE if it doesn't fit; INVALID_ARGUMENT unless it starts at a whole element of its type.
+ * Transfers and algorithms take any view. A launch needs it aligned as kiln_arg_buffer_at does. */
+KILN_API kiln_status kiln_buffer_view(kiln_buffer buffer, uint64_t offset, const kiln_buffer_desc *desc,
+                                      kiln_buffer *out);
+
 /* Never waits, and is safe while any stream still uses the buffer. */
 KILN_API kiln_status kiln_buffer_destroy(kiln_buffer buffer);
 

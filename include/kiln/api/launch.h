@@ -42,7 +42,8 @@ typedef struct kiln_arg {
   } value;
 } kiln_arg;
 
-/* A pointer to a buffer's start, or `offset` bytes in: a multiple of the device's offset_alignment. */
+/* A pointer to a buffer's start, or `offset` bytes in. On CUDA it must be aligned for what the parameter points at. On
+ * OpenCL the offset, together with that of a view, must be a multiple of the device's offset_alignment. */
 KILN_API kiln_arg kiln_arg_buffer(kiln_buffer buffer);
 KILN_API kiln_arg kiln_arg_buffer_at(kiln_buffer buffer, uint64_t offset);
 
@@ -69,14 +70,22 @@ KILN_API kiln_arg kiln_arg_float(double value);
 KILN_API kiln_status kiln_launch(kiln_stream stream, kiln_kernel kernel, kiln_grid grid, const kiln_arg *args,
                                  size_t count);
 
-/* For kiln_launch_desc.flags: all blocks run at once, so the kernel may synchronise the whole grid. Needs
- * KILN_FEATURE_COOPERATIVE_LAUNCH. */
-enum { KILN_LAUNCH_COOPERATIVE = 1 };
+/* For kiln_launch_desc.flags. */
+enum {
+  /* All blocks run at once, so the kernel may synchronise the whole grid. Needs KILN_FEATURE_COOPERATIVE_LAUNCH. */
+  KILN_LAUNCH_COOPERATIVE = 1,
+  /* You promise that the kernel touches only the buffers that it is passed, and only reads those passed as pointers to
+   * const. A graph may then run it beside others. For OpenCL C, Kiln works that out itself. */
+  KILN_LAUNCH_ISOLATED = 2
+};
 
 /* Options for kiln_launch_with. */
 typedef struct kiln_launch_desc {
   size_t struct_size;
   uint64_t flags; /* KILN_LAUNCH_* */
+  /* OpenCL's global offset, which get_global_id adds. Entries beyond the grid's dimensions are ignored. UNSUPPORTED for
+   * a kernel that can't see it: CUDA C++, or one in a bundle from release 1.0. */
+  uint64_t offset[3];
 } kiln_launch_desc;
 #ifndef __cplusplus
 #define KILN_LAUNCH_DESC(...) KILN_DESC_(kiln_launch_desc, __VA_ARGS__)

@@ -54,6 +54,7 @@ static kiln_status read_limits(struct device *device) {
     device->max_blocks[axis] = read_attribute(&reader, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
   }
   device->max_pitch = read_attribute(&reader, CU_DEVICE_ATTRIBUTE_MAX_PITCH);
+  device->handles_are_addresses = true;
   device->reads_pageable = read_attribute(&reader, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES);
   return cuda_check(reader.result, "reading a device's attributes");
 }

@@ -63,24 +63,9 @@ kiln_status guards_set_up(struct buffer *buffer) {
   struct guards *guards = calloc(1, sizeof *guards);
   if (!guards) return FAIL_NO_MEMORY();
   pick_pattern(guards->pattern);
-  guards->inside = (struct memory){.origin = MEMORY_PART,
-                                   .offset = buffer->start,
-                                   .bytes = max_u64(buffer->bytes, 1),
-                                   .handle = buffer->block->memory.handle};
-  kiln_status status = context->backend->memory_open(&context->native, &guards->inside);
-  if (status != KILN_OK) {
-    free(guards);
-    return status;
-  }
   buffer->guards = guards;
   KILN_TRY(paint_band(buffer, BEFORE));
   return paint_band(buffer, AFTER);
-}
-
-void guards_free(struct buffer *buffer) {
-  struct context *context = buffer->object.context;
-  context->backend->memory_close(&context->native, &buffer->guards->inside);
-  free(buffer->guards);
 }
 
 static kiln_status inspect_band(const struct buffer *buffer, enum band band, const struct signature *kernel,

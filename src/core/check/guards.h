@@ -6,7 +6,6 @@
 
 struct guards {
   unsigned char pattern[4];
-  struct memory inside; /* for the buffer's native handle */
 };
 
 /* The size of each band; 0 for a buffer so large that there is no room for them. */
@@ -14,7 +13,6 @@ uint64_t guard_bytes(const struct context *context, uint64_t buffer_bytes);
 
 /* For a new buffer whose `start` is guard_bytes. It waits. */
 kiln_status guards_set_up(struct buffer *buffer);
-void guards_free(struct buffer *buffer);
 
 /* After a launch that has finished. OUT_OF_RANGE if a band was written to, which is printed, and the band mended. */
 kiln_status guards_inspect(const struct buffer *buffer, const struct signature *kernel, uint32_t argument);

@@ -37,6 +37,8 @@ kiln_status context_require(const struct context *context, uint64_t feature, con
 /* Runs once nothing else of the context is left, and its work has been waited for. */
 static void finalize(struct object *object) {
   struct context *context = (struct context *)object;
+  struct attachment *algorithms = atomic_load(&context->algorithms);
+  if (algorithms) algorithms->free(algorithms);
   check_close(context);
   spans_close(context);
   staging_free(context);

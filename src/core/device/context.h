@@ -8,6 +8,11 @@
 #include "core/memory/pool.h"
 #include "os/process.h"
 
+/* What a layer above the core keeps for each context. `free` runs after all the context's objects have ended. */
+struct attachment {
+  void (*free)(struct attachment *attachment);
+};
+
 struct context {
   struct object object;
   const struct backend *backend;
@@ -25,6 +30,8 @@ struct context {
 
   struct pool pool;
   struct staging *staging; /* NULL if transfers go straight to the driver */
+
+  _Atomic(struct attachment *) algorithms; /* NULL until the first is used */
 
   struct spans *spans;             /* NULL without KILN_TRACE */
   struct timeline *check_timeline; /* NULL without KILN_CHECK */

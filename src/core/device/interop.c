@@ -1,5 +1,4 @@
 /* Native handles, in both directions. */
-#include "core/check/guards.h"
 #include "core/memory/buffer.h"
 #include "core/queue/event.h"
 #include "core/queue/submit.h"
@@ -56,9 +55,8 @@ kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **ou
   } else {
     KILN_TRY(usage_await(call.context, &buffer->block->earlier));
   }
-  atomic_store(timeline ? &buffer->used_natively : &buffer->escaped, true);
-  *out = buffer->guards ? buffer->guards->inside.handle : buffer->block->memory.handle;
-  return KILN_OK;
+  atomic_store(timeline ? &buffer->whole->used_natively : &buffer->whole->escaped, true);
+  return buffer_native_handle(buffer, out);
 }
 
 kiln_status kiln_context_wrap(const char *backend, void *native, const kiln_context_desc *desc, kiln_context *out) {

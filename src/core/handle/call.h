@@ -6,7 +6,7 @@
  *     struct event *event;
  *     KILN_TRY(hold_event(&call, handle, &event));
  *
- * A public function that uses it never calls another. */
+ * Within the core, a public function never calls another. The algorithms do, and their messages keep the outer name. */
 #ifndef KILN_CORE_HANDLE_CALL_H
 #define KILN_CORE_HANDLE_CALL_H
 

@@ -24,6 +24,7 @@ struct object {
   struct context *context;                 /* to which it holds a reference */
   void (*finalize)(struct object *object); /* frees it; must not fail, wait for the device or set the last error */
   _Atomic uint64_t recording;              /* the last one that took a reference, so that a graph takes few */
+  _Atomic bool internal;                   /* Kiln made it for itself, so it is no leak */
 };
 
 enum { ID_KIND_SHIFT = 60 };

@@ -16,13 +16,47 @@ static kiln_status check_shared(const struct kernel *kernel, uint64_t dynamic_by
               kernel->native.signature->name, dynamic_bytes, static_bytes, device->max_shared_bytes, device->id);
 }
 
-static kiln_status read_options(const struct context *context, const kiln_launch_desc *desc, struct launch *launch) {
+static kiln_status set_offset(const struct context *context, const uint64_t offset[3], struct launch *launch) {
+  const struct signature *signature = launch->kernel->signature;
+  struct launch_extent *extent = &launch->extent;
+  for (uint32_t axis = 0; axis < extent->dimensions; axis++) {
+    if (!offset[axis]) continue;
+    if (!context->backend->adds_offsets && !(signature->traits & TRAIT_SEES_OFFSET))
+      return FAIL(
+          KILN_ERROR_UNSUPPORTED,
+          "%s can't see a global offset, which takes OpenCL C built by Kiln 1.1 or later; pass the offset as an "
+          "argument",
+          signature->name);
+    if (offset[axis] > UINT64_MAX - extent->threads[axis])
+      return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: %" PRIu64 " threads from the offset %" PRIu64 " on overflow",
+                  signature->name, extent->threads[axis], offset[axis]);
+    extent->offset[axis] = offset[axis];
+    extent->flags |= EXTENT_HAS_OFFSET;
+  }
+  return KILN_OK;
+}
+
+/* The user has promised that the kernel only reads through its pointers to const. */
+static void trust_const(struct command *command) {
+  const struct signature *signature = command->launch.kernel->signature;
+  for (struct use *use = command->uses.items; use < command->uses.items + command->uses.count; use++) {
+    bool is_known = use->block && use->argument < signature->parameter_count;
+    if (is_known && signature->parameters[use->argument].flags & KILN_PARAMETER_CONST) use->writes = false;
+  }
+}
+
+static kiln_status apply_options(const struct context *context, const kiln_launch_desc *desc, struct command *command) {
+  struct launch *launch = &command->launch;
   kiln_launch_desc ours;
   KILN_TRY(DESC_READ(&ours, desc));
-  KILN_TRY(check_flags(ours.flags, KILN_LAUNCH_COOPERATIVE));
+  KILN_TRY(check_flags(ours.flags, KILN_LAUNCH_COOPERATIVE | KILN_LAUNCH_ISOLATED));
   launch->cooperative = ours.flags & KILN_LAUNCH_COOPERATIVE;
-  return launch->cooperative ? context_require(context, KILN_FEATURE_COOPERATIVE_LAUNCH, "cooperative launches")
-                             : KILN_OK;
+  if (launch->cooperative) KILN_TRY(context_require(context, KILN_FEATURE_COOPERATIVE_LAUNCH, "cooperative launches"));
+  if (ours.flags & KILN_LAUNCH_ISOLATED && !launch->isolated) {
+    launch->isolated = true;
+    trust_const(command);
+  }
+  return set_offset(context, ours.offset, launch);
 }
 
 static kiln_status launch_kernel(const char *name, kiln_stream stream_handle, kiln_kernel kernel_handle,
@@ -44,9 +78,9 @@ static kiln_status launch_kernel(const char *name, kiln_stream stream_handle, ki
   command.uses = (struct uses){uses, 1};
   launch->kernel = &kernel->native;
   launch->cooperative = false;
+  launch->isolated = kernel->native.signature->traits & TRAIT_ISOLATED;
   launch->argument_count = (uint32_t)count;
   launch->arguments = arguments;
-  if (desc) KILN_TRY(read_options(call.context, desc, launch));
 
   uint64_t shared_bytes = 0;
   KILN_TRY(arguments_bind(&call, kernel->native.signature, args, count, arguments, &command.uses, &shared_bytes));
@@ -54,6 +88,7 @@ static kiln_status launch_kernel(const char *name, kiln_stream stream_handle, ki
   KILN_TRY(check_shared(kernel, shared_bytes));
   launch->shared_bytes = (uint32_t)shared_bytes;
   KILN_TRY(grid_resolve(grid, call.context->device, launch));
+  if (desc) KILN_TRY(apply_options(call.context, desc, &command));
   return launch->blocks[0] ? submit_command(stream, &command) : KILN_OK;
 }
 

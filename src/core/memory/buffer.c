@@ -21,6 +21,39 @@ kiln_status buffer_check_range(const struct buffer *buffer, uint64_t offset, uin
               bytes, offset, buffer_name(buffer).text, buffer->bytes);
 }
 
+static void close_part(struct context *context, struct memory *part) {
+  context->backend->memory_close(&context->native, part);
+  free(part);
+}
+
+kiln_status buffer_native_handle(struct buffer *buffer, void **out) {
+  struct context *context = buffer->object.context;
+  const struct memory *memory = &buffer->block->memory;
+  struct memory *part = atomic_load(&buffer->part);
+  if (!part && (buffer->start || buffer->whole != buffer)) {
+    struct memory *made = malloc(sizeof *made);
+    if (!made) return FAIL_NO_MEMORY();
+    *made = (struct memory){
+        .origin = MEMORY_PART, .offset = buffer->start, .bytes = max_u64(buffer->bytes, 1), .handle = memory->handle};
+    kiln_status status = context->backend->memory_open(&context->native, made);
+    if (status != KILN_OK) {
+      free(made);
+      return status;
+    }
+    if (atomic_compare_exchange_strong(&buffer->part, &part, made)) part = made;
+    else close_part(context, made); /* another thread was first */
+  }
+  *out = part ? part->handle : memory->handle;
+  return KILN_OK;
+}
+
+void buffer_free(struct buffer *buffer) {
+  struct memory *part = atomic_load(&buffer->part);
+  if (part) close_part(buffer->object.context, part);
+  free(buffer->guards);
+  free(buffer);
+}
+
 static void release_block(struct context *context, struct deferred *deferred) {
   struct block *block = CONTAINER_OF(deferred, struct block, deferred);
   context->backend->memory_close(&context->native, &block->memory);
@@ -35,8 +68,7 @@ static void finalize(struct object *object) {
   bool escaped = atomic_load(&buffer->escaped), pooled = block->memory.origin == MEMORY_ALLOCATED;
   if (escaped) atomic_store(&block->usage.everywhere, atomic_load(&context->clock));
   if (escaped || atomic_load(&buffer->used_natively)) usage_extend(context, &block->usage);
-  if (buffer->guards) guards_free(buffer);
-  free(buffer);
+  buffer_free(buffer);
   if (pooled && !escaped) {
     pool_give_back(context, block);
     return;
@@ -50,19 +82,21 @@ static void finalize(struct object *object) {
   else defer_release(context, &block->deferred);
 }
 
-static struct buffer *new_buffer(struct context *context, const kiln_buffer_desc *desc) {
+struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc) {
   size_t label_length = desc->label ? strlen(desc->label) : 0;
   struct buffer *buffer = malloc(sizeof *buffer + label_length + 1);
   if (!buffer) return NULL;
-  *buffer = (struct buffer){
-      .object = {.context = context, .finalize = finalize}, .bytes = desc->bytes, .type = (kiln_type)desc->type};
+  *buffer = (struct buffer){.object = {.context = context, .finalize = finalize},
+                            .whole = buffer,
+                            .bytes = desc->bytes,
+                            .type = (kiln_type)desc->type};
   if (label_length) memcpy(buffer->label, desc->label, label_length);
   buffer->label[label_length] = '\0';
   return buffer;
 }
 
 static kiln_status create_pooled(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out) {
-  struct buffer *buffer = new_buffer(context, desc);
+  struct buffer *buffer = buffer_new(context, desc);
   if (!buffer) return FAIL_NO_MEMORY();
   if (context->check_timeline) buffer->start = guard_bytes(context, desc->bytes);
   kiln_status status = pool_take(context, (kiln_memory)desc->memory, desc->bytes + 2 * buffer->start, &buffer->block);
@@ -80,7 +114,7 @@ static kiln_status create_pooled(struct context *context, const kiln_buffer_desc
 kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
                          struct object *owner, kiln_buffer *out) {
   deferred_collect(context); /* the same memory may be among them, still pinned */
-  struct buffer *buffer = new_buffer(context, desc);
+  struct buffer *buffer = buffer_new(context, desc);
   struct block *block = calloc(1, sizeof *block);
   kiln_status status = buffer && block ? context->backend->memory_open(&context->native, &memory) : FAIL_NO_MEMORY();
   if (status != KILN_OK) {

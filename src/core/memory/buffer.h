@@ -9,16 +9,20 @@ struct buffer {
   struct block *block;
   uint64_t bytes;
   kiln_type type;
-  _Atomic bool used_natively; /* on the streams in the block's uses, at times unknown */
-  _Atomic bool escaped;       /* used natively on streams unknown */
-  uint64_t start;             /* within the block: past the guard band, if there is one */
-  struct guards *guards;      /* see check/guards.h */
+  _Atomic bool used_natively;    /* on the streams in the block's uses, at times unknown */
+  _Atomic bool escaped;          /* used natively on streams unknown */
+  uint64_t start;                /* within the block: past the guard band, if there is one, and at a view's offset */
+  struct buffer *whole;          /* which owns the block. A view holds a reference to it; any other buffer is its own */
+  _Atomic(struct memory *) part; /* for its native handle, once that is asked for, unless the block's will do */
+  struct guards *guards;         /* see check/guards.h */
   char label[];
 };
 
 DEFINE_HOLD(buffer, OBJECT_BUFFER)
 
 static inline kiln_memory buffer_kind(const struct buffer *buffer) { return buffer->block->memory.kind; }
+/* How far a view starts from the start of the whole buffer, which is aligned for anything unless it is wrapped. */
+static inline uint64_t buffer_view_offset(const struct buffer *buffer) { return buffer->start - buffer->whole->start; }
 static inline struct place buffer_place(const struct buffer *buffer, uint64_t offset) {
   return (struct place){&buffer->block->memory, buffer->start + offset};
 }
@@ -39,6 +43,14 @@ kiln_status buffer_check_range(const struct buffer *buffer, uint64_t offset, uin
 kiln_status check_host_range(const void *pointer, uint64_t offset, uint64_t bytes);
 
 kiln_status buffer_read_desc(kiln_buffer_desc *ours, const kiln_buffer_desc *theirs);
+
+/* A buffer that has no block yet, nor a handle. NULL when out of memory. */
+struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc);
+/* Frees what buffer_new made, and leaves the block alone. */
+void buffer_free(struct buffer *buffer);
+
+/* Its pointer or its cl_mem, or whatever else the back end calls it. */
+kiln_status buffer_native_handle(struct buffer *buffer, void **out);
 
 /* Makes a buffer of memory from outside the pool: PINNED or FOREIGN. It holds a reference to `owner`, which may be
  * NULL, for as long as queued work uses it. `desc` has been read and checked. */

@@ -11,10 +11,11 @@ struct use {
   struct block *block;    /* NULL for a kernel */
   uint64_t offset, bytes; /* within the block */
   bool writes;            /* or may write */
+  uint32_t argument;      /* its index, in a launch */
 };
 
 HOT struct use use_of_buffer(struct buffer *buffer, uint64_t offset, uint64_t bytes, bool writes) {
-  return (struct use){&buffer->object, &buffer->block->usage, buffer->block, buffer->start + offset, bytes, writes};
+  return (struct use){&buffer->object, &buffer->block->usage, buffer->block, buffer->start + offset, bytes, writes, 0};
 }
 
 HOT struct use use_of_kernel(struct kernel *kernel) {

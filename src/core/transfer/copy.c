@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "core/memory/position.h"
+
 /* Checks the side, and adds what the copy does to it to `uses`. */
 static kiln_status take_side(const struct stream *stream, struct side *side, bool writes, struct shape shape,
                              struct uses *uses) {
@@ -12,6 +14,23 @@ static kiln_status take_side(const struct stream *stream, struct side *side, boo
   if (side->buffer->object.context == stream->object.context)
     uses->items[uses->count++] = use_of_buffer(side->buffer, side->layout.offset, span, writes);
   return KILN_OK;
+}
+
+static kiln_status refuse_overlap(const struct side *to, const struct side *from, struct shape shape) {
+  struct position target = buffer_position(to->buffer, to->layout.offset);
+  struct position source = buffer_position(from->buffer, from->layout.offset);
+  kiln_layout target_layout = {target.at, to->layout.row_pitch, to->layout.slice_pitch};
+  kiln_layout source_layout = {source.at, from->layout.row_pitch, from->layout.slice_pitch};
+  if (target.space != source.space || !regions_overlap(shape, &target_layout, &source_layout)) return KILN_OK;
+  return FAIL(KILN_ERROR_INVALID_ARGUMENT,
+              "the source at offset %" PRIu64 " and the destination at %" PRIu64
+              " overlap in %s; copy through another buffer",
+              from->layout.offset, to->layout.offset, buffer_name(to->buffer->whole).text);
+}
+
+static bool share_native_buffer(const struct buffer *a, const struct buffer *b) {
+  const void *space = buffer_position(a, 0).space;
+  return a->block == b->block || (space && space == buffer_position(b, 0).space);
 }
 
 static kiln_status submit(struct stream *stream, const struct command *command) {
@@ -40,12 +59,8 @@ kiln_status copy_region(struct stream *stream, struct side to, struct side from,
   KILN_TRY(take_side(stream, &from, false, shape, &uses));
   if (shape_is_empty(shape)) return KILN_OK;
   region_simplify(&shape, &to.layout, &from.layout);
-  bool within_one = to.buffer == from.buffer;
-  if (within_one && regions_overlap(shape, &to.layout, &from.layout))
-    return FAIL(KILN_ERROR_INVALID_ARGUMENT,
-                "the source at offset %" PRIu64 " and the destination at %" PRIu64
-                " overlap in %s; copy through another buffer",
-                from.layout.offset, to.layout.offset, buffer_name(to.buffer).text);
+  if (to.buffer && from.buffer) KILN_TRY(refuse_overlap(&to, &from, shape));
+  bool within_one = to.buffer && from.buffer && share_native_buffer(to.buffer, from.buffer);
 
   /* Drivers limit the pitch, and some take only one for a copy within a buffer. */
   bool row_by_row = max_u64(to.layout.row_pitch, from.layout.row_pitch) > stream->object.context->device->max_pitch ||

@@ -1,9 +1,7 @@
 /* The public forms of upload, download, copy and fill. */
-#include <inttypes.h>
-#include <string.h>
-
 #include "core/memory/type.h"
 #include "core/transfer/copy.h"
+#include "core/transfer/fill.h"
 
 /* The unit in which a call counts. */
 struct element {
@@ -132,29 +130,6 @@ kiln_status kiln_copy_3d(kiln_stream stream, kiln_buffer to, kiln_layout to_layo
 }
 
 /* ---- Fills ---- */
-
-static kiln_status fill_range(struct stream *stream, struct buffer *to, uint64_t offset, uint64_t bytes,
-                              const void *pattern, size_t pattern_bytes) {
-  struct command command = {COMMAND_FILL, .fill = {.to = buffer_place(to, offset), .bytes = bytes}};
-  struct fill *fill = &command.fill;
-  if (!pattern) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the pattern is NULL");
-  if (!pattern_bytes || pattern_bytes > sizeof fill->pattern || pattern_bytes & (pattern_bytes - 1))
-    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "a pattern is 1, 2, 4, 8 or 16 bytes, not %zu", pattern_bytes);
-  KILN_TRY(buffer_check_range(to, offset, bytes));
-  if (offset % pattern_bytes || bytes % pattern_bytes)
-    return FAIL(KILN_ERROR_INVALID_ARGUMENT,
-                "the offset (%" PRIu64 ") and the size (%" PRIu64 ") must be multiples of the pattern's %zu bytes",
-                offset, bytes, pattern_bytes);
-  if (!bytes) return KILN_OK;
-
-  memcpy(fill->pattern, pattern, pattern_bytes);
-  while (pattern_bytes > 1 && memcmp(fill->pattern, fill->pattern + pattern_bytes / 2, pattern_bytes / 2) == 0)
-    pattern_bytes /= 2;
-  fill->pattern_bytes = (uint32_t)pattern_bytes;
-  struct use filled = use_of_buffer(to, offset, bytes, true);
-  command.uses = (struct uses){&filled, 1};
-  return submit_command(stream, &command);
-}
 
 static kiln_status fill_elements(struct call *call, kiln_stream handle, struct element element, kiln_buffer to,
                                  uint64_t first, uint64_t count, const void *pattern, size_t pattern_bytes) {
