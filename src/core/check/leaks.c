@@ -36,8 +36,16 @@ static void count(struct census *census, enum object_kind kind, const char *labe
   group->bytes += bytes;
 }
 
+static bool is_internal(uint64_t id) {
+  struct object *object = object_acquire(id, id_kind(id));
+  bool internal = object && atomic_load(&object->internal);
+  if (object) object_release(object);
+  return internal;
+}
+
 static void visit(uint64_t id, void *argument) {
   struct census *census = argument;
+  if (is_internal(id)) return;
   struct buffer *buffer = (struct buffer *)object_acquire(id, OBJECT_BUFFER);
   if (buffer) {
     bool labelled = *buffer->label && !buffer->block->owner; /* a module's global got its label from Kiln */
