@@ -31,6 +31,7 @@ SECTIONS = {
     "signature.h": "Signatures",
     "launch.h": "Launches",
     "graph.h": "Graphs",
+    "algorithms.h": "Algorithms",
     "bundle.h": "Bundles",
     "cache.h": "The cache",
     "interop.h": "Interop",

@@ -4,6 +4,7 @@
 #ifndef KILN_H
 #define KILN_H
 
+#include <kiln/api/algorithms.h>
 #include <kiln/api/buffer.h>
 #include <kiln/api/bundle.h>
 #include <kiln/api/cache.h>
