@@ -17,7 +17,8 @@
 /* The device that the source is built for. */
 struct preprocess_target {
   const char *extensions;    /* separated by spaces, as OpenCL lists them; each becomes a macro. May be NULL. */
-  uint32_t opencl_version;   /* __OPENCL_VERSION__; 0 means 120 */
+  const char *features;      /* the same for the optional parts of OpenCL C 3.0, which only 2.0 and later see */
+  uint32_t opencl_version;   /* __OPENCL_VERSION__; 0 means 120, or the language's version if that is later */
   const char *const *macros; /* "NAME" or "NAME=VALUE", ending with NULL; or NULL */
   /* The output goes to an OpenCL compiler, which has macros of its own: keep those that the source undefined from
    * coming back. */

@@ -10,5 +10,12 @@ void halves_round(void **state);
 void vector_functions_agree(void **state);
 
 void fast_math_is_near(void **state);
+void integer_dot_products_are_exact(void **state);
+
+void sub_groups_are_warps(void **state);
+void sub_group_functions_agree(void **state);
+void non_uniform_functions_agree(void **state);
+void work_group_functions_agree(void **state);
+void block_helpers_agree(void **state); /* its state is a kiln_language */
 
 #endif

@@ -1,4 +1,4 @@
-/* Checks the built-in families that translated kernels use: `builtins host|DEVICE [PATTERN]`. */
+/* Checks the built-in families that translated kernels use: `builtins PLACE [PATTERN]`. runner.h lists the places. */
 #include <float.h>
 #include <stdio.h>
 
@@ -15,10 +15,20 @@
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      ON_REALS(math_is_within_bounds),          ON(fast_math_is_near, FLOAT),
-      ON_INTEGERS(integers_are_exact),          ON_INTEGERS(conversions_round_and_saturate),
-      ON_REALS(conversions_round_and_saturate), ON_REALS(halves_round),
+      ON_REALS(math_is_within_bounds),
+      ON(fast_math_is_near, FLOAT),
+      ON_INTEGERS(integers_are_exact),
+      ON_INTEGERS(conversions_round_and_saturate),
+      ON_REALS(conversions_round_and_saturate),
+      ON_REALS(halves_round),
       ON_REALS(vector_functions_agree),
+      ON(integer_dot_products_are_exact, UINT),
+      cmocka_unit_test(sub_groups_are_warps),
+      cmocka_unit_test(sub_group_functions_agree),
+      cmocka_unit_test(non_uniform_functions_agree),
+      cmocka_unit_test(work_group_functions_agree),
+      {"block_helpers_agree/OpenCL C", block_helpers_agree, NULL, NULL, &(kiln_language){KILN_LANGUAGE_OPENCL_C}},
+      {"block_helpers_agree/CUDA C++", block_helpers_agree, NULL, NULL, &(kiln_language){KILN_LANGUAGE_CUDA}},
   };
   if (LDBL_MANT_DIG < 64) {
     puts("skipped: long double is too narrow here for exact results");

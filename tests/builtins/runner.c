@@ -1,44 +1,74 @@
 #include "runner.h"
 
-#include <kiln/kiln.h>
-
 #include "test.h"
 #include "translate/host.h"
 
-static kiln_context context; /* {0} on the host */
+static enum { ON_HOST, ONLY_COMPILED, ON_DEVICE } where;
+static const char *target;
+static kiln_context context;
+static kiln_module module;
+static void *host_program;
 
 bool runner_open(const char *place) {
-  return strcmp(place, "host") == 0 || kiln_context_create(KILN_CONTEXT_DESC(.device = place), &context) == KILN_OK;
+  where = strcmp(place, "host") == 0 ? ON_HOST : strncmp(place, "sm_", 3) == 0 ? ONLY_COMPILED : ON_DEVICE;
+  target = place;
+  if (where == ONLY_COMPILED) return kiln_toolkit_version(&(kiln_version){0}) == KILN_OK;
+  return where == ON_HOST || kiln_context_create(KILN_CONTEXT_DESC(.device = place), &context) == KILN_OK;
 }
 
 void runner_close(void) { kiln_context_destroy(context); }
 
-static void run_on_device(const char *source, const char *option, size_t threads, const void *in, size_t in_bytes,
-                          void *out, size_t out_bytes) {
+bool runner_translates(void) {
+  return where != ON_DEVICE || strcmp(kiln_context_device(context)->platform->backend, "cuda") == 0;
+}
+
+void runner_require(const char *extension) {
+  if (runner_translates()) return;
+  for (const char *const *name = kiln_context_device(context)->extensions; *name; name++)
+    if (strcmp(*name, extension) == 0) return;
+  print_message("needs %s\n", extension);
+  skip();
+}
+
+bool runner_build_as(kiln_language language, const char *source, const char *option) {
+  const kiln_module_desc *desc =
+      KILN_MODULE_DESC(.path = "test", .source = source, .language = language, .options = KILN_LIST(option));
+  if (where == ONLY_COMPILED) {
+    kiln_bundle *bundle;
+    assert_ok(kiln_bundle_create(desc, KILN_LIST(target), &bundle));
+    kiln_bundle_destroy(bundle);
+  } else if (where == ON_DEVICE) {
+    assert_ok(kiln_module_create(context, desc, &module));
+  } else if (language == KILN_LANGUAGE_OPENCL_C) {
+    struct translation translation;
+    assert_ok(translate_source("test.cl", source, KILN_LIST(option), &translation));
+    assert_non_null(host_program = host_build(&translation));
+  } else {
+    print_message("needs a CUDA device\n");
+    skip();
+  }
+  return where != ONLY_COMPILED;
+}
+
+bool runner_build(const char *source, const char *option) {
+  return runner_build_as(KILN_LANGUAGE_OPENCL_C, source, option);
+}
+
+void runner_launch(const char *name, kiln_grid grid, const void *in, size_t in_bytes, void *out, size_t out_bytes) {
+  if (where == ON_HOST) {
+    host_find(host_program, name)(&grid, (void *[]){&in, &out});
+    return;
+  }
   kiln_stream stream = kiln_context_stream(context);
-  kiln_module module;
   kiln_kernel kernel;
   kiln_buffer operands, results;
-  assert_ok(kiln_module_create(
-      context, KILN_MODULE_DESC(.path = "sweep.cl", .source = source, .options = KILN_LIST(option)), &module));
-  assert_ok(kiln_kernel_find(module, "sweep", &kernel));
+  assert_ok(kiln_kernel_find(module, name, &kernel));
   assert_ok(kiln_buffer_create(context, KILN_BUFFER_DESC(.bytes = in_bytes), &operands));
   assert_ok(kiln_buffer_create(context, KILN_BUFFER_DESC(.bytes = out_bytes), &results));
   assert_ok(kiln_upload(stream, operands, 0, in, in_bytes));
-  assert_ok(KILN_LAUNCH(stream, kernel, kiln_threads(threads), operands, results));
+  assert_ok(kiln_upload(stream, results, 0, out, out_bytes));
+  assert_ok(KILN_LAUNCH(stream, kernel, grid, operands, results));
   assert_ok(kiln_download(stream, out, results, 0, out_bytes));
-}
-
-void run_sweep_kernel(const char *source, const char *option, size_t threads, const void *in, size_t in_bytes,
-                      void *out, size_t out_bytes) {
-  if (context.id) {
-    run_on_device(source, option, threads, in, in_bytes, out, out_bytes);
-    return;
-  }
-  struct translation translation;
-  assert_ok(translate_source("sweep.cl", source, KILN_LIST(option), &translation));
-  void *program = host_build(&translation);
-  assert_non_null(program);
-  kiln_grid grid = kiln_blocks(threads, 1);
-  host_find(program, "sweep")(&grid, (void *[]){&in, &out});
+  assert_ok(kiln_buffer_destroy(operands));
+  assert_ok(kiln_buffer_destroy(results));
 }

@@ -140,8 +140,9 @@ void sweep(const struct type *type, const struct check *checks, size_t count, co
   fill_operands(type, operands);
   CLEANUP(text_free) struct text source = {0};
   write_kernel(type, checks, count, &source);
+  if (!runner_build(source.data, option)) return;
   union cell *results = test_calloc(count * ROWS, sizeof *results);
-  run_sweep_kernel(source.data, option, ROWS, operands, sizeof operands, results, count * ROWS * sizeof *results);
+  runner_launch("sweep", kiln_blocks(ROWS, 1), operands, sizeof operands, results, count * ROWS * sizeof *results);
 
   size_t failures = 0;
   for (size_t i = 0; i < count; i++) failures += !passes(checks[i], type, operands, results + i * ROWS);

@@ -1,15 +1,14 @@
-/* Stands in for what NVRTC predefines, so that a C++ compiler can build translated kernels for the host.
- * Blocks run one after another, and a block's threads take turns, each running up to its next barrier. */
+/* Stands in for what NVRTC predefines, so that a C++ compiler can build translated kernels for the host. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <ucontext.h>
 
 #include <utility>
 
 #include <kiln/api/launch.h>
 
+#include "../builtins/host_threads.hpp"
 #include "host_intrinsics.hpp"
 
 #define __device__
@@ -19,8 +18,6 @@
 #define __forceinline__ inline
 #define __launch_bounds__(threads)
 #define __builtin_assume(condition)
-
-static struct { unsigned x, y, z; } threadIdx, blockIdx, blockDim, gridDim;
 
 namespace opencl {
 alignas(128) __shared__ unsigned char dynamic_shared_memory[1 << 16];
@@ -38,39 +35,22 @@ template <class T> T atomicCAS(T *address, T old, T value) {
 }
 inline void __threadfence() {}
 inline void __threadfence_block() {}
+inline void __threadfence_system() {}
+
+/* A pointer is private if it lies in the running thread's stack. The host can't tell shared memory from global. */
+inline bool __isLocal(const void *pointer) {
+  return pointer >= host::running->stack && pointer < host::running->stack + sizeof host::running->stack;
+}
+inline bool __isShared(const void *) { return false; }
+inline bool __isGlobal(const void *pointer) { return !__isLocal(pointer); }
 
 namespace host {
-struct thread {
-  ucontext_t context;
-  bool finished;
-  char stack[1 << 18];
-};
-static ucontext_t scheduler;
-static thread *running;
-static void (*body)();
 static void *const *arguments;
 static struct {
   unsigned long threads[3];
   unsigned dimensions, flags = 1; /* rounded up, perhaps */
+  unsigned long offset[3];
 } extent;
-
-static void run_block(thread *threads, unsigned count) {
-  for (thread *each = threads; each < threads + count; each++) {
-    getcontext(&each->context);
-    each->context.uc_stack = {.ss_sp = each->stack, .ss_size = sizeof each->stack};
-    each->context.uc_link = &scheduler;
-    each->finished = false;
-    makecontext(
-        &each->context, [] { body(), running->finished = true; }, 0);
-  }
-  for (unsigned i = 0, left = count; left; i = (i + 1) % count) {
-    if (threads[i].finished) continue;
-    threadIdx = {i % blockDim.x, i / blockDim.x % blockDim.y, i / blockDim.x / blockDim.y};
-    running = &threads[i];
-    swapcontext(&scheduler, &running->context);
-    left -= running->finished;
-  }
-}
 
 static void run_grid(const kiln_grid *grid) {
   unsigned block[3], blocks[3];
@@ -103,8 +83,6 @@ template <class... Parameters> void call(void (*kernel)(Parameters...)) {
   call(kernel, std::index_sequence_for<Parameters...>());
 }
 } // namespace host
-
-inline void __syncthreads() { swapcontext(&host::running->context, &host::scheduler); }
 
 #define HOST_KERNEL(name, kernel)                                       \
   extern "C" void name(const kiln_grid *grid, void *const *arguments) { \

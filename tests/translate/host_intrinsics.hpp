@@ -23,6 +23,7 @@ inline double accurate_cbrt(double x) { return cbrtl(x); }
 inline float __fsub_rn(float x, float y) { return x - y; }
 inline double __dsub_rn(double x, double y) { return x - y; }
 inline float __fdiv_rn(float x, float y) { return x / y; }
+inline float __fsqrt_rn(float x) { return sqrtf(x); }
 inline float __fdividef(float x, float y) { return x / y; }
 
 /* Newer versions of glibc have their own. */
@@ -47,6 +48,13 @@ inline float rsqrtf(float x) { return 1 / sqrtl(x); }
 
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
+inline int __ffs(int x) { return __builtin_ffs(x); }
+inline unsigned long long __brevll(unsigned long long x) {
+  unsigned long long reversed = 0;
+  for (int i = 0; i < 64; i++) reversed |= (x >> i & 1) << (63 - i);
+  return reversed;
+}
+inline unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __mulhi(int x, int y) { return (long long)x * y >> 32; }

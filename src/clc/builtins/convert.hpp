@@ -1,9 +1,8 @@
 /* convert_type, with _sat and the rounding modes (section 6.2.3). */
 #pragma once
+#include "half.hpp"
 #include "integer.hpp"
 #include "vector.hpp"
-
-template <class T> constexpr bool is_real = T(0.5) != T(0);
 
 /* The first argument only picks the type. Those to integers saturate, but not all of them give 0 for NaN. */
 #define ROUNDED(To, From, intrinsic)                                         \
@@ -37,7 +36,13 @@ template <class To, class From> __device__ inline To saturated(From x) {
 }
 
 template <class To, bool Saturate, rounding Mode, class From> __device__ inline To convert(From x) {
-  if constexpr (is_real<To>) {
+  if constexpr (is_half<From>) {
+    if constexpr (is_half<To>) return x;
+    else return convert<To, Saturate, Mode>(widen_half(x.bits));
+  } else if constexpr (is_half<To>) {
+    if constexpr (is_real<From>) return {narrow_to_half<Mode>(x)};
+    else return {narrow_to_half<Mode>(float(x))}; /* which is exact up to far beyond the range of half */
+  } else if constexpr (is_real<To>) {
     constexpr bool exact = is_real<From> ? sizeof(From) <= sizeof(To) : sizeof(From) < sizeof(To);
     if constexpr (exact || Mode == rounding::to_nearest_even) return To(x);
     else return rounded<Mode>(To(), x);

@@ -1,6 +1,11 @@
 /* Integer functions (section 6.12.3), on scalars. Sums that may wrap are done unsigned. */
 #pragma once
 
+template <class T> constexpr bool is_half = false;
+template <> inline constexpr bool is_half<half> = true;
+template <class T> constexpr bool is_real = T(0.5) != T(0);
+template <> inline constexpr bool is_real<half> = true;
+
 template <class T> constexpr int width_of = 8 * sizeof(T);
 template <class T> constexpr bool has_sign = T(-1) < T(0);
 template <class T> constexpr T highest = T(~0ul >> (64 - width_of<T> + has_sign<T>));
@@ -55,6 +60,10 @@ template <class T> __device__ inline T mad24(T x, T y, T z) { return T(uint(x) *
 template <class T> __device__ inline T clz(T x) {
   if constexpr (sizeof(T) == 8) return ::__clzll(x);
   else return ::__clz(unsigned_like<T>(x)) - (32 - width_of<T>);
+}
+template <class T> __device__ inline T ctz(T x) {
+  if constexpr (sizeof(T) == 8) return ::__clzll(::__brevll(x));
+  else return min(::__clz(::__brev(x)), width_of<T>);
 }
 template <class T> __device__ inline T popcount(T x) {
   if constexpr (sizeof(T) == 8) return ::__popcll(x);

@@ -80,10 +80,15 @@ BINARY_OPERATOR(>=, mask, -(x >= y))
 BINARY_OPERATOR(&&, mask, -(x != 0 && y != 0))
 BINARY_OPERATOR(||, mask, -(x != 0 || y != 0))
 
-/* Each lane as a C cast would convert it. */
+/* A C cast between two types of number. fp16.hpp adds those to and from half. */
+template <class To, class From> struct caster {
+  __device__ static constexpr To cast(From x) { return To(x); }
+};
+template <class To, class From> __device__ constexpr To number_cast(From x) { return caster<To, From>::cast(x); }
+
 template <class To, class From, int N> __device__ constexpr vec<To, N> cast_lanes(vec<From, N> from) {
   vec<To, N> result = {};
-  FOR_EACH_LANE(i, N) result.lane[i] = To(from.lane[i]);
+  FOR_EACH_LANE(i, N) result.lane[i] = number_cast<To>(from.lane[i]);
   return result;
 }
 
@@ -94,6 +99,7 @@ __device__ constexpr vec<T, N> choose(vec<C, N> condition, vec<T, N> yes, vec<T,
   return no;
 }
 
+template <class T> __device__ constexpr T lane_of(T scalar, int) { return scalar; }
 template <class T, int N> __device__ constexpr T lane_of(vec<T, N> vector, int i) { return vector.lane[i]; }
 template <class T, int N> __device__ constexpr T *lane_of(vec<T, N> *vector, int i) { return &vector->lane[i]; }
 

@@ -1,5 +1,5 @@
 /* Calls of built-in functions: finds the overload, and the header that defines it. */
-#include "clc/parse/builtin_table.h"
+#include "clc/builtin_table.h"
 #include "clc/parse/values.h"
 
 /* C++ would pick overloads and templates by its own idea of a type, in which a < b is a bool. */
@@ -8,25 +8,27 @@ static code exactly(struct parser *p, struct value value, const struct type *typ
   return is_number(type) ? cast(p, value, type).code : value.code;
 }
 
-static const struct type *letter_type(struct parser *p, char letter, const struct type *general,
-                                      const struct value *passed) {
+static const struct type *word_type(struct parser *p, const char *word, size_t length, const struct type *general,
+                                    const struct value *passed) {
+  if (word[length - 1] == '*') return pointer_to(p, word_type(p, word, length - 1, general, NULL));
+  if (length > 1) {
+    const struct type *named = has_word("memory_order memory_scope", word, length) ? BASIC(UINT) : NULL;
+    if (!named) named = predefined_type(p, word, length);
+    if (!named) fail(p, "the type '%.*s' isn't supported on CUDA", (int)length, word);
+    return named;
+  }
   const struct type *element = lane_type(general);
   uint64_t bytes = size_of(element);
   uint32_t lanes = lane_count(general);
-  if (letter < 'a') return pointer_to(p, letter_type(p, (char)(letter | 32), general, NULL));
-  switch (letter) {
+  switch (*word) {
   case 'e': return element;
   case 'u': return vector_of(p, integer_of_size(bytes, false), lanes);
+  case 's': return vector_of(p, integer_of_size(bytes, true), lanes);
   case 'c': return vector_of(p, integer_of_size(bytes, !passed || is_signed(lane_type(passed->type))), lanes);
   case 'w': return vector_of(p, integer_of_size(2 * bytes, is_signed(element)), lanes);
   case 'i': return vector_of(p, BASIC(INT), lanes);
   case 'r': return vector_of(p, bytes == 4 ? BASIC(FLOAT) : BASIC(DOUBLE), lanes);
   case 't': return lanes == 1 ? BASIC(INT) : vector_of(p, integer_of_size(bytes, true), lanes);
-  case 'n': return BASIC(INT);
-  case 'd': return BASIC(UINT);
-  case 'z': return BASIC(ULONG);
-  case 'v': return BASIC(VOID);
-  case 'x': return BASIC(EVENT);
   default: return general;
   }
 }
@@ -34,11 +36,14 @@ static const struct type *letter_type(struct parser *p, char letter, const struc
 static const struct type *form_of(struct parser *p, const char *shape, const struct type *general,
                                   struct values arguments) {
   struct parameter *parameters = allocate(p, arguments.count, sizeof *parameters);
-  for (size_t i = 0; i < arguments.count; i++)
-    parameters[i].type = letter_type(p, shape[i + 1], general, &arguments.items[i]);
+  const char *word = shape;
+  for (size_t i = 0; i < arguments.count; i++) {
+    word += strcspn(word, " ") + 1;
+    parameters[i].type = word_type(p, word, strcspn(word, " "), general, &arguments.items[i]);
+  }
   struct type *form = NEW(p, struct type);
   *form = (struct type){.kind = TYPE_FUNCTION,
-                        .target = letter_type(p, shape[0], general, NULL),
+                        .target = word_type(p, shape, strcspn(shape, " "), general, NULL),
                         .length = arguments.count,
                         .parameters = parameters};
   return form;
@@ -54,8 +59,10 @@ static uint32_t widest(struct values arguments) {
 }
 
 static bool has_form(const struct builtin *row, const char *name, uint32_t lanes, size_t argument_count) {
-  if (strlen(row->shape) != argument_count + 1 || (strcmp(name, "cross") == 0 && lanes < 3)) return false;
-  return lanes <= (row->flags & SCALARS_ONLY ? 1u : row->flags & UP_TO_4_LANES ? 4u : 16u);
+  size_t parameter_count = 0;
+  for (const char *at = row->shape; *at; at++) parameter_count += *at == ' ';
+  if (parameter_count != argument_count || (strcmp(name, "cross") == 0 && lanes < 3)) return false;
+  return !row->elements || lanes <= (row->flags & SCALARS_ONLY ? 1u : row->flags & UP_TO_4_LANES ? 4u : 16u);
 }
 
 static code by_lane(struct parser *p, const char *name, const struct type *result) {
@@ -71,7 +78,7 @@ struct value call_builtin_form(struct parser *p, const struct builtin_forms *for
   const struct type *form = forms->types[index];
   use_header(p, row->header);
   p->function->uses_work_group |= (row->flags & USES_WORK_GROUP) != 0;
-  p->function->synchronizes |= has_word("sync.hpp async.hpp atomic.hpp", row->header, strlen(row->header));
+  p->function->synchronizes |= (row->flags & SYNCHRONIZES) != 0;
   code list = NULL;
   for (size_t i = 0; i < arguments.count; i++)
     code_list(p, &list, exactly(p, arguments.items[i], form->parameters[i].type));
@@ -96,8 +103,9 @@ struct builtin_forms find_builtin_forms(struct parser *p, const char *name, stru
     if (!has_word(row->names, name, length)) continue;
     forms.is_builtin = true;
     forms.width_matters |= (row->flags & WIDTH_MATTERS) != 0;
-    for (int kind = 0; kind < TYPE_HALF && has_form(row, name, lanes, arguments.count); kind++) {
-      if (!(row->elements >> kind & 1)) continue;
+    for (int element = 0; element < ELEMENT_COUNT && has_form(row, name, lanes, arguments.count); element++) {
+      if (element == ELEMENT_HALF || !(row->elements ? row->elements >> element & 1 : element == 0)) continue;
+      int kind = TYPE_CHAR + element - (element > ELEMENT_HALF);
       forms.types[forms.count] = form_of(p, row->shape, vector_of(p, &basic_types[kind], lanes), arguments);
       forms.rows[forms.count++] = row;
     }

@@ -30,8 +30,15 @@ static const char double_macros[] =
     "DBL_MAX 0x1.fffffffffffffp1023\n DBL_MIN 0x1.0p-1022\n DBL_EPSILON 0x1.0p-52\n";
 
 static const char half_macros[] = "HALF_RADIX 2\n HALF_DIG 3\n HALF_MANT_DIG 11\n"
-                                  "HALF_MAX_10_EXP +4\n HALF_MAX_EXP +16\n HALF_MIN_10_EXP -4\n HALF_MIN_EXP -13\n"
-                                  "HALF_MAX 0x1.ffcp15h\n HALF_MIN 0x1.0p-14h\n HALF_EPSILON 0x1.0p-10h\n";
+                                  "HALF_MAX_10_EXP +4\n HALF_MAX_EXP +16\n HALF_MIN_10_EXP -4\n HALF_MIN_EXP -13\n";
+static const char half_value_macros[] = "HALF_MAX 0x1.ffcp15h\n HALF_MIN 0x1.0p-14h\n HALF_EPSILON 0x1.0p-10h\n";
+
+/* The translator knows these as constants, so that a source from before it had half may still declare its own. */
+static const char half_value_names[] =
+    "HALF_MAX HALF_MIN HALF_EPSILON M_E_H M_LOG2E_H M_LOG10E_H M_LN2_H M_LN10_H M_PI_H "
+    "M_PI_2_H M_PI_4_H M_1_PI_H M_2_PI_H M_2_SQRTPI_H M_SQRT2_H M_SQRT1_2_H";
+
+static const char atomic_macros[] = "ATOMIC_VAR_INIT(x) (x)\n ATOMIC_FLAG_INIT 0\n";
 
 static const char *const math_constants[][2] = {
     {"M_E", "2.71828182845904523536"},        {"M_LOG2E", "1.44269504088896340736"},
@@ -71,22 +78,57 @@ static void obey_lines(struct preprocessor *pp, const struct text *text,
   }
 }
 
-static void write_target_macros(const struct preprocess_target *target, struct text *out) {
-  bool has_double = false, has_half = false;
+static bool has_extension(const struct preprocess_target *target, const char *extension) {
   struct lexer lexer = lexer_start(target->extensions ? target->extensions : "");
-  for (struct token name; (name = lexer_next(&lexer)).kind != TOKEN_END;) {
+  for (struct token name; (name = lexer_next(&lexer)).kind != TOKEN_END;)
+    if (token_is(&name, extension)) return true;
+  return false;
+}
+
+static void write_names(const char *names, struct text *out) {
+  struct lexer lexer = lexer_start(names ? names : "");
+  for (struct token name; (name = lexer_next(&lexer)).kind != TOKEN_END;)
     if (name.kind == TOKEN_NAME) text_printf(out, "%.*s 1\n", TOKEN_TEXT(&name));
-    has_double |= token_is(&name, "cl_khr_fp64") || token_is(&name, "cl_amd_fp64");
-    has_half |= token_is(&name, "cl_khr_fp16");
+}
+
+static void write_math_constants(const char *name_suffix, const char *value_suffix, struct text *out) {
+  for (size_t i = 0; i < COUNT_OF(math_constants); i++)
+    text_printf(out, "%s%s %s%s\n", math_constants[i][0], name_suffix, math_constants[i][1], value_suffix);
+}
+
+static void write_number_macros(struct preprocessor *pp, struct text *out) {
+  const struct preprocess_target *target = &pp->input->target;
+  text_printf(out, "%s%s", integer_macros, float_macros);
+  write_math_constants("_F", "f", out);
+  if (has_extension(target, "cl_khr_fp64") || has_extension(target, "cl_amd_fp64")) {
+    text_puts(out, double_macros);
+    write_math_constants("", "", out);
   }
-  if (has_double) text_puts(out, double_macros);
-  if (has_half) text_puts(out, half_macros);
-  for (size_t i = 0; i < COUNT_OF(math_constants); i++) {
-    const char *name = math_constants[i][0], *value = math_constants[i][1];
-    text_printf(out, "%s_F %sf\n", name, value);
-    if (has_double) text_printf(out, "%s %s\n", name, value);
-    if (has_half) text_printf(out, "%s_H %sh\n", name, value);
+  if (!has_extension(target, "cl_khr_fp16")) return;
+  text_puts(out, half_macros);
+  if (target->for_opencl_compiler) {
+    text_puts(out, half_value_macros);
+    write_math_constants("_H", "h", out);
+  } else {
+    define_special(pp, half_value_names, MACRO_DEFERRED);
   }
+}
+
+/* With no -cl-std, the language is the latest 1.x that the device has. */
+static void write_version_macros(struct preprocessor *pp, struct text *out) {
+  const struct preprocess_target *target = &pp->input->target;
+  uint32_t asked = pp->input->options->language_version;
+  uint32_t device = target->opencl_version ? target->opencl_version : max_u64(asked, 120);
+  uint32_t language = asked ? asked : min_u64(device, 120);
+  text_printf(out, "__OPENCL_VERSION__ %u\n __OPENCL_C_VERSION__ %u\n", device, language);
+  if (language < 200) return;
+  define_special(pp, "CLK_IMAGE_MEM_FENCE", MACRO_DEFERRED);
+  text_puts(out, atomic_macros);
+  write_names(target->features, out);
+}
+
+static void write_target_macros(const struct preprocess_target *target, struct text *out) {
+  write_names(target->extensions, out);
   for (const char *const *macro = target->macros; macro && *macro; macro++) {
     const char *equals = strchr(*macro, '=');
     text_printf(out, "%.*s %s\n", (int)strcspn(*macro, "="), *macro, equals ? equals + 1 : "1");
@@ -101,10 +143,9 @@ void pp_predefine(struct preprocessor *pp) {
   define_special(pp, deferred_names, MACRO_DEFERRED);
 
   CLEANUP(text_free) struct text lines = {0};
-  uint32_t device_version = pp->input->target.opencl_version ? pp->input->target.opencl_version : 120;
-  uint32_t language_version = options->language_version ? options->language_version : min_u64(device_version, 120);
-  text_printf(&lines, "__OPENCL_VERSION__ %u\n __OPENCL_C_VERSION__ %u\n", device_version, language_version);
-  text_printf(&lines, "%s%s%s", language_macros, integer_macros, float_macros);
+  text_puts(&lines, language_macros);
+  write_version_macros(pp, &lines);
+  write_number_macros(pp, &lines);
   if (options->flags & OPTION_FAST_RELAXED_MATH) text_puts(&lines, "__FAST_RELAXED_MATH__ 1\n");
   write_target_macros(&pp->input->target, &lines);
   pp->predefining = true;

@@ -142,16 +142,14 @@ static kiln_status add_header(struct builder *builder, const char *name, const c
   return ARRAY_PUSH(builder->header_names, name);
 }
 
-#define KERNEL_HEADER "kiln/kernel.h"
-
-static bool includes_kernel_header(const struct unit *unit) {
-  for (size_t i = 0; i < unit->includes.files.count; i++)
-    if (strcmp(unit->includes.files.items[i].name, KERNEL_HEADER) == 0) return true;
-  return false;
-}
+/* The text of a header that Kiln carries, such as kiln/kernel.h; else NULL. */
+static const char *own_header(const char *name) { return strncmp(name, "kiln/", 5) == 0 ? embedded_text(name) : NULL; }
 
 static bool needs_headers(const struct unit *unit) {
-  return unit->vendor_source && (unit->headers.count || includes_kernel_header(unit));
+  if (!unit->vendor_source) return false;
+  for (size_t i = 0; i < unit->includes.files.count; i++)
+    if (own_header(unit->includes.files.items[i].name)) return true;
+  return unit->headers.count;
 }
 
 static kiln_status compile_part(struct builder *builder, const struct unit *unit, const struct part *part) {
@@ -159,7 +157,10 @@ static kiln_status compile_part(struct builder *builder, const struct unit *unit
   if (needs_headers(unit)) {
     for (size_t i = 0; i < unit->headers.count; i++)
       KILN_TRY(add_header(builder, unit->headers.items[i].name, unit->headers.items[i].text));
-    if (includes_kernel_header(unit)) KILN_TRY(add_header(builder, KERNEL_HEADER, embedded_text(KERNEL_HEADER)));
+    for (size_t i = 0; i < unit->includes.files.count; i++) {
+      const char *name = unit->includes.files.items[i].name;
+      if (own_header(name)) KILN_TRY(add_header(builder, name, own_header(name)));
+    }
   }
   cl_uint count = builder->headers.count - first;
   cl_program object;
