@@ -184,8 +184,27 @@ TEST(pointers_may_be_null_constant_or_offset) {
                       "");
   assert_out_of_range(KILN_LAUNCH(rig.stream, kernel, one, kiln_arg_buffer_at(buffer, 0 - align), buffer, table), "");
   if (align > 1)
-    assert_invalid(KILN_LAUNCH(rig.stream, kernel, one, kiln_arg_buffer_at(buffer, align / 2), buffer, table),
-                   "multiple");
+    assert_invalid(
+        KILN_LAUNCH(rig.stream, kernel, one, kiln_arg_buffer_at(buffer, rig.cuda ? 2 : align / 2), buffer, table),
+        "multiple");
+}
+
+TEST(on_cuda_a_pointer_needs_only_its_own_alignment) {
+  require(rig.cuda);
+  kiln_kernel kernel =
+      make_kernel("kernel void add(global uint *out, global const uint2 *pair, global const void *any) {\n"
+                  "  *out = pair->x + pair->y + *(global const uchar *)any;\n"
+                  "}\n",
+                  "add");
+  uint32_t want[8] = {0, 0, 30, 10, 0x200};
+  kiln_buffer buffer = make_buffer_of(want, sizeof want), view;
+  assert_ok(kiln_buffer_view(buffer, 4, KILN_BUFFER_DESC(.bytes = 16), &view));
+  kiln_arg byte = kiln_arg_buffer_at(buffer, 17);
+  assert_ok(KILN_LAUNCH(rig.stream, kernel, kiln_threads(1), view, kiln_arg_buffer_at(view, 4), byte));
+  want[1] = 42;
+  if (rig.runs_kernels) assert_holds(buffer, want, sizeof want);
+  assert_invalid(KILN_LAUNCH(rig.stream, kernel, kiln_threads(1), view, view, byte), "no multiple of 8 bytes");
+  assert_ok(kiln_buffer_destroy(view));
 }
 
 TEST(raw_values_are_checked_for_size_and_copied_in_time) {
@@ -296,7 +315,7 @@ int main(int argc, char **argv) {
       DEVICE_TEST(floating_parameters_round_unless_they_overflow),
       DEVICE_TEST(a_mismatch_names_the_kernel_the_parameter_and_both_types),
       DEVICE_TEST(each_kind_of_parameter_takes_only_its_own), DEVICE_TEST(buffer_types_fit_pointers_loosely),
-      DEVICE_TEST(pointers_may_be_null_constant_or_offset),
+      DEVICE_TEST(pointers_may_be_null_constant_or_offset), DEVICE_TEST(on_cuda_a_pointer_needs_only_its_own_alignment),
       DEVICE_TEST(raw_values_are_checked_for_size_and_copied_in_time),
       DEVICE_TEST(shared_arguments_are_separate_aligned_and_limited), DEVICE_TEST(no_shared_memory_is_a_valid_amount),
       DEVICE_TEST(the_macro_takes_32_arguments_of_any_number_type_and_evaluates_each_once),

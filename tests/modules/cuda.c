@@ -35,7 +35,7 @@ TEST(signatures_come_from_the_compiler) {
       assert_stores(42, kernel, 2.0, 10, 1, kiln_arg_bytes(&item, sizeof item), kiln_arg_bytes((int[]){0, 1}, 8));
     }
     kiln_kernel kernel = find(module, "dependent<traits>");
-    assert_string_equal(declarations(kernel), "int *out, short value, unsigned long long");
+    assert_string_equal(declarations(kernel), "int *out, short value, unsigned long");
     assert_int_equal(kernel_info(kernel).max_block_threads, 64);
     assert_stores(-7, kernel, -7, 0);
     assert_fails(KILN_LAUNCH(rig.stream, kernel, kiln_threads(1), make_result(), 1 << 20, 0),

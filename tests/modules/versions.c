@@ -22,6 +22,13 @@ static int report(void) {
   return 0;
 }
 
+static int print_architecture(void) {
+  kiln_buffer built_for;
+  assert_ok(kiln_module_global(CREATE(.path = "a.kiln"), "built_for", &built_for));
+  printf("%d", *(int *)contents(built_for, sizeof(int)));
+  return rig_close(NULL);
+}
+
 #define OUTCOME(...) run_role("report", KILN_LIST("KILN_CACHE_DIR=cache", __VA_ARGS__))->output
 
 static kiln_version nvrtc(void) {
@@ -102,6 +109,27 @@ TEST(a_bundle_falls_back_on_its_source) {
                   "build it for sm_80");
 }
 
+TEST(a_bundle_keeps_jetson_and_desktop_apart) {
+  const char *source = "__device__ int built_for = __CUDA_ARCH__;\n" ANSWER_CU("42");
+  write_bundle("a.kiln", KILN_MODULE_DESC(.source = source), KILN_LIST("sm_80", "sm_87"));
+  assert_string_equal(run_role("built for", KILN_LIST("FAKE_CUDA_ARCHITECTURE=89"))->output, "800");
+  assert_string_equal(run_role("built for", KILN_LIST("FAKE_CUDA_ARCHITECTURE=87"))->output, "870");
+}
+
+TEST(the_next_entry_is_tried_when_the_driver_refuses_one) {
+  enum { NO_BINARY_FOR_GPU = 209 };
+  write_bundle("a.kiln", KILN_MODULE_DESC(.source = ANSWER_CU("42")), KILN_LIST("sm_90"));
+  struct file files[] = {read_file("a.kiln"), read_project_file("tests/modules/binaries/plain.fatbin")};
+  kiln_error_clear();
+  for (size_t i = 0; i < LENGTH(files); i++) {
+    uint64_t loads = fake_cuda()->calls("cuModuleLoadDataEx");
+    fake_cuda()->fail_call("cuModuleLoadDataEx", 1, NO_BINARY_FOR_GPU);
+    assert_true(module_info(CREATE(.source = files[i].bytes, .source_bytes = files[i].length)).kernel_count > 0);
+    assert_int_equal(fake_cuda()->calls("cuModuleLoadDataEx"), loads + 2);
+    assert_string_equal(kiln_error_message(), "");
+  }
+}
+
 TEST(a_damaged_binary_never_reaches_the_driver) {
   static const char *const paths[] = {"tests/modules/binaries/sample.cubin", "tests/modules/binaries/zstd.fatbin",
                                       "tests/compat/format-1.kiln"};
@@ -116,6 +144,7 @@ TEST(a_damaged_binary_never_reaches_the_driver) {
 }
 
 TEST(destroyed_modules_are_unloaded_once_their_work_is_done) {
+  uint64_t refused = fake_cuda()->calls("cuModuleLoadDataEx") - fake_cuda()->calls("cuModuleUnload");
   kiln_buffer out = make_result();
   size_t before = fake_cuda()->live_objects();
   for (int i = 0; i < 100; i++) {
@@ -125,17 +154,20 @@ TEST(destroyed_modules_are_unloaded_once_their_work_is_done) {
   }
   assert_in_range(fake_cuda()->live_objects(), before, before + 20);
   assert_ok(kiln_context_sync(rig.context));
-  assert_int_equal(fake_cuda()->calls("cuModuleUnload"), fake_cuda()->calls("cuModuleLoadDataEx"));
+  assert_int_equal(fake_cuda()->calls("cuModuleUnload") + refused, fake_cuda()->calls("cuModuleLoadDataEx"));
 }
 
 int main(int argc, char **argv) {
   if (is_role(argc, argv, "report")) return report();
+  if (is_role(argc, argv, "built for")) return print_architecture();
   return RUN_ON_DEVICES(argc, argv, FOLDER_TEST(a_driver_of_an_earlier_major_version_is_named),
                         FOLDER_TEST(a_gpu_that_nvrtc_knows_gets_a_cubin_and_a_newer_one_ptx),
                         FOLDER_TEST(a_gpu_that_nvrtc_has_dropped_names_the_one_needed),
                         FOLDER_TEST(a_new_driver_device_or_compiler_rebuilds),
                         FOLDER_TEST(a_bundle_needs_no_nvrtc_and_starts_early_only_if_built_to),
                         FOLDER_TEST(a_bundle_falls_back_on_its_source),
+                        FOLDER_TEST(a_bundle_keeps_jetson_and_desktop_apart),
+                        FOLDER_TEST(the_next_entry_is_tried_when_the_driver_refuses_one),
                         FOLDER_TEST(a_damaged_binary_never_reaches_the_driver),
                         FOLDER_TEST(destroyed_modules_are_unloaded_once_their_work_is_done));
 }

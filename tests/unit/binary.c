@@ -45,6 +45,15 @@ TEST(every_format_tells_the_same) {
   assert_fails(read_kernels(fatbin.data, fatbin.length, 35, NULL), KILN_ERROR_UNSUPPORTED, "sm_90, compute_50");
 }
 
+TEST(relocations_need_not_name_their_symbols) { check_kernels("nvrtc-12.1.cubin", 90, "k(8)0x0x0 "); }
+
+TEST(a_kernel_that_syncs_its_grid_is_marked) {
+  const char *ptx = ".version 8.0\n.entry a() { mov.u32 %r1, %envreg2; }\n.entry b() { ret; }\n";
+  CLEANUP(binary_free) struct binary binary = {0};
+  assert_ok(inspect_ptx(&(struct inspection){"sample", ptx, strlen(ptx), .contents = &binary}));
+  assert_true(binary.kernels.items[0].traits == TRAIT_SYNCS_GRID && !binary.kernels.items[1].traits);
+}
+
 TEST(every_cut_is_noticed) {
   static const char *const names[] = {"sample.cubin", "plain.fatbin", "lz4.fatbin", "zstd.fatbin"};
   for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -112,6 +121,8 @@ TEST(ptx_declarations_are_read) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_format_tells_the_same),
+      cmocka_unit_test(relocations_need_not_name_their_symbols),
+      cmocka_unit_test(a_kernel_that_syncs_its_grid_is_marked),
       cmocka_unit_test(every_cut_is_noticed),
       cmocka_unit_test(offsets_that_lead_outside_are_noticed),
       cmocka_unit_test(damage_that_crashes_the_driver_is_noticed),

@@ -131,7 +131,8 @@ static void append_shortest(struct text *out, double value) {
 void arg_describe(const kiln_arg *arg, struct text *out) {
   if (arg_is_number(arg)) text_puts(out, "the number ");
   switch (arg->kind) {
-  case ARG_BUFFER: text_puts(out, "a buffer"); break;
+  case ARG_BUFFER:
+  case ARG_BUFFER_BASE: text_puts(out, "a buffer"); break;
   case ARG_NULL: text_puts(out, "a null pointer"); break;
   case ARG_SHARED: text_printf(out, "%" PRIu64 " bytes of shared memory", arg->value.u[0]); break;
   case ARG_BYTES: text_printf(out, "a raw value of %" PRIu32 " bytes", arg->bytes); break;

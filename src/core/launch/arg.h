@@ -17,8 +17,15 @@ enum arg_kind {
   ARG_BYTES,  /* in `value` itself if they fit, else at p */
   ARG_INT = KILN_ARG_INT_,
   ARG_UINT = KILN_ARG_UINT_,
-  ARG_FLOAT = KILN_ARG_FLOAT_
+  ARG_FLOAT = KILN_ARG_FLOAT_,
+  ARG_BUFFER_BASE /* u[0] is the handle */
 };
+
+/* For Kiln's own kernels, which take a view at any offset: passes the start of the viewed buffer, and the kernel adds
+ * the offset itself. */
+static inline kiln_arg arg_buffer_base(kiln_buffer buffer) {
+  return (kiln_arg){ARG_BUFFER_BASE, .value.u = {buffer.id}};
+}
 
 static inline bool arg_is_number(const kiln_arg *arg) { return arg->kind >= ARG_INT && arg->kind <= ARG_FLOAT; }
 

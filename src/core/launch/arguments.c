@@ -5,6 +5,7 @@
 
 #include "core/launch/arg.h"
 #include "core/memory/buffer.h"
+#include "core/memory/position.h"
 #include "core/memory/type.h"
 #include "core/queue/use.h"
 
@@ -69,6 +70,23 @@ COLD static kiln_status refuse_count(const struct signature *signature, size_t c
 
 /* ---- Arguments ---- */
 
+/* For a start that is no multiple of offset_alignment. Where a buffer is just an address, less may do. */
+static kiln_status check_alignment(struct binding binding, const struct buffer *buffer, uint64_t offset) {
+  const struct device *device = binding.call->context->device;
+  uint64_t start = buffer_view_offset(buffer) + offset;
+  const char *of_what = buffer_view_offset(buffer) ? " from the start of the viewed buffer" : "";
+  uint32_t alignment = binding.parameter->pointee_alignment;
+  if (!device->handles_are_addresses || !alignment || alignment >= device->record.offset_alignment)
+    return REFUSE(&binding, KILN_ERROR_INVALID_ARGUMENT,
+                  "has offset %" PRIu64 "%s, which is no multiple of the device's offset_alignment (%" PRIu32 " bytes)",
+                  start, of_what, device->record.offset_alignment);
+  if (buffer_position(buffer, offset).at % alignment == 0) return KILN_OK;
+  return REFUSE(&binding, KILN_ERROR_INVALID_ARGUMENT,
+                "has offset %" PRIu64 "%s, so its address is no multiple of %" PRIu32
+                " bytes, the alignment of what the parameter points at",
+                start, of_what, alignment);
+}
+
 HOT kiln_status bind_buffer(struct binding *binding) {
   struct buffer *buffer;
   kiln_status status = hold_buffer(binding->call, (kiln_buffer){binding->arg->value.u[0]}, &buffer);
@@ -85,19 +103,20 @@ HOT kiln_status bind_buffer(struct binding *binding) {
   if (offset > buffer->bytes)
     return REFUSE(binding, KILN_ERROR_OUT_OF_RANGE, "has offset %" PRIu64 ", past the end of %s (%" PRIu64 " bytes)",
                   offset, buffer_name(buffer).text, buffer->bytes);
-  if (offset && offset % device->offset_alignment)
-    return REFUSE(binding, KILN_ERROR_INVALID_ARGUMENT,
-                  "has offset %" PRIu64 ", which is no multiple of the device's offset_alignment (%" PRIu32 " bytes)",
-                  offset, device->offset_alignment);
+  bool wants_base = binding->arg->kind == ARG_BUFFER_BASE;
+  uint64_t start = buffer_view_offset(buffer) + offset;
+  if (start && !wants_base && start % device->offset_alignment) KILN_TRY(check_alignment(*binding, buffer, offset));
   if (buffer_kind(buffer) == KILN_MEMORY_HOST) {
     status = context_require(context, KILN_FEATURE_HOST_BUFFER_ARGUMENTS, "host buffers as kernel arguments");
     if (status != KILN_OK) return blame_argument(*binding, status, ": ");
   }
   binding->out->kind = ARGUMENT_PLACE;
-  binding->out->place = buffer_place(buffer, offset);
+  binding->out->place = wants_base ? buffer_place(buffer->whole, 0) : buffer_place(buffer, offset);
   /* A kernel may index backwards, so it is taken to reach the whole buffer whatever the offset. */
   bool writes = !(binding->parameter->flags & KILN_PARAMETER_READ_ONLY);
-  binding->uses->items[binding->uses->count++] = use_of_buffer(buffer, 0, buffer->bytes, writes);
+  struct use *use = &binding->uses->items[binding->uses->count++];
+  *use = use_of_buffer(buffer, 0, buffer->bytes, writes);
+  use->argument = (uint32_t)binding->index;
   return KILN_OK;
 }
 
@@ -122,9 +141,10 @@ HOT kiln_status bind(struct binding *binding) {
 
   switch (arg->kind) {
   case ARG_BUFFER:
+  case ARG_BUFFER_BASE:
   case ARG_NULL:
     if (parameter->kind != KILN_PARAMETER_POINTER && !(unknown && (!parameter->bytes || parameter->bytes == 8))) break;
-    if (arg->kind == ARG_BUFFER) return bind_buffer(binding);
+    if (arg->kind != ARG_NULL) return bind_buffer(binding);
     *out = (struct argument){.kind = ARGUMENT_PLACE};
     return KILN_OK;
   case ARG_SHARED:

@@ -86,7 +86,40 @@ HOT void pick_block(const struct device *device, int axes, bool exact, struct la
     if (has_too_many_blocks(device, launch, axis)) share_out(device, most, 1, exact, launch);
 }
 
+/* Picks for one block of each cluster, so that the blocks come out as whole clusters wherever they can. */
+static void pick_block_in_clusters(const struct device *device, int axes, bool exact, struct launch *launch) {
+  struct launch share = *launch;
+  for (int axis = 0; axis < 3; axis++) {
+    uint64_t threads = launch->extent.threads[axis], blocks = launch->kernel->cluster[axis];
+    share.extent.threads[axis] = exact && threads % blocks ? 1 : divide_up(threads, blocks);
+  }
+  pick_block(device, axes, exact, &share);
+  memcpy(launch->block, share.block, sizeof launch->block);
+}
+
 /* ---- Checking ---- */
+
+static kiln_status check_clusters(const struct launch *launch) {
+  const uint32_t *cluster = launch->kernel->cluster, *block = launch->block;
+  const uint64_t *threads = launch->extent.threads;
+  bool is_whole = true, is_empty = !threads[0] || !threads[1] || !threads[2];
+  for (int axis = 0; axis < 3; axis++) is_whole &= divide_up(threads[axis], block[axis]) % cluster[axis] == 0;
+  if (is_whole || is_empty) return KILN_OK;
+  return FAIL(KILN_ERROR_INVALID_ARGUMENT,
+              "%s runs in clusters of %u x %u x %u blocks, which don't divide the grid of %" PRIu64 " x %" PRIu64
+              " x %" PRIu64 " blocks (of %u x %u x %u threads); if the kernel checks its own bounds, use kiln_round_up",
+              launch->kernel->signature->name, cluster[0], cluster[1], cluster[2], divide_up(threads[0], block[0]),
+              divide_up(threads[1], block[1]), divide_up(threads[2], block[2]), block[0], block[1], block[2]);
+}
+
+static kiln_status fit_clusters(bool rounds_up, struct launch *launch) {
+  for (int axis = 0; rounds_up && axis < 3; axis++) {
+    uint64_t *threads = &launch->extent.threads[axis];
+    uint64_t step = (uint64_t)launch->block[axis] * launch->kernel->cluster[axis];
+    *threads = times(divide_up(*threads, step), step);
+  }
+  return rounds_up ? KILN_OK : check_clusters(launch);
+}
 
 HOT kiln_status check_block(const struct device *device, int axes, const struct launch *launch) {
   const struct native_kernel *kernel = launch->kernel;
@@ -127,7 +160,8 @@ HOT kiln_status count_blocks(const struct device *device, bool rounds_up, bool a
               name, length, *threads, axis_names[axis]);
 }
 
-HOT kiln_status resolve(const kiln_grid *grid, int dimensions, const struct device *device, struct launch *launch) {
+HOT kiln_status resolve(const kiln_grid *grid, int dimensions, bool clustered, const struct device *device,
+                        struct launch *launch) {
   const struct signature *signature = launch->kernel->signature;
   bool given = false;
   launch->extent = (struct launch_extent){{1, 1, 1}, .dimensions = grid->dimensions};
@@ -141,10 +175,12 @@ HOT kiln_status resolve(const kiln_grid *grid, int dimensions, const struct devi
 
   bool rounds_up = grid->flags & KILN_GRID_ROUND_UP, picked = !given && !signature->required_block[0];
   bool any_count = picked && signature->traits & TRAIT_ANY_BLOCK;
-  if (picked) pick_block(device, dimensions, !rounds_up && !any_count, launch);
+  if (picked && clustered) pick_block_in_clusters(device, dimensions, !rounds_up, launch);
+  else if (picked) pick_block(device, dimensions, !rounds_up && !any_count, launch);
   else if (!given) memcpy(launch->block, signature->required_block, sizeof launch->block);
-  if (signature->required_block[0]) dimensions = 3; /* which may be more than the grid has */
+  if (signature->required_block[0] || clustered) dimensions = 3; /* which may be more than the grid has */
   if (!picked) KILN_TRY(check_block(device, dimensions, launch));
+  if (clustered) KILN_TRY(fit_clusters(rounds_up, launch));
   for (int axis = 0; axis < dimensions; axis++) KILN_TRY(count_blocks(device, rounds_up, any_count, axis, launch));
   if (dimensions == 1) return KILN_OK;
 
@@ -161,12 +197,12 @@ __attribute__((noinline)) static kiln_status resolve_any(const kiln_grid *grid, 
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s: a grid has 1 to 3 dimensions, not %u; make it with kiln_threads",
                 launch->kernel->signature->name, grid->dimensions);
   KILN_TRY(check_flags(grid->flags, KILN_GRID_ROUND_UP));
-  return resolve(grid, (int)grid->dimensions, device, launch);
+  return resolve(grid, (int)grid->dimensions, launch->kernel->cluster[0] != 0, device, launch);
 }
 
 kiln_status grid_resolve(const kiln_grid *grid, const struct device *device, struct launch *launch) {
   /* The compiler makes a much shorter copy for the common case. */
-  bool common =
-      grid->dimensions == 1 && grid->flags <= KILN_GRID_ROUND_UP && !launch->kernel->signature->required_block[0];
-  return common ? resolve(grid, 1, device, launch) : resolve_any(grid, device, launch);
+  bool common = grid->dimensions == 1 && grid->flags <= KILN_GRID_ROUND_UP &&
+                !launch->kernel->signature->required_block[0] && !launch->kernel->cluster[0];
+  return common ? resolve(grid, 1, false, device, launch) : resolve_any(grid, device, launch);
 }

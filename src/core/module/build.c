@@ -111,6 +111,10 @@ static bool has_binaries(const struct builder *builder) {
   return false;
 }
 
+static bool source_may_help(kiln_status status) {
+  return status != KILN_OK && status != KILN_ERROR_OUT_OF_MEMORY && status != KILN_ERROR_DEVICE_LOST;
+}
+
 /* Where a bundle's code doesn't suit the GPU or its driver, a source in it may. */
 static bool builds_from_source(struct builder *builder, const kiln_module_desc *const *inputs) {
   ERROR_QUIET();
@@ -126,8 +130,7 @@ kiln_status module_build(struct module *module, const kiln_module_desc *const *i
                             .build = {.count = count, .link = link, .cached = true}},
                  second = builder;
   kiln_status status = run(&builder, inputs);
-  if (status != KILN_ERROR_UNSUPPORTED || !has_binaries(&builder) || !builds_from_source(&second, inputs))
-    return status;
+  if (!source_may_help(status) || !has_binaries(&builder) || !builds_from_source(&second, inputs)) return status;
   error_discard();
   return KILN_OK;
 }

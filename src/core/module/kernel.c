@@ -82,6 +82,7 @@ kiln_status kiln_kernel_describe(kiln_kernel handle, kiln_kernel_info *info) {
                             .max_block_threads = native->max_block_threads,
                             .block_multiple = native->block_multiple};
   memcpy(facts.required_block, signature->required_block, sizeof facts.required_block);
+  memcpy(facts.required_cluster, native->cluster, sizeof facts.required_cluster);
   return INFO_WRITE(info, &facts);
 }
 

@@ -19,6 +19,16 @@ static bool is_called(const char *name, const char *symbol, const char *wanted) 
   return (rest && !*rest) || strcmp(symbol, wanted) == 0;
 }
 
+/* In release 1.0, int64_t was long long, and that showed in the names of overloads and instances. */
+static bool differs_only_in_long(const char *name, const char *wanted) {
+  for (;; name++, wanted++) {
+    name += strspn(name, " ");
+    wanted += strspn(wanted, " ");
+    if (after(wanted, "long long") && !after(name, "long long")) wanted = strchr(after(wanted, "long"), 'l');
+    if (*name != *wanted || !*name) return *name == *wanted;
+  }
+}
+
 struct list {
   struct text text;
   size_t count;
@@ -69,6 +79,8 @@ kiln_status names_find_kernel(const struct module *module, const char *name, siz
   const struct signature *kernels = module->binary.kernels.items, *found = binary_find(&module->binary, name);
   for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
     if (is_called(kernels[i].name, kernels[i].symbol, name)) found = &kernels[i];
+  for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
+    if (differs_only_in_long(kernels[i].name, name)) found = &kernels[i];
   if (!found) return fail_kernel(module, name);
   *index = (size_t)(found - kernels);
   return strcmp(found->symbol, name) == 0 ? KILN_OK : check_unique(module, found);

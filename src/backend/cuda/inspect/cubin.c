@@ -20,6 +20,7 @@ struct elf {
   struct elf_header header;
   uint64_t section_count;
   struct elf_section *sections;
+  const struct elf_section *symbols;
   uint32_t *info_of; /* for a section of code, the one that holds its attributes */
 };
 
@@ -117,17 +118,16 @@ static bool attributes_are_sound(const struct elf *elf, const struct elf_section
   return at == info->bytes;
 }
 
+/* Its `link` should be the table of symbols, but CUDA 12.0 to 12.2 get that wrong, and the driver doesn't mind. */
 static bool relocations_are_sound(const struct elf *elf, const struct elf_section *section) {
   size_t entry_bytes =
       sizeof(struct elf_relocation) + (section->type == SECTION_RELOCATIONS_WITH_ADDENDS ? sizeof(uint64_t) : 0);
-  const struct elf_section *symbols = &elf->sections[section->link];
-  if (section->entry_bytes != entry_bytes || section->bytes % entry_bytes || symbols->type != SECTION_SYMBOLS ||
-      section->info >= elf->section_count)
+  if (section->entry_bytes != entry_bytes || section->bytes % entry_bytes || section->info >= elf->section_count)
     return false;
   for (uint64_t at = 0; at < section->bytes; at += entry_bytes) {
     struct elf_relocation entry;
     memcpy(&entry, elf->input->bytes + section->offset + at, sizeof entry);
-    if (entry.symbol >= symbols->bytes / sizeof(struct elf_symbol) ||
+    if (entry.symbol >= elf->symbols->bytes / sizeof(struct elf_symbol) ||
         entry.offset >= elf->sections[section->info].bytes)
       return false;
   }
@@ -241,12 +241,13 @@ kiln_status inspect_cubin(struct inspection *input) {
   KILN_TRY(read_header(&elf));
   KILN_TRY(read_sections(&elf, &scratch));
   KILN_TRY(check_segments(&elf));
-  const struct elf_section *symbols = NULL;
+  for (size_t i = 0; i < elf.section_count && !elf.symbols; i++)
+    if (elf.sections[i].type == SECTION_SYMBOLS) elf.symbols = &elf.sections[i];
+  if (!elf.symbols) return FAIL_DAMAGED(input, "%s", "it has no symbols");
   for (size_t i = 0; i < elf.section_count; i++) {
     const struct elf_section *section = &elf.sections[i];
     if (!section_is_sound(&elf, section)) return FAIL_DAMAGED(input, "section %zu makes no sense", i);
     if (section->type == SECTION_INFO && section->info) elf.info_of[section->info] = i;
-    if (section->type == SECTION_SYMBOLS && !symbols) symbols = section;
   }
-  return symbols ? read_symbols(&elf, symbols) : FAIL_DAMAGED(input, "%s", "it has no symbols");
+  return read_symbols(&elf, elf.symbols);
 }

@@ -22,6 +22,9 @@ struct inspection {
 /* A fatbin is read for the architecture `device`, such as 90. INVALID_ARGUMENT if it is cut short or damaged. */
 kiln_status inspect_binary(struct inspection *binary, int device);
 
+/* Appends, for each entry, a fatbin with that entry alone, so that the driver can't pick one that wasn't checked. */
+kiln_status fatbin_split(const struct inspection *fatbin, struct binaries *out);
+
 /* ---- For the readers of each format. They name a kernel or global by its symbol. ---- */
 
 kiln_status inspect_ptx(struct inspection *binary);

@@ -11,6 +11,8 @@ struct reader {
   struct token token;
   ARRAY(kiln_parameter) parameters;
   struct text name;
+  bool in_kernel; /* rather than in a function, which any kernel may call */
+  bool function_syncs_grid;
 };
 
 static void advance(struct reader *reader) { reader->token = lexer_next(&reader->lexer); }
@@ -100,6 +102,7 @@ static kiln_status read_entry(struct reader *reader) {
   if (token_is(&reader->token, ";")) return KILN_OK; /* only declared */
   kernel.parameters = reader->parameters.items;
   kernel.parameter_count = kernel.traits ? 0 : reader->parameters.count;
+  reader->in_kernel = true;
   return binary_add_kernel(reader->input->contents, &kernel);
 }
 
@@ -126,6 +129,14 @@ static kiln_status read_directive(struct reader *reader) {
   return KILN_OK;
 }
 
+/* A cooperative launch leaves the address of the grid's barrier in this register. */
+static void note_grid_sync(struct reader *reader) {
+  if (!token_is(&reader->token, "envreg2")) return;
+  struct binary *contents = reader->input->contents;
+  if (reader->in_kernel) contents->kernels.items[contents->kernels.count - 1].traits |= TRAIT_SYNCS_GRID;
+  else reader->function_syncs_grid = true;
+}
+
 static kiln_status read_all(struct reader *reader) {
   const struct inspection *input = reader->input;
   advance(reader);
@@ -141,9 +152,13 @@ static kiln_status read_all(struct reader *reader) {
       KILN_TRY(read_directive(reader));
       continue;
     }
+    note_grid_sync(reader);
     depth += token_is(&reader->token, "{") - token_is(&reader->token, "}");
+    if (depth == 0) reader->in_kernel = false;
     advance(reader);
   }
+  for (size_t i = 0; reader->function_syncs_grid && i < input->contents->kernels.count; i++)
+    input->contents->kernels.items[i].traits |= TRAIT_SYNCS_GRID;
   return depth == 0 ? KILN_OK : FAIL_DAMAGED(input, "its braces don't match by line %u", reader->token.line);
 }
 

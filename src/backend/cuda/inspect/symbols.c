@@ -13,7 +13,7 @@ static kiln_status keep(struct binary *binary, struct text *text, const char **o
   return kept ? KILN_OK : FAIL_NO_MEMORY();
 }
 
-static bool agree(const struct signature *kernel, const struct cxx_type *types) {
+bool symbols_agree(const struct signature *kernel, const struct cxx_type *types) {
   if (types->count != kernel->parameter_count) return false;
   for (size_t i = 0; i < types->count; i++) {
     const struct cxx_type *type = types->items[i];
@@ -52,7 +52,7 @@ static kiln_status set_type(struct binary *binary, kiln_parameter *parameter, co
 }
 
 kiln_status symbols_set_types(struct binary *binary, struct signature *kernel, const struct cxx_type *types) {
-  if (!agree(kernel, types)) return KILN_OK;
+  if (!symbols_agree(kernel, types)) return KILN_OK;
   kernel->types_in_doubt = false;
   for (size_t i = 0; i < types->count; i++) {
     const struct cxx_type *type = types->items[i], *base = type->kind == CXX_POINTER ? type->inner : type;

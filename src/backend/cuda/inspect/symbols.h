@@ -9,7 +9,10 @@
  * globals, and sorts the binary. */
 kiln_status symbols_interpret(struct binary *binary);
 
-/* Gives the kernel's parameters these types, unless their number or sizes disagree with the binary's. */
+/* Whether a list of types has the number and sizes that the binary gave for the kernel's parameters. */
+bool symbols_agree(const struct signature *kernel, const struct cxx_type *types);
+
+/* Gives the kernel's parameters these types, if they agree. */
 kiln_status symbols_set_types(struct binary *binary, struct signature *kernel, const struct cxx_type *types);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "backend/cuda/inspect/inspect.h"
 #include "backend/cuda/inspect/symbols.h"
+#include "backend/cuda/module/entries.h"
 #include "backend/cuda/module/functions.h"
 #include "backend/cuda/module/load.h"
 #include "backend/cuda/nvrtc/compile.h"
@@ -60,65 +61,104 @@ static bool needs_cleaning(const struct text *bytes) {
   return binary_format_of(bytes) == BINARY_PTX && strchr(start, '\r') && strlen(start) + 1 >= bytes->length;
 }
 
-static kiln_status from_binary(const struct unit *unit, const struct device *device, struct object_code *out) {
-  if (needs_cleaning(&unit->text))
-    KILN_TRY(source_clean(unit->name, unit->text.data, unit->text.length, &out->binary.code));
-  else text_append(&out->binary.code, unit->text.data, unit->text.length);
+static kiln_status from_binary(const char *name, const struct text *bytes, const struct device *device,
+                               struct object_code *out) {
+  if (needs_cleaning(bytes)) KILN_TRY(source_clean(name, bytes->data, bytes->length, &out->binary.code));
+  else text_append(&out->binary.code, bytes->data, bytes->length);
   KILN_TRY(inspect(out, device, &out->binary));
   return symbols_interpret(&out->binary);
 }
 
-static kiln_status from_bundle(const struct unit *unit, const struct device *device, struct object_code *out) {
-  const struct binary *best = NULL;
-  int best_fit = 0;
-  CLEANUP(text_free) struct text targets = {0};
-  for (size_t i = 0; i < unit->bundled.all.count; i++) {
-    const struct binary *binary = &unit->bundled.all.items[i];
-    text_printf(&targets, "%s%s", i ? ", " : "", binary->target);
-    struct target target;
-    int fit = target_parse(binary->target, &target) ? target_fit(target, architecture_of(device)) : 0;
-    if (fit <= best_fit) continue;
-    best = binary;
-    best_fit = fit;
-  }
-  if (!best) return target_fail_none(unit->name, text_string(&targets), architecture_of(device));
-
-  out->binary.compiler_version = best->compiler_version;
-  text_append(&out->binary.code, best->code.data, best->code.length);
+/* A bundle knows its kernels better than their code does. */
+static kiln_status from_bundled(const struct binary *bundled, const struct device *device, struct object_code *out) {
+  out->binary.compiler_version = bundled->compiler_version;
+  text_append(&out->binary.code, bundled->code.data, bundled->code.length);
   CLEANUP(binary_free) struct binary unused = {0};
   KILN_TRY(inspect(out, device, &unused));
-  return binary_add_contents(&out->binary, best);
+  return binary_add_contents(&out->binary, bundled);
 }
 
-static kiln_status make_object(const struct unit *unit, const struct device *device, bool link,
-                               struct object_code *out) {
+/* `entry` is the one to take of a bundle or fatbin, and NULL for any other unit. */
+static kiln_status make_object(const struct unit *unit, const struct binary *entry, const struct device *device,
+                               bool link, struct object_code *out) {
   out->name = unit->name;
   if (unit->language != KILN_LANGUAGE_BINARY) return from_source(unit, device, link, out);
-  KILN_TRY(unit->bundled.all.count ? from_bundle(unit, device, out) : from_binary(unit, device, out));
+  if (entry && unit->bundled.all.count) KILN_TRY(from_bundled(entry, device, out));
+  else KILN_TRY(from_binary(unit->name, entry ? &entry->code : &unit->text, device, out));
   if (link && !out->relocatable && binary_format_of(&out->binary.code) == BINARY_CUBIN)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%s can't be linked, since it was built without -rdc=true", unit->name);
   return KILN_OK;
 }
 
-static kiln_status assemble(struct native_module *module, const struct build *build, struct object_code *objects,
-                            struct binary *out) {
-  for (size_t i = 0; i < build->count; i++)
-    KILN_TRY(make_object(&build->units[i], module->context->device, build->link, &objects[i]));
-  if (build->link || objects->relocatable) {
-    KILN_TRY(link_objects(module->context, objects, build->count, out));
-    for (size_t i = 0; i < build->count; i++) KILN_TRY(binary_add_contents(out, &objects[i].binary));
-  } else {
-    *out = objects->binary;
-    objects->binary = (struct binary){0};
-  }
+static void object_code_free(struct object_code *object) { binary_free(&object->binary); }
+
+static kiln_status link_and_load(struct native_module *module, const struct object_code *objects, size_t count,
+                                 struct binary *out) {
+  KILN_TRY(link_objects(module->context, objects, count, out));
+  for (size_t i = 0; i < count; i++) KILN_TRY(binary_add_contents(out, &objects[i].binary));
   return load_binary(module, objects->name, out);
 }
 
+/* ---- One unit ---- */
+
+/* `*is_hopeless` tells a failure that no other entry should hide, such as damage. */
+static kiln_status try_entry(struct native_module *module, const struct unit *unit, const struct binary *entry,
+                             struct binary *out, bool *is_hopeless) {
+  CLEANUP(object_code_free) struct object_code object = {0};
+  kiln_status status = make_object(unit, entry, module->context->device, false, &object);
+  *is_hopeless = status != KILN_ERROR_UNSUPPORTED;
+  KILN_TRY(status);
+  binary_free(out);
+  if (object.relocatable) {
+    status = link_and_load(module, &object, 1, out);
+  } else {
+    *out = object.binary;
+    object.binary = (struct binary){0};
+    status = load_binary(module, unit->name, out);
+  }
+  *is_hopeless = status == KILN_ERROR_OUT_OF_MEMORY || status == KILN_ERROR_DEVICE_LOST;
+  return status;
+}
+
+/* The failure of the best entry is the one to report, so these stay quiet. */
+static bool a_later_entry_loads(struct native_module *module, const struct unit *unit, const struct entries *entries,
+                                struct binary *out) {
+  ERROR_QUIET();
+  bool is_hopeless = false;
+  for (size_t i = 1; i < entries->ranked.count && !is_hopeless; i++)
+    if (try_entry(module, unit, entries->ranked.items[i].binary, out, &is_hopeless) == KILN_OK) return true;
+  return false;
+}
+
+static kiln_status build_alone(struct native_module *module, const struct unit *unit, struct binary *out) {
+  CLEANUP(entries_free) struct entries entries = {0};
+  KILN_TRY(entries_rank(unit, architecture_of(module->context->device), &entries));
+  bool is_hopeless;
+  kiln_status status = try_entry(module, unit, entries_best(&entries), out, &is_hopeless);
+  if (status == KILN_OK || is_hopeless || !a_later_entry_loads(module, unit, &entries, out)) return status;
+  error_discard();
+  return KILN_OK;
+}
+
+/* ---- Several ---- */
+
+static kiln_status build_linked(struct native_module *module, const struct build *build, struct object_code *objects,
+                                struct binary *out) {
+  const struct device *device = module->context->device;
+  for (size_t i = 0; i < build->count; i++) {
+    CLEANUP(entries_free) struct entries entries = {0};
+    KILN_TRY(entries_rank(&build->units[i], architecture_of(device), &entries));
+    KILN_TRY(make_object(&build->units[i], entries_best(&entries), device, true, &objects[i]));
+  }
+  return link_and_load(module, objects, build->count, out);
+}
+
 kiln_status cuda_module_build(struct native_module *module, const struct build *build, struct binary *out) {
+  if (!build->link) return build_alone(module, build->units, out);
   struct object_code *objects = calloc(build->count, sizeof *objects);
   if (!objects) return FAIL_NO_MEMORY();
-  kiln_status status = assemble(module, build, objects, out);
-  for (size_t i = 0; i < build->count; i++) binary_free(&objects[i].binary);
+  kiln_status status = build_linked(module, build, objects, out);
+  for (size_t i = 0; i < build->count; i++) object_code_free(&objects[i]);
   free(objects);
   return status;
 }

@@ -4,6 +4,20 @@ static kiln_status read_attribute(CUfunction function, CUfunction_attribute attr
   return cuda_check(cuFuncGetAttribute(out, attribute, function), "asking for a kernel's limits");
 }
 
+/* From __cluster_dims__. */
+static kiln_status read_cluster(CUfunction function, uint32_t cluster[3]) {
+  static const CUfunction_attribute attributes[] = {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+                                                    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+                                                    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH};
+  for (int axis = 0; axis < 3; axis++) {
+    int blocks;
+    KILN_TRY(read_attribute(function, attributes[axis], &blocks));
+    if (!blocks && axis == 0) break;
+    cluster[axis] = (uint32_t)max_u64((uint64_t)blocks, 1);
+  }
+  return KILN_OK;
+}
+
 kiln_status cuda_kernel_open(struct native_module *module, struct native_kernel *kernel) {
   CUDA_ENTER(module->context);
   CUfunction function;
@@ -15,6 +29,7 @@ kiln_status cuda_kernel_open(struct native_module *module, struct native_kernel 
   KILN_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, &private_bytes));
 
   const kiln_device *device = &module->context->device->record;
+  if (device->major >= 9) KILN_TRY(read_cluster(function, kernel->cluster));
   kernel->handle = function;
   kernel->max_block_threads = threads;
   kernel->block_multiple = device->warp_size;

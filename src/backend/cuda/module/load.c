@@ -3,6 +3,7 @@
 #include "backend/cuda/inspect/inspect.h"
 #include "backend/cuda/module/functions.h"
 #include "backend/cuda/module/target.h"
+#include "backend/cuda/nvrtc/diagnosis.h"
 
 struct jit_log {
   char text[16 * KIB];
@@ -71,6 +72,7 @@ kiln_status cuda_module_global(struct native_module *module, const char *symbol,
 static kiln_status fail_linking(CUresult result, const struct jit_log *log) {
   kiln_status status = cuda_failure(result, "linking");
   if (!*log->text || status == KILN_ERROR_OUT_OF_MEMORY || status == KILN_ERROR_DEVICE_LOST) return status;
+  if (diagnosis_applies(log->text)) return diagnosis_report("the module", result, log->text);
   return FAIL_NATIVE(KILN_ERROR_COMPILE, result, "the inputs don't link:\n%s", log->text);
 }
 

@@ -24,10 +24,17 @@ bool target_parse(const char *name, struct target *out) {
   return true;
 }
 
+/* The chips in Jetson and Drive boards. They share no machine code with any other GPU. */
+static bool is_tegra(int architecture) {
+  return architecture == 32 || architecture == 53 || architecture == 62 || architecture == 72 || architecture == 87 ||
+         architecture == 101;
+}
+
 int target_fit(struct target target, int device) {
   bool same_family = target.architecture / 10 == device / 10;
   if (target.architecture > device || (target.variant == 'a' && target.architecture != device)) return 0;
   if (!same_family && (!target.ptx || target.variant)) return 0;
+  if (!target.ptx && target.architecture != device && (is_tegra(target.architecture) || is_tegra(device))) return 0;
   return (target.ptx ? 1 : 1 << 16) + 2 * target.architecture + (target.variant != 0);
 }
 
@@ -44,6 +51,16 @@ static int newest_known(const struct compiler *compiler, int limit) {
   return newest;
 }
 
+/* The best machine code that the compiler can make for the device; architecture 0 if there is none. */
+static struct target best_machine_code(const struct compiler *compiler, int device) {
+  struct target best = {0};
+  for (int i = 0; i < compiler->count; i++) {
+    struct target each = {.architecture = compiler->architectures[i]};
+    if (target_fit(each, device) > target_fit(best, device)) best = each;
+  }
+  return best;
+}
+
 kiln_status target_choose(const struct compiler *compiler, int device, int driver_version, struct target *out) {
   if (compiler->version / 1000 > driver_version / 1000)
     return FAIL(KILN_ERROR_UNSUPPORTED,
@@ -57,8 +74,16 @@ kiln_status target_choose(const struct compiler *compiler, int device, int drive
                 "file)",
                 CUDA_VERSION_PARTS(compiler->version), device, device < 50 ? 11 : compiler->version / 1000 - 1);
   /* A driver takes machine code from a slightly newer compiler, but not its PTX. */
-  bool older_code_will_do = compiler->version > driver_version && newest / 10 == device / 10;
-  *out = (struct target){.architecture = newest, .ptx = newest != device && !older_code_will_do};
+  struct target older = best_machine_code(compiler, device);
+  if (newest == device) {
+    /* Code that is built for this very GPU may as well have the instructions that only it has. */
+    bool has_own_instructions = device >= 90 && compiler->version >= 12000;
+    *out = (struct target){.architecture = device, .variant = has_own_instructions ? 'a' : 0};
+  } else if (older.architecture && compiler->version > driver_version) {
+    *out = older;
+  } else {
+    *out = (struct target){.architecture = newest, .ptx = true};
+  }
   return KILN_OK;
 }
 

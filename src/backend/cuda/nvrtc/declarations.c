@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "clc/lexer.h"
 
 enum { MAX_SCOPES = 32 };
 
@@ -11,6 +10,7 @@ struct scanner {
   struct declarations *out;
   struct lexer lexer;
   struct token token, previous;
+  struct token macro; /* that this line defines, if it has a length */
   struct text scope;
   size_t depth, scope_lengths[MAX_SCOPES]; /* as it was before each open brace */
   ARRAY(const char *) names;
@@ -19,6 +19,8 @@ struct scanner {
 static void advance(struct scanner *scanner) {
   scanner->previous = scanner->token;
   scanner->token = lexer_next(&scanner->lexer);
+  if (scanner->token.starts_line && !token_is(&scanner->previous, "\\")) scanner->macro.length = 0;
+  if (token_is(&scanner->previous, "define")) scanner->macro = scanner->token;
 }
 
 static bool at(const struct scanner *scanner, const char *text) { return token_is(&scanner->token, text); }
@@ -69,7 +71,16 @@ static bool same_names(const struct declaration *known, const struct scanner *sc
 static kiln_status record(struct scanner *scanner, const struct token *name, bool has_body) {
   struct arena *arena = &scanner->out->arena;
   struct declaration *known = dictionary_enter(&scanner->out->by_name, arena, name->text, name->length, sizeof *known);
-  if (!known || !(known->scope = arena_strdup(arena, text_string(&scanner->scope)))) return FAIL_NO_MEMORY();
+  if (!known) return FAIL_NO_MEMORY();
+  if (!known->scope || strcmp(known->scope, text_string(&scanner->scope)) != 0) {
+    struct sighting sighting = {arena_strdup(arena, text_string(&scanner->scope)),
+                                arena_copy(arena, name->text, name->length)};
+    if (!sighting.scope || !sighting.name) return FAIL_NO_MEMORY();
+    known->scope = sighting.scope;
+    bool is_reserved =
+        strncmp(sighting.name, "__", 2) == 0 || is_among(name, "alignas decltype noexcept requires void");
+    if (!is_reserved) KILN_TRY(ARRAY_PUSH(scanner->out->sightings, sighting));
+  }
   if (!has_body) return KILN_OK;
   if (known->defined) {
     if (!same_names(known, scanner)) known->names = NULL;
@@ -83,7 +94,9 @@ static kiln_status record(struct scanner *scanner, const struct token *name, boo
 
 /* From __global__. The first parenthesis that a body follows holds the parameters; those before it are attributes. */
 static kiln_status scan_kernel(struct scanner *scanner) {
-  while (!stops_head(scanner)) {
+  if (scanner->macro.length) KILN_TRY(ARRAY_PUSH(scanner->out->markers, scanner->macro));
+  bool in_macro = scanner->macro.length;
+  while (!stops_head(scanner) && (!in_macro || scanner->macro.length)) {
     struct token name = scanner->token;
     advance(scanner);
     if (name.kind != TOKEN_NAME || !at(scanner, "(")) continue;
@@ -97,6 +110,16 @@ static kiln_status scan_kernel(struct scanner *scanner) {
     KILN_TRY(record(scanner, &name, at(scanner, "{")));
   }
   return KILN_OK;
+}
+
+static bool at_kernel(const struct scanner *scanner) {
+  const struct token *token = &scanner->token;
+  if (token->kind != TOKEN_NAME || token->text == scanner->macro.text) return false;
+  for (size_t i = 0; i < scanner->out->markers.count; i++) {
+    const struct token *marker = &scanner->out->markers.items[i];
+    if (marker->length == token->length && memcmp(marker->text, token->text, token->length) == 0) return true;
+  }
+  return token_is(token, "__global__");
 }
 
 static void open_brace(struct scanner *scanner) {
@@ -123,12 +146,12 @@ static void scan_namespace(struct scanner *scanner) {
 }
 
 kiln_status declarations_scan(struct declarations *declarations, const char *text) {
-  if (!strstr(text, "__global__")) return KILN_OK;
+  if (!declarations->markers.count && !strstr(text, "__global__")) return KILN_OK;
   struct scanner scanner = {.out = declarations, .lexer = lexer_start(text)};
   scanner.lexer.cplusplus = true;
   kiln_status status = KILN_OK;
   for (advance(&scanner); scanner.token.kind != TOKEN_END && status == KILN_OK;) {
-    if (at(&scanner, "__global__")) status = scan_kernel(&scanner);
+    if (at_kernel(&scanner)) status = scan_kernel(&scanner);
     else if (at(&scanner, "namespace")) scan_namespace(&scanner);
     else if (at(&scanner, "{")) open_brace(&scanner);
     else if (at(&scanner, "}")) close_brace(&scanner);
@@ -170,4 +193,8 @@ kiln_status declarations_name_parameters(const struct declarations *declarations
   return KILN_OK;
 }
 
-void declarations_free(struct declarations *declarations) { arena_free(&declarations->arena); }
+void declarations_free(struct declarations *declarations) {
+  free(declarations->sightings.items);
+  free(declarations->markers.items);
+  arena_free(&declarations->arena);
+}

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "binary/binary.h"
 #include "clc/dictionary.h"
+#include "clc/lexer.h"
 
 struct declaration {
   const char *scope;  /* "" or "outer::inner::" */
@@ -14,12 +15,20 @@ struct declaration {
   bool defined;
 };
 
+/* A name that may be a kernel's. */
+struct sighting {
+  const char *scope, *name;
+};
+
 /* {0} is empty. */
 struct declarations {
+  ARRAY(struct sighting) sightings;
+  ARRAY(struct token) markers; /* macros that hold __global__ */
   struct dictionary by_name;
   struct arena arena;
 };
 
+/* `text` must last as long as `declarations`. */
 kiln_status declarations_scan(struct declarations *declarations, const char *text);
 
 /* `name` may be qualified, and have arguments or parameters. NULL if no such kernel was seen. */

@@ -3,57 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/cuda/nvrtc/diagnosis.h"
 #include "base/embedded.h"
 #include "base/error.h"
 #include "clc/named_headers.h"
-#include "os/file.h"
-#include "os/file_stamp.h"
 
 static kiln_status check(nvrtcResult result, const char *doing) {
   return result == NVRTC_SUCCESS ? KILN_OK : nvrtc_failure(result, doing);
-}
-
-kiln_status compiler_open(struct compiler *out) {
-  *out = (struct compiler){.version = library_version(LIBRARY_NVRTC)};
-  const struct library_state *nvrtc = library_load(LIBRARY_NVRTC);
-  if (!nvrtc->loaded)
-    return FAIL(KILN_ERROR_UNSUPPORTED, "compiling for CUDA needs NVRTC, though bundles and binaries don't: %s",
-                nvrtc->problem);
-  const char *doing = "asking NVRTC for its architectures";
-  KILN_TRY(check(nvrtcGetNumSupportedArchs(&out->count), doing));
-  if ((size_t)out->count > COUNT_OF(out->architectures))
-    return FAIL(KILN_ERROR_UNSUPPORTED, "NVRTC has %d architectures, more than this release can list", out->count);
-  return check(nvrtcGetSupportedArchs(out->architectures), doing);
-}
-
-/* Calls `visit` with each folder of headers that goes with NVRTC: in a toolkit, conda or pip's packages. */
-static kiln_status visit_toolkit_folders(kiln_status (*visit)(const char *folder, void *user), void *user) {
-  static const struct {
-    const char *folder, *sign;
-  } places[] = {{"../include", "cuda_fp16.h"},
-                {"../include/cccl", "cuda/std/cstdint"},
-                {"../../cuda_runtime/include", "cuda_fp16.h"},
-                {"../../cuda_cccl/include", "cuda/std/cstdint"}};
-  CLEANUP(text_free) struct text path = {0};
-  if (!nvrtc_locate() || !file_real_folder(nvrtc_locate(), &path)) return KILN_OK;
-  for (size_t i = 0, start = path.length; i < COUNT_OF(places); i++, text_truncate(&path, start)) {
-    text_printf(&path, "%s/%s", places[i].folder, places[i].sign);
-    KILN_TRY(text_status(&path));
-    if (!file_exists(path.data)) continue;
-    text_truncate(&path, start + strlen(places[i].folder));
-    KILN_TRY(visit(path.data, user));
-  }
-  return KILN_OK;
-}
-
-static kiln_status stamp_folder(const char *folder, void *out) {
-  file_stamp(folder, out);
-  return KILN_OK;
-}
-
-void compiler_identify(struct text *out) {
-  file_stamp(nvrtc_locate(), out);
-  if (visit_toolkit_folders(stamp_folder, out) != KILN_OK) out->out_of_memory = true;
 }
 
 /* ---- Options ---- */
@@ -147,31 +103,18 @@ static kiln_status add_standard_options(struct program *program, uint32_t flags)
 
 /* ---- Headers ---- */
 
-static kiln_status add_header(struct program *program, const char *name, const char *text) {
+kiln_status program_add_header(struct program *program, const char *name, const char *text) {
   for (size_t i = 0; i < program->header_names.count; i++)
     if (strcmp(program->header_names.items[i], name) == 0) return KILN_OK;
   KILN_TRY(ARRAY_PUSH(program->header_texts, text));
   return ARRAY_PUSH(program->header_names, name);
 }
 
-static bool is_libc_header(const char *name) {
-  static const char *const stems[] = {"stdint", "stddef", "limits", "float",  "math",
-                                      "stdio",  "stdlib", "string", "assert", "stdbool"};
-  size_t length = strlen(name);
-  bool c_style = length > 2 && strcmp(name + length - 2, ".h") == 0;
-  if (!c_style && *name != 'c') return false;
-  const char *stem = c_style ? name : name + 1;
-  length -= c_style ? 2 : 1;
-  for (size_t i = 0; i < COUNT_OF(stems); i++)
-    if (strlen(stems[i]) == length && strncmp(stems[i], stem, length) == 0) return true;
-  return false;
-}
-
 static kiln_status add_header_in_memory(struct program *program, const struct source_header *header) {
   CLEANUP(text_free) struct text clean = {0};
   KILN_TRY(source_clean(header->name, header->text, strlen(header->text), &clean));
   const char *text = arena_strdup(&program->arena, text_string(&clean));
-  return text ? add_header(program, header->name, text) : FAIL_NO_MEMORY();
+  return text ? program_add_header(program, header->name, text) : FAIL_NO_MEMORY();
 }
 
 /* Where it can, NVRTC gets the very text that the cache's key was made of, cleaned. Else it reads the files itself. */
@@ -183,19 +126,16 @@ static kiln_status add_headers(struct program *program, const struct unit *unit)
     struct source_header header;
     if (file->text && by_name) {
       KILN_TRY(named_header(includes, i, &program->arena, &header));
-      KILN_TRY(add_header(program, header.name, header.text));
-    } else if (!file->text && is_libc_header(file->name)) {
-      KILN_TRY(add_header(program, file->name, embedded_text("nvrtc/libc.hpp")));
+      KILN_TRY(program_add_header(program, header.name, header.text));
     }
   }
   if (by_name) return KILN_OK;
   for (size_t i = 0; i < unit->headers.count; i++) KILN_TRY(add_header_in_memory(program, &unit->headers.items[i]));
   for (const struct embedded_file *file = embedded_files; file->name; file++)
-    if (strncmp(file->name, "kiln/", strlen("kiln/")) == 0) KILN_TRY(add_header(program, file->name, file->text));
+    if (strncmp(file->name, "kiln/", strlen("kiln/")) == 0)
+      KILN_TRY(program_add_header(program, file->name, file->text));
   return KILN_OK;
 }
-
-static kiln_status add_folder(const char *folder, void *program) { return program_add_option(program, "-I%s", folder); }
 
 /* NVRTC applies each -U after every -D, so only the last word on a macro is passed on. */
 static bool is_overruled(const struct options *options, size_t index) {
@@ -218,8 +158,7 @@ kiln_status program_add_environment(struct program *program, const struct unit *
     else KILN_TRY(program_add_option(program, "-U%s", macro->name));
   }
   for (size_t i = 0; i < options->include_folders.count; i++)
-    KILN_TRY(add_folder(options->include_folders.items[i], program));
-  KILN_TRY(visit_toolkit_folders(add_folder, program));
+    KILN_TRY(program_add_option(program, "-I%s", options->include_folders.items[i]));
   return add_headers(program, unit);
 }
 
@@ -250,6 +189,7 @@ kiln_status program_run(struct program *program, const char *const *expressions,
   KILN_TRY(read_string(program->handle, nvrtcGetProgramLogSize, nvrtcGetProgramLog, true, log));
   if (result == NVRTC_SUCCESS) return KILN_OK;
   if (result != NVRTC_ERROR_COMPILATION && result != NVRTC_ERROR_INVALID_OPTION) return check(result, "compiling");
+  if (diagnosis_applies(text_string(log))) return diagnosis_report(program->name, result, log->data);
   return FAIL_NATIVE(KILN_ERROR_COMPILE, result, "%s doesn't compile:\n%s", program->name, text_string(log));
 }
 
@@ -266,4 +206,5 @@ void program_free(struct program *program) {
   free(program->header_names.items);
   free(program->header_texts.items);
   arena_free(&program->arena);
+  *program = (struct program){0};
 }

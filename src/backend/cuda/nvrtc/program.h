@@ -2,15 +2,8 @@
 #ifndef KILN_BACKEND_CUDA_NVRTC_PROGRAM_H
 #define KILN_BACKEND_CUDA_NVRTC_PROGRAM_H
 
-#include "backend/cuda/module/target.h"
 #include "backend/loader/loader.h"
 #include "backend/module.h"
-
-/* Loads NVRTC. UNSUPPORTED, with what was tried, if there is none. */
-kiln_status compiler_open(struct compiler *out);
-
-/* Appends what tells this NVRTC and its headers from any other, without loading it. */
-void compiler_identify(struct text *out);
 
 /* {0} with a name and a source is ready for options and headers. It borrows its strings, or has them in `arena`. */
 struct program {
@@ -28,6 +21,9 @@ kiln_status program_add_default(struct program *program, const char *option);
 
 /* Adds the options that are meant for the vendor, but for an architecture. */
 kiln_status program_add_vendor_options(struct program *program, const struct options *options);
+
+/* The first header of a name wins. */
+kiln_status program_add_header(struct program *program, const char *name, const char *text);
 
 /* Adds the macros, folders, headers and -cl-* options of a unit of CUDA C++. */
 kiln_status program_add_environment(struct program *program, const struct unit *unit);

@@ -1,4 +1,5 @@
-// NVRTC has no C library headers. This stands in for those that kernels commonly include; their functions are built in.
+// All that release 1.0 supplied for the C headers. A source that clashes with a newer name is compiled with this
+// instead.
 #ifndef KILN_LIBC_HPP
 #define KILN_LIBC_HPP
 

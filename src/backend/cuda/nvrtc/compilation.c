@@ -1,0 +1,40 @@
+#include "backend/cuda/nvrtc/compilation.h"
+
+#include <string.h>
+
+#include "backend/cuda/inspect/inspect.h"
+#include "backend/cuda/inspect/symbols.h"
+#include "backend/cuda/nvrtc/compile.h"
+
+enum { FIRST_WITH_OWN_CACHE = 12090 };
+
+kiln_status compilation_start(struct compilation *compilation) {
+  struct program *program = &compilation->program;
+  const struct unit *unit = compilation->unit;
+  program_free(program);
+  program->name = unit->name;
+  KILN_TRY(program_add_vendor_options(program, &unit->options));
+  KILN_TRY(program_add_option(program, "-arch=%s", target_name(compilation->target).text));
+  if (compilation->relocatable && !unit_is_relocatable(unit)) KILN_TRY(program_add_option(program, "-rdc=true"));
+  if (compilation->compiler->version >= FIRST_WITH_OWN_CACHE) KILN_TRY(program_add_default(program, "--no-cache"));
+  if (unit->options.flags & OPTION_NO_WARNINGS) KILN_TRY(program_add_default(program, "--disable-warnings"));
+  return KILN_OK;
+}
+
+kiln_status compilation_collect(struct compilation *compilation, struct binary *out) {
+  const struct program *program = &compilation->program;
+  const struct unit *unit = compilation->unit;
+  if (unit->options.flags & OPTION_WARNINGS_ARE_ERRORS &&
+      strstr(text_string(&out->log), "): warning")) /* NVRTC has no -Werror */
+    return FAIL(KILN_ERROR_COMPILE, "%s has warnings, which -Werror makes errors:\n%s", unit->name, out->log.data);
+  KILN_TRY(program_output(program, compilation->target.ptx, &out->code));
+  KILN_TRY(program_output(program, true, &compilation->ptx));
+  KILN_TRY(
+      inspect_ptx(&(struct inspection){unit->name, compilation->ptx.data, compilation->ptx.length, .contents = out}));
+  return symbols_interpret(out);
+}
+
+void compilation_free(struct compilation *compilation) {
+  program_free(&compilation->program);
+  text_free(&compilation->ptx);
+}

@@ -1,0 +1,66 @@
+#include "backend/cuda/nvrtc/toolkit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/loader/loader.h"
+#include "base/error.h"
+#include "os/file.h"
+#include "os/file_stamp.h"
+
+kiln_status compiler_open(struct compiler *out) {
+  *out = (struct compiler){.version = library_version(LIBRARY_NVRTC)};
+  const struct library_state *nvrtc = library_load(LIBRARY_NVRTC);
+  if (!nvrtc->loaded)
+    return FAIL(KILN_ERROR_UNSUPPORTED, "compiling for CUDA needs NVRTC, though bundles and binaries don't: %s",
+                nvrtc->problem);
+  const char *doing = "asking NVRTC for its architectures";
+  KILN_TRY(nvrtc_failure(nvrtcGetNumSupportedArchs(&out->count), doing));
+  if ((size_t)out->count > COUNT_OF(out->architectures))
+    return FAIL(KILN_ERROR_UNSUPPORTED, "NVRTC has %d architectures, more than this release can list", out->count);
+  return nvrtc_failure(nvrtcGetSupportedArchs(out->architectures), doing);
+}
+
+kiln_status toolkit_find(struct toolkit *out) {
+  /* Relative to NVRTC's folder, each with a file that shows it to be the right one. */
+  static const struct {
+    const char *folder, *sign;
+  } places[] = {
+      {"../include", "cuda_fp16.h"},
+      {"../include/cccl", "cuda/std/cstdint"},
+      {"../../include", "cuda_fp16.h"}, /* Debian's */
+      /* pip's packages for CUDA 11 and 12 have a folder each. */
+      {"../../cuda_runtime/include", "cuda_fp16.h"},
+      {"../../cuda_cccl/include", "cuda/std/cstdint"},
+      {"../../cuda_nvcc/include", "crt/mma.h"},
+      {"../../cublas/include", "cublas_api.h"},
+      {"../../cufft/include", "cufft.h"},
+      {"../../curand/include", "curand_kernel.h"},
+      {"../../cusolver/include", "cusolver_common.h"},
+      {"../../cusparse/include", "cusparse.h"},
+      {"../../nccl/include", "nccl.h"},
+      {"../../nvtx/include", "nvtx3/nvToolsExt.h"},
+  };
+  CLEANUP(text_free) struct text path = {0};
+  if (!nvrtc_locate() || !file_real_folder(nvrtc_locate(), &path)) return KILN_OK;
+  for (size_t i = 0, start = path.length; i < COUNT_OF(places); i++, text_truncate(&path, start)) {
+    text_printf(&path, "%s/%s", places[i].folder, places[i].sign);
+    KILN_TRY(text_status(&path));
+    if (!file_exists(path.data)) continue;
+    const char *folder = arena_copy(&out->arena, path.data, start + strlen(places[i].folder));
+    KILN_TRY(folder ? ARRAY_PUSH(out->folders, folder) : FAIL_NO_MEMORY());
+  }
+  return KILN_OK;
+}
+
+void toolkit_free(struct toolkit *toolkit) {
+  free(toolkit->folders.items);
+  arena_free(&toolkit->arena);
+}
+
+void compiler_identify(struct text *out) {
+  file_stamp(nvrtc_locate(), out);
+  CLEANUP(toolkit_free) struct toolkit toolkit = {0};
+  if (toolkit_find(&toolkit) != KILN_OK) out->out_of_memory = true;
+  for (size_t i = 0; i < toolkit.folders.count; i++) file_stamp(toolkit.folders.items[i], out);
+}
