@@ -187,3 +187,41 @@ bool lexer_next_angled(struct lexer *lexer, struct token *out) {
   lexer->next = start + out->length;
   return true;
 }
+
+unsigned digit_value(char c) {
+  if (c >= '0' && c <= '9') return c - '0';
+  return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : 16;
+}
+
+/* What \u and \U stand for. */
+static char *put_utf8(char *out, uint32_t point) {
+  int extra = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+  *out++ = (char)(extra ? 0xff80u >> extra | point >> 6 * extra : point);
+  while (extra--) *out++ = (char)(0x80 | (point >> 6 * extra & 0x3f));
+  return out;
+}
+
+size_t token_decode(const struct token *token, char *out) {
+  static const char letters[] = "abefnrtv", meanings[] = "\a\b\033\f\n\r\t\v";
+  const char *next = token->text + 1, *end = token->text + token->length - 1;
+  char *start = out;
+  while (next < end) {
+    if (*next != '\\') {
+      *out++ = *next++;
+      continue;
+    }
+    char kind = *++next;
+    bool is_octal = digit_value(kind) < 8, is_universal = (kind | 32) == 'u';
+    if (!is_octal) next++;
+    if (!is_octal && !is_universal && kind != 'x') {
+      const char *letter = strchr(letters, kind);
+      *out++ = (char)(letter ? meanings[letter - letters] : kind);
+      continue;
+    }
+    uint32_t number = 0, base = is_octal ? 8 : 16, most = is_octal ? 3 : kind == 'u' ? 4 : kind == 'U' ? 8 : UINT32_MAX;
+    for (; most && next < end && digit_value(*next) < base; most--) number = number * base + digit_value(*next++);
+    if (is_universal) out = put_utf8(out, number);
+    else *out++ = (char)number;
+  }
+  return out - start;
+}

@@ -52,6 +52,12 @@ static inline bool token_is(const struct token *token, const char *text) {
   return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
 }
 
+/* Gives the bytes of a string or character token, and their count. `out` has room for as many as the token has. */
+size_t token_decode(const struct token *token, char *out);
+
+/* Of a hexadecimal digit; 16 for anything else. */
+unsigned digit_value(char c);
+
 /* For "%.*s". */
 #define TOKEN_TEXT(token) (int)(token)->length, (token)->text
 

@@ -1,41 +1,20 @@
 #include "clc/signatures.h"
 
-#include "clc/parse/parser.h"
+#include "clc/describe.h"
+#include "clc/parse/parse.h"
 
-struct signatures_request {
+struct signature_reader {
+  struct tree tree;
   const char *expanded;
   struct arena *arena;
   struct signatures *out;
   struct text *probe;
 };
 
-static void read_declaration(struct parser *p, void *unused) {
-  (void)unused;
-  parse_declaration(p);
-}
-
-/* Moves past a declaration that couldn't be read. If it defines a kernel, that is listed with no type. */
-static void skip_declaration(struct parser *p) {
-  struct name *last_name = NULL, *function_name = NULL;
-  bool says_kernel = false, has_body = false, ended = false;
-  for (long depth = 0; !ended && p->cursor.token.kind != TOKEN_END; advance(p)) {
-    if (depth == 0) {
-      says_kernel |= at_any(p, "kernel __kernel");
-      has_body |= at(p, "{");
-      if (at(p, "(") && last_name && !last_name->keyword) function_name = last_name;
-      last_name = p->name;
-    }
-    depth += bracket_step(&p->cursor.token);
-    ended = depth < 0 || (depth == 0 && at_any(p, "; }"));
-  }
-  if (!says_kernel || !has_body || !function_name) return;
-  new_function(p, &(struct declaration){.name = function_name, .storage = IS_KERNEL})->is_defined = true;
-}
-
-static void write_probe(const struct parser *p, struct text *probe) {
+static void write_probe(const struct tree *tree, struct text *probe) {
   size_t count = 0;
-  for (const struct function *function = p->functions; function; function = function->next) {
-    const struct type *type = is_kernel(function) ? function->declaration.type : NULL;
+  for (size_t k = 0; k < tree->functions.count; k++) {
+    const struct type *type = is_kernel(tree->functions.items[k]) ? tree->functions.items[k]->type : NULL;
     for (uint64_t i = 0; type && i < type->length; i++) {
       if (!can_probe(type->parameters[i].type)) continue;
       if (!count) text_puts(probe, "\n__kernel void " SIZE_PROBE_KERNEL "(__global unsigned *kiln_sizes) {\n");
@@ -45,30 +24,18 @@ static void write_probe(const struct parser *p, struct text *probe) {
   if (count) text_puts(probe, "}\n");
 }
 
-static void read_program(struct parser *p, void *context) {
-  const struct signatures_request *request = context;
-  parser_start(p, request->expanded);
-  while (p->cursor.token.kind != TOKEN_END) {
-    struct cursor start = p->cursor;
-    kiln_status status = parser_try(p, read_declaration, NULL);
-    if (status == KILN_ERROR_OUT_OF_MEMORY) fail_no_memory(p);
-    if (status == KILN_OK) continue;
-    /* Going back over a fault that lies far ahead, again and again, would take quadratic time. */
-    const char *fault = p->cursor.token.text;
-    move_to(p, &start);
-    do skip_declaration(p);
-    while (p->cursor.token.text < fault);
-  }
-  *request->out = describe_kernels(p, request->arena);
-  write_probe(p, request->probe);
+static void read_signatures(void *context) {
+  struct signature_reader *reader = context;
+  parse_signatures(&reader->tree, reader->expanded);
+  *reader->out = describe_kernels(&reader->tree, reader->arena);
+  write_probe(&reader->tree, reader->probe);
 }
 
 kiln_status signatures_parse(const char *expanded, struct arena *arena, struct signatures *out, struct text *probe) {
-  struct parser parser = {.signatures_only = true};
-  struct signatures_request request = {expanded, arena, out, probe};
-  kiln_status status =
-      parser_try(&parser, read_program, &request) == KILN_OK ? text_status(probe) : parser_report(&parser);
-  arena_free(&parser.arena);
+  struct signature_reader reader = {.expanded = expanded, .arena = arena, .out = out, .probe = probe};
+  struct tree *tree = &reader.tree;
+  kiln_status status = tree_try(tree, read_signatures, &reader) == KILN_OK ? text_status(probe) : tree_report(tree);
+  arena_free(&tree->arena);
   return status;
 }
 

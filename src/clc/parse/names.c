@@ -1,6 +1,4 @@
 /* Names, keywords and scopes. */
-#include <stdio.h>
-
 #include "clc/parse/parser.h"
 
 static const struct keyword keywords[] = {
@@ -31,23 +29,14 @@ static const struct keyword keywords[] = {
      WORD_OTHER, 0},
 };
 
-void *enter(struct parser *p, struct dictionary *dictionary, const char *key, size_t length, size_t record_bytes) {
-  void *record = dictionary_enter(dictionary, &p->arena, key, length, record_bytes);
-  if (!record) fail_no_memory(p);
-  return record;
-}
-
-bool add_to_set(struct parser *p, struct dictionary *set, const char *key, size_t length) {
-  bool *was_there = enter(p, set, key, length, sizeof *was_there), is_new = !*was_there;
-  *was_there = true;
-  return is_new;
+struct name *name_spelled(struct parser *p, const char *text, size_t length) {
+  struct name *name = enter(p->tree, &p->names, text, length, sizeof *name);
+  if (!name->text) name->text = memcpy(allocate(p->tree, length + 1, 1), text, length);
+  return name;
 }
 
 struct name *name_of(struct parser *p, const struct token *token) {
-  if (token->kind != TOKEN_NAME) return NULL;
-  struct name *name = enter(p, &p->names, token->text, token->length, sizeof *name);
-  if (!name->text) name->text = memcpy(allocate(p, token->length + 1, 1), token->text, token->length);
-  return name;
+  return token->kind == TOKEN_NAME ? name_spelled(p, token->text, token->length) : NULL;
 }
 
 void define_keywords(struct parser *p) {
@@ -55,21 +44,6 @@ void define_keywords(struct parser *p) {
     struct lexer lexer = lexer_start(keywords[i].spellings);
     for (struct token word; (word = lexer_next(&lexer)).kind != TOKEN_END;) name_of(p, &word)->keyword = &keywords[i];
   }
-}
-
-code suffixed_name(struct parser *p, const char *name, const char *suffix) {
-  char *ascii = allocate(p, strlen(name) + 1, 4), *end = ascii; /* PTX has no other names */
-  for (; *name; name++) {
-    if (*name & 0x80 || *name == '$' || *name == '\\') end += snprintf(end, 5, "_x%02x", (unsigned char)*name);
-    else *end++ = *name;
-  }
-  return code_printf(p, "%s%s", ascii, suffix);
-}
-
-code unique_name(struct parser *p, const char *name) {
-  char suffix[16];
-  snprintf(suffix, sizeof suffix, "_%u", ++p->last_id);
-  return suffixed_name(p, name, suffix);
 }
 
 void open_scope(struct parser *p) { p->scope++; }
@@ -89,10 +63,10 @@ struct symbol *bind_symbol(struct parser *p, struct symbol **binding, struct sym
   symbol.binding = binding;
   symbol.shadowed = *binding;
   symbol.older = p->newest_symbol;
-  return *binding = p->newest_symbol = memcpy(NEW(p, struct symbol), &symbol, sizeof symbol);
+  return *binding = p->newest_symbol = memcpy(NEW(p->tree, struct symbol), &symbol, sizeof symbol);
 }
 
 struct symbol *declare(struct parser *p, struct name *name, struct symbol symbol) {
-  if (in_this_scope(p, name->symbol)) fail(p, "'%s' is already declared", name->text);
+  if (in_this_scope(p, name->symbol)) fail(p->tree, "'%s' is already declared", name->text);
   return bind_symbol(p, &name->symbol, symbol);
 }

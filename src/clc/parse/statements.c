@@ -1,159 +1,128 @@
-/* Statements. Each starts with a #line, so that what NVRTC finds wrong is shown in the user's own file. */
-#include "clc/parse/values.h"
+/* The grammar of statements. Each function gives a list, since a statement may have labels before it, or be empty. */
+#include "clc/parse/parser.h"
 
-static code parse_discarded(struct parser *p) { return rvalue(p, parse_expression(p)).code; }
+static struct statement *parse_statement(struct parser *p);
 
-static code parse_condition(struct parser *p) {
+void add_statement(struct parser *p, struct statements *list, struct statement *statement) {
+  *(list->last ? &list->last->next : &list->first) = statement;
+  for (; statement; statement = statement->next) list->last = finish_statement(p->tree, statement);
+}
+
+static struct expression *parse_value(struct parser *p) { return rvalue(p->tree, parse_expression(p)); }
+
+static struct expression *parse_condition(struct parser *p) {
   expect(p, "(");
-  code test = condition(p, parse_expression(p)).code;
+  struct expression *test = condition(p->tree, parse_expression(p));
   expect(p, ")");
   return test;
 }
 
-static code parse_block(struct parser *p) {
-  code items = NULL;
+static void parse_block(struct parser *p, struct statement *block) {
+  block->kind = STATEMENT_BLOCK;
   open_scope(p);
-  while (!take(p, "}")) code_append(p, &items, parse_block_item(p));
+  block->body = parse_block_items(p);
   close_scope(p);
-  return CODE(p, "{$ }", items);
 }
 
-static code parse_if(struct parser *p) {
-  code chain = NULL;
-  for (;;) {
-    code test = parse_condition(p), body = parse_statement(p);
-    chain = CODE(p, "$if ($) {$ }", chain, test, body);
-    if (!take(p, "else")) return chain;
-    if (!take(p, "if")) break;
-    code_append(p, &chain, CODE(p, " else$", line_mark(p, p->previous)));
-  }
-  code otherwise = parse_statement(p);
-  return CODE(p, "$ else {$ }", chain, otherwise);
+/* if = "if" "(" expression ")" statement ("else" (if | statement))? */
+static void parse_if(struct parser *p, struct statement *chain) {
+  struct statements branches = {0};
+  struct statement *branch;
+  do {
+    bool has_test = take(p, "if");
+    branch = new_statement(p->tree, STATEMENT_BRANCH);
+    if (has_test) branch->expression = parse_condition(p);
+    branch->body = parse_statement(p);
+    add_statement(p, &branches, branch);
+  } while (branch->expression && take(p, "else"));
+  chain->kind = STATEMENT_IF;
+  chain->body = branches.first;
 }
 
-static code parse_switch(struct parser *p) {
+/* switch = "switch" "(" expression ")" statement */
+static void parse_switch(struct parser *p, struct statement *statement) {
   expect(p, "(");
-  struct value value = rvalue(p, parse_expression(p));
-  if (!is_integer(value.type)) fail(p, "a switch needs an integer, not '%s'", type_name(p, value.type));
+  struct expression *value = parse_value(p);
+  if (!is_integer(value->type)) fail(p->tree, "a switch needs an integer, not '%s'", type_name(p->tree, value->type));
   expect(p, ")");
-  const struct type *outer = p->function->switch_type;
-  p->function->switch_type = promoted(value.type);
-  code test = cast(p, value, promoted(value.type)).code, body = parse_statement(p);
-  p->function->switch_type = outer;
-  return CODE(p, "switch ($) {$ }", test, body);
+  const struct type *outer = p->switch_type;
+  p->switch_type = promoted(value->type);
+  p->function->has_jumps = true;
+  statement->kind = STATEMENT_SWITCH;
+  statement->expression = cast(p->tree, value, p->switch_type);
+  statement->body = parse_statement(p);
+  p->switch_type = outer;
 }
 
-static code parse_for(struct parser *p, code pragma) {
-  code start = NULL, test = NULL, step = NULL;
+/* for = "for" "(" (declaration | expression? ";") expression? ";" expression? ")" statement */
+static void parse_for(struct parser *p, struct statement *loop) {
+  loop->kind = STATEMENT_FOR;
   expect(p, "(");
   open_scope(p);
   if (starts_declaration(p, &p->cursor.token) || at(p, ";")) {
-    start = parse_declaration(p);
+    loop->start = parse_declaration(p);
   } else {
-    start = parse_discarded(p);
+    loop->start = new_statement(p->tree, STATEMENT_EXPRESSION);
+    loop->start->expression = parse_value(p);
+    finish_statement(p->tree, loop->start);
     expect(p, ";");
   }
-  if (!at(p, ";")) test = condition(p, parse_expression(p)).code;
+  if (!at(p, ";")) loop->expression = condition(p->tree, parse_expression(p));
   expect(p, ";");
-  if (!at(p, ")")) step = parse_discarded(p);
+  if (!at(p, ")")) loop->step = parse_value(p);
   expect(p, ")");
-  code body = parse_statement(p);
+  loop->body = parse_statement(p);
   close_scope(p);
-  return CODE(p, "{ $; $for (; $; $) {$ } }", start, pragma, test, step, body);
 }
 
-static code parse_while(struct parser *p, code pragma) {
-  code test = parse_condition(p), body = parse_statement(p);
-  return CODE(p, "$while ($) {$ }", pragma, test, body);
+/* while = "while" "(" expression ")" statement */
+static void parse_while(struct parser *p, struct statement *loop) {
+  loop->kind = STATEMENT_WHILE;
+  loop->expression = parse_condition(p);
+  loop->body = parse_statement(p);
 }
 
-static code parse_do(struct parser *p, code pragma) {
-  code body = parse_statement(p);
+/* do = "do" statement "while" "(" expression ")" ";" */
+static void parse_do(struct parser *p, struct statement *loop) {
+  loop->kind = STATEMENT_DO;
+  loop->body = parse_statement(p);
   expect(p, "while");
-  code mark = line_mark(p, p->previous), test = parse_condition(p);
+  loop->expression = parse_condition(p);
   expect(p, ";");
-  return CODE(p, "$do {$ }$while ($);", pragma, body, mark, test);
 }
 
-static code parse_return(struct parser *p) {
-  const struct declaration *function = &p->function->declaration;
-  const struct type *type = function->type->target;
-  if (p->function->statement_expressions) fail(p, "a return inside ({ ... }) can't be translated");
-  if (at(p, ";") && type->kind != TYPE_VOID) fail(p, "'%s' must return a value", function->name->text);
-  if (at(p, ";")) return code_printf(p, "return");
-  struct value value = parse_expression(p);
-  if (type->kind == TYPE_VOID && value.type->kind != TYPE_VOID) fail(p, "'%s' returns nothing", function->name->text);
-  return CODE(p, "return $", type->kind == TYPE_VOID ? value.code : convert(p, value, type).code);
+/* NULL if nothing is returned. */
+static struct expression *parse_returned(struct parser *p) {
+  const struct type *type = p->function->type->target;
+  if (p->statement_expressions) fail(p->tree, "a return inside ({ ... }) can't be translated");
+  if (at(p, ";") && type->kind != TYPE_VOID) fail(p->tree, "'%s' must return a value", p->function->name);
+  if (at(p, ";")) return NULL;
+  struct expression *value = parse_value(p);
+  if (type->kind != TYPE_VOID) return convert(p->tree, value, type);
+  if (value->type->kind != TYPE_VOID) fail(p->tree, "'%s' returns nothing", p->function->name);
+  return value;
 }
 
-static const char *parse_string(struct parser *p) {
-  if (p->cursor.token.kind != TOKEN_STRING) fail_expected(p, "a string");
-  return parse_literal(p).string;
-}
-
-static code string_code(struct parser *p, const char *string) { return quoted_code(p, string, strlen(string)); }
-
-/* NULL if the constraint doesn't name a register. */
-static const struct type *register_type(const char *constraint) {
-  switch (constraint[strspn(constraint, "=+&")]) {
-  case 'h': return BASIC(USHORT);
-  case 'r': return BASIC(UINT);
-  case 'l': return BASIC(ULONG);
-  case 'f': return BASIC(FLOAT);
-  case 'd': return BASIC(DOUBLE);
-  default: return NULL;
+/* simple = ("return" expression? | "goto" name | "break" | "continue" | asm | expression)? ";" */
+static void parse_simple_statement(struct parser *p, struct statement *statement) {
+  if (take(p, "return")) {
+    statement->kind = STATEMENT_RETURN;
+    statement->expression = parse_returned(p);
+  } else if (take(p, "goto")) {
+    statement->kind = STATEMENT_GOTO;
+    statement->label = expect_name(p)->text;
+    p->function->has_jumps = true;
+  } else if (take(p, "break")) {
+    statement->kind = STATEMENT_BREAK;
+  } else if (take(p, "continue")) {
+    statement->kind = STATEMENT_CONTINUE;
+  } else if (at_any(p, "asm __asm __asm__") && !p->name->symbol) {
+    statement->kind = STATEMENT_ASM;
+    statement->assembly = parse_asm(p);
+  } else if (!at(p, ";")) {
+    statement->expression = parse_value(p);
   }
-}
-
-static code parse_asm_operand(struct parser *p, bool is_output) {
-  const char *constraint = parse_string(p);
-  if (!take(p, "(")) return string_code(p, constraint);
-  struct value value = parse_expression(p);
-  expect(p, ")");
-  const struct type *type = rvalue(p, value).type, *held = register_type(constraint);
-  if (is_pointer(type) && !(type->target->qualifiers & IN_GLOBAL))
-    fail(p, "only global pointers can be handed to asm: the others are generic addresses on CUDA");
-
-  /* An OpenCL compiler puts any value's bits in a register of its size; NVRTC wants the register's own type. */
-  code operand = is_output ? value.code : cast(p, value, type).code;
-  if (held && size_of(held) == size_of(type) && (is_vector(type) || is_real(type) != is_real(held)))
-    operand = is_output ? CODE(p, "*($ *)$", held->code, address_of(p, value).code)
-                        : CODE(p, "bit_cast<$>($)", held->code, operand);
-  return CODE(p, "$($)", string_code(p, constraint), operand);
-}
-
-/* Inline PTX, as NVIDIA's OpenCL takes it. It may well read the work-group's registers. */
-static code parse_asm(struct parser *p) {
-  p->function->uses_work_group = p->function->synchronizes = p->may_load_read_only = true;
-  advance(p);
-  bool is_volatile = at_any(p, "volatile __volatile __volatile__");
-  if (is_volatile) advance(p);
-  expect(p, "(");
-  code text = string_code(p, parse_string(p));
-  for (int section = 0; take(p, ":"); section++) {
-    code operands = NULL;
-    if (!at_any(p, ": )")) do
-        code_list(p, &operands, parse_asm_operand(p, section == 0));
-      while (take(p, ","));
-    text = CODE(p, "$ : $", text, operands);
-  }
-  expect(p, ")");
-  return CODE(p, is_volatile ? "asm volatile($)" : "asm($)", text);
-}
-
-static code label_code(struct parser *p) { return suffixed_name(p, expect_name(p)->text, "_label"); }
-
-/* Those that end with a semicolon. */
-static code parse_simple_statement(struct parser *p) {
-  code text = NULL;
-  if (take(p, "return")) text = parse_return(p);
-  else if (take(p, "goto")) text = CODE(p, "goto $", label_code(p));
-  else if (take(p, "break")) text = code_printf(p, "break");
-  else if (take(p, "continue")) text = code_printf(p, "continue");
-  else if (at_any(p, "asm __asm __asm__") && !p->name->symbol) text = parse_asm(p);
-  else if (!at(p, ";")) text = parse_discarded(p);
   expect(p, ";");
-  return CODE(p, "$;", text);
 }
 
 static bool at_label(struct parser *p) {
@@ -162,66 +131,73 @@ static bool at_label(struct parser *p) {
   return token_is(&next, ":");
 }
 
-static code parse_label(struct parser *p) {
-  const struct type *switch_type = p->function->switch_type;
-  if (p->name->keyword && !switch_type) fail_at(p, here(p), "'%s' is outside any switch", p->name->text);
-  code mark = line_mark(p, here(p)), label;
-  if (take(p, "default")) label = code_printf(p, "default");
-  else if (take(p, "case")) label = CODE(p, "case $", cast(p, parse_integer_constant(p), switch_type).code);
-  else label = label_code(p);
+/* label = ("case" constant | "default" | name) ":" */
+static struct statement *parse_label(struct parser *p) {
+  bool is_case = p->name->keyword != NULL;
+  if (is_case && !p->switch_type) fail_at(p->tree, here(p), "'%s' is outside any switch", p->name->text);
+  struct statement *label = new_statement(p->tree, is_case ? STATEMENT_CASE : STATEMENT_LABEL);
+  label->position = here(p);
+  if (take(p, "case")) label->expression = cast(p->tree, parse_integer_constant(p), p->switch_type);
+  else if (!take(p, "default")) label->label = expect_name(p)->text;
   expect(p, ":");
-  return CODE(p, "$$:;", mark, label);
+  return label;
 }
 
-static void parse_pragma_count(struct parser *p, void *count) {
-  uint64_t number = parse_integer_constant(p).constant.bits;
-  if (number <= INT32_MAX) *(code *)count = code_number(p, max_u64(number, 1));
+struct pragma_count {
+  struct parser *parser;
+  int32_t count;
+};
+
+static void parse_pragma_count(void *context) {
+  struct pragma_count *pragma = context;
+  uint64_t number = parse_integer_constant(pragma->parser)->constant.bits;
+  if (number <= INT32_MAX) pragma->count = (int32_t)max_u64(number, 1);
 }
 
-/* The count that a #pragma before the current token gives, which may be empty. It is only a hint, so one that can't be
- * read is left out. */
-static code unroll_count(struct parser *p) {
+/* What a #pragma before the current token says. It is only a hint, so a count that can't be read is left out. */
+static int32_t unroll_pragma(struct parser *p) {
   const struct cursor statement = p->cursor;
-  if (!statement.unroll) return NULL;
-  if (*statement.unroll == 'n') return code_number(p, 1);
-  struct cursor pragma = {.lexer = lexer_start(statement.unroll), .file = statement.file};
-  lexer_next(&pragma.lexer);
-  if (lexer_at_line_end(&pragma.lexer)) return code_printf(p, "%s", "");
-  size_t length = strcspn(pragma.lexer.next, "\n");
-  if (memchr(pragma.lexer.next, '{', length)) return NULL;
+  if (!statement.unroll) return UNROLL_UNSAID;
+  if (*statement.unroll == 'n') return 1;
+  struct cursor words = {.lexer = lexer_start(statement.unroll), .file = statement.file};
+  lexer_next(&words.lexer);
+  if (lexer_at_line_end(&words.lexer)) return UNROLL_WHOLE;
+  size_t length = strcspn(words.lexer.next, "\n");
+  if (memchr(words.lexer.next, '{', length)) return UNROLL_UNSAID;
 
-  code count = NULL;
-  pragma.lexer = lexer_start(STRING(p, "%.*s", (int)length, pragma.lexer.next));
-  cursor_advance(&pragma);
-  move_to(p, &pragma);
-  if (parser_try(p, parse_pragma_count, &count) == KILN_ERROR_OUT_OF_MEMORY) fail_no_memory(p);
+  struct pragma_count pragma = {p, UNROLL_UNSAID};
+  words.lexer = lexer_start(new_string(p->tree, "%.*s", (int)length, words.lexer.next));
+  cursor_advance(&words);
+  move_to(p, &words);
+  parser_try(p, parse_pragma_count, &pragma);
   move_to(p, &statement);
-  return count;
+  return pragma.count;
 }
 
-static code parse_unlabelled(struct parser *p) {
-  struct attributes attributes = {.unroll = unroll_count(p)};
+static struct statement *parse_unlabelled(struct parser *p) {
+  struct attributes attributes = {.unroll = unroll_pragma(p)};
   parse_attributes(p, &attributes);
-  code mark = line_mark(p, here(p)), text;
-  code pragma = attributes.unroll ? CODE(p, "\n#pragma unroll $$", attributes.unroll, mark) : NULL;
-  if (take(p, "{")) text = parse_block(p);
-  else if (take(p, "if")) text = parse_if(p);
-  else if (take(p, "switch")) text = parse_switch(p);
-  else if (take(p, "for")) text = parse_for(p, pragma);
-  else if (take(p, "while")) text = parse_while(p, pragma);
-  else if (take(p, "do")) text = parse_do(p, pragma);
-  else text = parse_simple_statement(p);
-  code_append(p, &mark, text);
-  return mark;
+  struct statement *statement = new_statement(p->tree, STATEMENT_EXPRESSION);
+  statement->position = here(p);
+  statement->unroll = attributes.unroll;
+  if (at(p, "{")) parse_block(p, statement);
+  else if (at(p, "if")) parse_if(p, statement);
+  else if (take(p, "switch")) parse_switch(p, statement);
+  else if (take(p, "for")) parse_for(p, statement);
+  else if (take(p, "while")) parse_while(p, statement);
+  else if (take(p, "do")) parse_do(p, statement);
+  else parse_simple_statement(p, statement);
+  return statement;
 }
 
-code parse_statement(struct parser *p) {
-  code text = NULL;
+/* statement = label* attributes (block | if | switch | for | while | do | simple) */
+static struct statement *parse_statement(struct parser *p) {
+  struct statements list = {0};
   nest(p);
-  while (at_label(p)) code_append(p, &text, parse_label(p));
-  code_append(p, &text, parse_unlabelled(p));
+  while (at_label(p)) add_statement(p, &list, parse_label(p));
+  add_statement(p, &list, parse_unlabelled(p));
   unnest(p);
-  return text;
+  return list.first;
 }
 
 /* Looks past attributes, which statements may have too. */
@@ -238,39 +214,32 @@ static bool at_declaration(struct parser *p) {
   return p->name && !p->name->keyword && !p->name->symbol && !at(p, "asm") && peek(p).kind == TOKEN_NAME;
 }
 
-code parse_block_item(struct parser *p) {
-  if (at_label(p)) return parse_label(p);
-  if (!at_declaration(p)) return parse_statement(p);
-  code mark = line_mark(p, here(p));
-  code_append(p, &mark, parse_declaration(p));
-  return mark;
+/* block = "{" (label | declaration | statement)* "}" */
+struct statement *parse_block_items(struct parser *p) {
+  struct statements items = {0};
+  for (expect(p, "{"); !take(p, "}");)
+    add_statement(p, &items,
+                  at_label(p)         ? parse_label(p)
+                  : at_declaration(p) ? parse_declaration(p)
+                                      : parse_statement(p));
+  return items.first;
 }
 
-static bool at_expression(struct parser *p) {
-  if (at_label(p) || at_declaration(p) || at_any(p, "{ ; asm")) return false;
-  return !p->name || !p->name->keyword || at_any(p, "sizeof vec_step __extension__");
-}
+/* GNU's ({ ... }). If it ends with an expression, that gives its value. */
+struct expression *parse_statement_expression(struct parser *p) {
+  if (!p->function) fail(p->tree, "a program-scope initialiser must be constant");
+  struct statement *block = new_statement(p->tree, STATEMENT_BLOCK), **last = &block->body;
+  p->statement_expressions++;
+  parse_block(p, block);
+  p->statement_expressions--;
+  uint32_t depth = finish_statement(p->tree, block)->depth;
 
-/* GNU's ({ ... }) becomes a lambda, which NVRTC won't let a break or goto leave. */
-struct value parse_statement_expression(struct parser *p) {
-  if (!p->function) fail(p, "a program-scope initialiser must be constant");
-  struct value last = {.type = BASIC(VOID)};
-  code items = NULL;
-  p->function->statement_expressions++;
-  p->run_time_values++;
-  open_scope(p);
-  for (expect(p, "{"); !take(p, "}");) {
-    if (!at_expression(p)) {
-      code_append(p, &items, parse_block_item(p));
-      continue;
-    }
-    code mark = line_mark(p, here(p));
-    struct value value = rvalue(p, parse_expression(p));
-    expect(p, ";");
-    if (at(p, "}")) last = value;
-    code_append(p, &items, CODE(p, at(p, "}") ? "$return $;" : "$$;", mark, value.code));
-  }
-  close_scope(p);
-  p->function->statement_expressions--;
-  return (struct value){last.type, .code = CODE(p, "[&]() -> $ {$ }()", last.type->code, items)};
+  while (*last && (*last)->next) last = &(*last)->next;
+  struct expression *value = *last && (*last)->kind == STATEMENT_EXPRESSION ? (*last)->expression : NULL;
+  if (value) *last = NULL;
+  struct expression *node =
+      new_expression(p->tree, EXPRESSION_STATEMENTS, value ? value->type : BASIC(VOID), &value, value != NULL);
+  node->statements = block->body;
+  node->depth = depth;
+  return node;
 }

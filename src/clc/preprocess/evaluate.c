@@ -42,11 +42,6 @@ static struct value integer(struct evaluator *e) {
   return (struct value){bits, is_unsigned || bits > INT64_MAX};
 }
 
-static int digit_value(char digit) {
-  if (digit >= '0' && digit <= '9') return digit - '0';
-  return (digit | ' ') >= 'a' && (digit | ' ') <= 'f' ? (digit | ' ') - 'a' + 10 : 16;
-}
-
 /* Moves over one character of a literal, which may be an escape. */
 static uint32_t read_escaped(const char **at) {
   static const char letters[] = "abefnrtv", meanings[] = "\a\b\033\f\n\r\t\v";
@@ -57,7 +52,7 @@ static uint32_t read_escaped(const char **at) {
     return (uint8_t)(letter ? meanings[letter - letters] : (*at)[-1]);
   }
   *at += hexadecimal;
-  int base = hexadecimal ? 16 : 8;
+  unsigned base = hexadecimal ? 16 : 8;
   uint32_t code = 0;
   for (int i = 0; (hexadecimal || i < 3) && digit_value(**at) < base; i++) code = code * base + digit_value(*(*at)++);
   return code;

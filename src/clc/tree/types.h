@@ -1,9 +1,13 @@
-/* OpenCL C's types, with their sizes and their spelling in both languages. */
-#ifndef KILN_CLC_PARSE_TYPES_H
-#define KILN_CLC_PARSE_TYPES_H
+/* OpenCL C's types, with their sizes and their names. */
+#ifndef KILN_CLC_TREE_TYPES_H
+#define KILN_CLC_TREE_TYPES_H
 
 #include "clc/dictionary.h"
-#include "clc/parse/code.h"
+#include "clc/tree/position.h"
+
+#define MAX_OBJECT_BYTES (4 * GIB)
+
+struct tree;
 
 /* The numbers are in order of rank, and each signed integer comes just before its unsigned twin. */
 enum type_kind {
@@ -41,24 +45,31 @@ enum qualifier {
 };
 
 struct member {
-  const struct name *name; /* NULL for an anonymous struct or union */
+  const char *name; /* NULL for an anonymous struct or union */
   const struct type *type;
   const struct member *inside; /* the anonymous member that really holds it */
   struct member *next;
-  code code;
   uint64_t offset;
-  uint32_t index, alignment;
+  uint32_t id, index, alignment;
   bool is_packed;
 };
 
 /* A struct or union. */
 struct record {
+  const char *tag; /* NULL if it has none */
+  uint32_t id;
+  struct position position;
   const char *spelling; /* a way to name it at program scope; NULL if there is none */
   struct member *members, **by_index;
   struct dictionary by_name; /* of const struct member * */
   uint64_t bytes;
   uint32_t member_count, alignment, depth;
   bool is_union, is_started, is_complete, has_pointers;
+};
+
+struct parameter {
+  const char *name; /* may be NULL */
+  const struct type *type;
 };
 
 struct type {
@@ -72,7 +83,6 @@ struct type {
   const char *name;          /* of a basic or opaque type */
   struct record *record;
   const struct parameter *parameters;
-  code code; /* const is left out: the translator checks it, and C++ would ask for more than C does */
 };
 
 extern const struct type basic_types[TYPE_OPAQUE];
@@ -86,27 +96,36 @@ static inline bool is_vector(const struct type *type) { return type->kind == TYP
 static inline bool is_pointer(const struct type *type) { return type->kind == TYPE_POINTER; }
 static inline bool is_restrict(const struct type *type) { return is_pointer(type) && type->qualifiers & IS_RESTRICT; }
 static inline bool is_scalar(const struct type *type) { return is_number(type) || is_pointer(type); }
+static inline bool is_local_pointer(const struct type *type) {
+  return is_pointer(type) && type->target->qualifiers & IN_LOCAL;
+}
 static inline bool is_lane_count(uint64_t n) { return (n >= 2 && n <= 4) || n == 8 || n == 16; }
 static inline const struct type *unqualified(const struct type *type) { return type->bare ? type->bare : type; }
 
 /* A type that isn't a vector counts as one lane of itself. */
 static inline const struct type *lane_type(const struct type *type) { return is_vector(type) ? type->target : type; }
 static inline uint32_t lane_count(const struct type *type) { return is_vector(type) ? (uint32_t)type->length : 1; }
-const struct type *vector_of(struct parser *p, const struct type *element, uint32_t lanes);
+/* Reads 2, 3, 4, 8 or 16; gives 1 if none is there. */
+uint32_t read_lane_count(const char **text);
+const struct type *vector_of(struct tree *tree, const struct type *element, uint32_t lanes);
 
-const struct type *pointer_to(struct parser *p, const struct type *target);
-const struct type *array_of(struct parser *p, const struct type *element, uint64_t length);
-const struct type *opaque_type(struct parser *p, const char *name);
-const struct type *qualified(struct parser *p, const struct type *type, uint32_t qualifiers);
-const struct type *aligned_to(struct parser *p, const struct type *type, uint32_t alignment);
+const struct type *pointer_to(struct tree *tree, const struct type *target);
+const struct type *array_of(struct tree *tree, const struct type *element, uint64_t length);
+const struct type *function_type(struct tree *tree, const struct type *result, const struct parameter *parameters,
+                                 uint64_t count);
+const struct type *opaque_type(struct tree *tree, const char *name);
+const struct type *qualified(struct tree *tree, const struct type *type, uint32_t qualifiers);
+const struct type *aligned_to(struct tree *tree, const struct type *type, uint32_t alignment);
 
 /* The type that the first `length` bytes of `name` stand for without being declared, such as uint4; or NULL. */
-const struct type *predefined_type(struct parser *p, const char *name, size_t length);
+const struct type *predefined_type(struct tree *tree, const char *name, size_t length);
 
 const struct type *integer_of_size(uint64_t bytes, bool with_sign);
 const struct type *promoted(const struct type *number);
 const struct type *common_type(const struct type *a, const struct type *b); /* of two numbers */
 const struct type *innermost_element(const struct type *type);              /* of arrays */
+
+const struct member *find_member(struct tree *tree, const struct type *record, const char *name);
 
 bool is_complete(const struct type *type);
 bool has_pointers(const struct type *type);
@@ -116,7 +135,7 @@ uint64_t size_of(const struct type *type);
 uint32_t alignment_of(const struct type *type);
 
 /* As OpenCL C writes it, with typedefs resolved. */
-const char *type_name(struct parser *p, const struct type *type);
-const char *type_declaring(struct parser *p, const struct type *type, const char *name);
+const char *type_name(struct tree *tree, const struct type *type);
+const char *type_declaring(struct tree *tree, const struct type *type, const char *name);
 
 #endif

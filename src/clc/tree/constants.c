@@ -1,7 +1,14 @@
-/* Works out constant expressions, for array lengths, enumerators, case labels and attributes. */
+#include "clc/tree/constants.h"
+
 #include <math.h>
 
-#include "clc/parse/values.h"
+const struct operation_syntax operations[OP_COUNT] = {
+    [OP_MULTIPLY] = {"*", 10},  [OP_DIVIDE] = {"/", 10},     [OP_REMAINDER] = {"%", 10},     [OP_ADD] = {"+", 9},
+    [OP_SUBTRACT] = {"-", 9},   [OP_SHIFT_LEFT] = {"<<", 8}, [OP_SHIFT_RIGHT] = {">>", 8},   [OP_LESS] = {"<", 7},
+    [OP_GREATER] = {">", 7},    [OP_LESS_EQUAL] = {"<=", 7}, [OP_GREATER_EQUAL] = {">=", 7}, [OP_EQUAL] = {"==", 6},
+    [OP_NOT_EQUAL] = {"!=", 6}, [OP_BIT_AND] = {"&", 5},     [OP_BIT_XOR] = {"^", 4},        [OP_BIT_OR] = {"|", 3},
+    [OP_AND] = {"&&", 2},       [OP_OR] = {"||", 1},
+};
 
 static const struct constant unknown;
 
@@ -15,8 +22,8 @@ static struct constant real(const struct type *type, double number) {
   return (struct constant){true, .real = type->kind == TYPE_FLOAT ? (float)number : number};
 }
 
-bool is_true(const struct value *known) {
-  return is_real(known->type) ? known->constant.real != 0 : known->constant.bits != 0;
+bool is_true(struct constant known, const struct type *type) {
+  return is_real(type) ? known.real != 0 : known.bits != 0;
 }
 
 struct constant fold_conversion(struct constant constant, const struct type *from, const struct type *to) {
@@ -91,7 +98,24 @@ static struct constant fold_integers(enum operation operation, const struct type
   }
 }
 
-struct constant fold_binary(enum operation operation, const struct type *type, struct constant a, struct constant b) {
-  if (!a.is_known || !b.is_known) return unknown;
+struct constant fold_unary(char symbol, struct constant operand, const struct type *type) {
+  if (!operand.is_known) return unknown;
+  if (symbol == '!') return integer(BASIC(INT), !is_true(operand, type));
+  if (symbol == '+') return operand;
+  if (is_real(type)) return real(type, -operand.real);
+  return integer(promoted(type), symbol == '~' ? ~operand.bits : -operand.bits);
+}
+
+struct constant fold_binary(enum operation operation, struct constant a, const struct type *a_type, struct constant b,
+                            const struct type *b_type) {
+  if (!a.is_known) return unknown;
+  if (operation == OP_AND || operation == OP_OR) {
+    if (is_true(a, a_type) == (operation == OP_OR)) return integer(BASIC(INT), operation == OP_OR);
+    return b.is_known ? integer(BASIC(INT), is_true(b, b_type)) : unknown;
+  }
+  if (!b.is_known || !is_number(a_type) || !is_number(b_type)) return unknown;
+  const struct type *type = is_shift(operation) ? promoted(a_type) : common_type(a_type, b_type);
+  a = fold_conversion(a, a_type, type);
+  b = fold_conversion(b, b_type, type);
   return is_real(type) ? fold_reals(operation, type, a.real, b.real) : fold_integers(operation, type, a.bits, b.bits);
 }

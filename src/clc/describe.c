@@ -1,0 +1,86 @@
+#include "clc/describe.h"
+
+#include "clc/analyze/analyze.h"
+#include "clc/emit/emit.h"
+
+static uint32_t public_type(const struct type *type) {
+  static const uint32_t types[TYPE_FUNCTION + 1] = {
+      [TYPE_BOOL] = KILN_U8,    [TYPE_CHAR] = KILN_I8,   [TYPE_UCHAR] = KILN_U8,   [TYPE_SHORT] = KILN_I16,
+      [TYPE_USHORT] = KILN_U16, [TYPE_INT] = KILN_I32,   [TYPE_UINT] = KILN_U32,   [TYPE_LONG] = KILN_I64,
+      [TYPE_ULONG] = KILN_U64,  [TYPE_FLOAT] = KILN_F32, [TYPE_DOUBLE] = KILN_F64, [TYPE_HALF] = KILN_F16,
+  };
+  return types[lane_type(innermost_element(type))->kind];
+}
+
+static void *kept(struct tree *tree, void *memory) {
+  if (!memory) fail_no_memory(tree);
+  return memory;
+}
+
+/* A vendor's compiler lays out structs, and may give an array a length that was skipped here. */
+static void describe_pointee(const struct tree *tree, const struct type *target, kiln_parameter *described) {
+  if (target->qualifiers & (IS_CONST | IN_CONSTANT)) described->flags |= KILN_PARAMETER_CONST;
+  if (target->kind == TYPE_VOID) described->pointee_alignment = 1;
+  if (!is_complete(target) || (tree->signatures_only && innermost_element(target)->record)) return;
+  described->pointee_bytes = size_of(target);
+  described->pointee_alignment = alignment_of(target);
+}
+
+static kiln_parameter describe_parameter(struct tree *tree, const struct parameter *parameter, struct arena *arena) {
+  const struct type *type = unqualified(parameter->type);
+  const char *name = parameter->name ? parameter->name : "";
+  kiln_parameter described = {
+      .struct_size = sizeof described,
+      .name = kept(tree, arena_strdup(arena, name)),
+      .declaration = kept(tree, arena_strdup(arena, type_declaring(tree, type, name))),
+      .kind = KILN_PARAMETER_BYTES,
+      .type = public_type(is_pointer(type) ? type->target : type),
+      .bytes = size_of(type),
+  };
+  const struct type *item = innermost_element(is_pointer(type) ? type->target : type);
+  if (described.type != KILN_UNTYPED) described.lanes = lane_count(item);
+  if (type->kind == TYPE_BOOL) described.flags |= KILN_PARAMETER_BOOL;
+  if (is_pointer(type)) describe_pointee(tree, type->target, &described);
+  if (is_local_pointer(type)) {
+    described.kind = KILN_PARAMETER_SHARED;
+    if (!tree->signatures_only) described.bytes = sizeof(uint32_t);
+  } else if (is_pointer(type)) {
+    described.kind = KILN_PARAMETER_POINTER;
+  } else if (type->kind <= TYPE_HALF) {
+    described.kind = KILN_PARAMETER_NUMBER;
+  } else if (!is_vector(type) && !(type->record && (!tree->signatures_only || can_probe(type)))) {
+    described.kind = KILN_PARAMETER_UNKNOWN;
+    described.bytes = 0;
+  }
+  return described;
+}
+
+static struct signature describe_kernel(struct tree *tree, const struct function *kernel, struct arena *arena) {
+  const struct type *type = kernel->type;
+  struct signature signature = {.name = kept(tree, arena_strdup(arena, kernel->name))};
+  signature.symbol = signature.name;
+  if (!type) {
+    signature.traits = TRAIT_UNCHECKED;
+    return signature;
+  }
+  signature.parameter_count = (uint32_t)type->length;
+  signature.parameters = kept(tree, arena_alloc(arena, type->length, sizeof *signature.parameters));
+  for (uint64_t i = 0; i < type->length; i++)
+    signature.parameters[i] = describe_parameter(tree, &type->parameters[i], arena);
+  if (tree->signatures_only) return signature;
+
+  signature.symbol = kept(tree, arena_strdup(arena, entry_symbol(tree, kernel)));
+  signature.traits = TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH | (takes_any_block(kernel) ? TRAIT_ANY_BLOCK : 0);
+  memcpy(signature.required_block, kernel->required_block, sizeof signature.required_block);
+  return signature;
+}
+
+struct signatures describe_kernels(struct tree *tree, struct arena *arena) {
+  struct function *const *functions = tree->functions.items;
+  size_t count = 0;
+  for (size_t i = 0; i < tree->functions.count; i++) count += is_kernel(functions[i]);
+  struct signatures signatures = {.items = kept(tree, arena_alloc(arena, count, sizeof *signatures.items))};
+  for (size_t i = 0; i < tree->functions.count; i++)
+    if (is_kernel(functions[i])) signatures.items[signatures.count++] = describe_kernel(tree, functions[i], arena);
+  return signatures;
+}

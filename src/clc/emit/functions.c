@@ -1,0 +1,129 @@
+/* The user's functions, and the entry points of kernels. Each takes the launch's extent after its own parameters, for
+ * the work-item functions. Those that no kernel reaches are left out: NVRTC can spend most of its time on them. */
+#include "clc/analyze/analyze.h"
+#include "clc/emit/emitter.h"
+
+static void emit_function_name(struct emitter *e, const struct function *function) {
+  if (function->is_exported) emit_name(e, function->name, "_function");
+  else emit_numbered_name(e, function->name, function->id);
+}
+
+void emit_call(struct emitter *e, struct expression *call) {
+  emit_function_name(e, call->function);
+  emit(e, "(");
+  emit_list(e, call->operands, call->count);
+  emit(e, call->count ? ", extent)" : "extent)");
+}
+
+/* NVVM takes __restrict__ to rule out other threads too, and moves loads and stores across barriers. */
+static const char *restriction(const struct function *function, const struct type *type) {
+  if (!is_restrict(type)) return "";
+  uint32_t target = type->target->qualifiers;
+  bool is_input = is_kernel(function) && target & IS_CONST && target & IN_GLOBAL;
+  return !function->synchronizes || is_input || target & IN_CONSTANT ? " __restrict__" : "";
+}
+
+static void emit_head(struct emitter *e, const struct function *function) {
+  bool inlined = !function->is_exported && (function->always_inline || function->says_kernel);
+  const char *linkage = !function->is_exported ? "static" : function->is_overloadable ? "" : "extern \"C\"";
+  const char *inlining = function->never_inline ? "__noinline__ " : inlined ? "__forceinline__ " : "";
+  mark_line(e, function->position);
+  emit(e, "%s __device__ %s%t ", linkage, inlining, function->type->target);
+  emit_function_name(e, function);
+  emit(e, "(");
+  for (uint64_t i = 0; i < function->type->length; i++) {
+    const struct type *type = function->type->parameters[i].type;
+    if (function->is_defined) emit(e, "%t%s %v, ", type, restriction(function, type), function->parameters[i]);
+    else emit(e, "%t, ", type);
+    e->may_load_read_only |= is_restrict(type);
+  }
+  emit(e, "launch_extent extent)");
+}
+
+static void emit_definition(struct emitter *e, const struct function *function) {
+  struct text *temporaries = &e->sections[SECTION_TEMPORARIES], *body = &e->sections[SECTION_BODY];
+  text_truncate(temporaries, 0);
+  text_truncate(body, 0);
+  e->function = function;
+  e->local_bytes = 0;
+  e->may_load_read_only |= function->has_asm;
+  switch_to(e, SECTION_BODY);
+  emit_statements(e, function->body);
+
+  switch_to(e, SECTION_FUNCTIONS);
+  emit_head(e, function);
+  /* C lets a function end without a value that nobody uses; C++ takes that path to be unreachable. */
+  const char *ending = function->type->target->kind == TYPE_VOID ? "" : " return {};";
+  emit(e, " {%s%s%s }\n", text_string(temporaries), text_string(body), ending);
+  e->marked_file = NULL;
+}
+
+/* ---- Entry points ---- */
+
+static void check_kernel(struct tree *tree, const struct function *kernel) {
+  const char *name = kernel->name;
+  if (kernel->type->target->kind != TYPE_VOID) fail(tree, "the kernel '%s' must return void", name);
+  for (uint64_t i = 0; i < kernel->type->length; i++) {
+    const struct parameter *parameter = &kernel->type->parameters[i];
+    const struct type *type = parameter->type;
+    bool is_private_pointer = is_pointer(type) && !(type->target->qualifiers & SHARED_SPACES);
+    if (is_private_pointer || !size_of(type) || type->kind == TYPE_EVENT || lane_type(type)->kind == TYPE_HALF)
+      fail(tree, "the kernel '%s' can't take '%s'%s", name,
+           type_declaring(tree, type, parameter->name ? parameter->name : ""),
+           is_private_pointer ? "; a pointer must be global, constant or local" : "");
+  }
+  const uint32_t *block = kernel->required_block;
+  if (block[0] > 1024 || block[1] > 1024 || block[2] > 64 || block[0] * block[1] * block[2] > 1024)
+    fail(tree, "'%s' requires a work-group of %u x %u x %u; CUDA allows 1024 work-items, and 64 along z", name,
+         block[0], block[1], block[2]);
+}
+
+static void emit_entry_head(struct emitter *e, const struct function *kernel) {
+  const uint32_t *block = kernel->required_block;
+  emit(e, "extern \"C\" __global__ void ");
+  if (block[0]) emit(e, "__launch_bounds__(%u) ", block[0] * block[1] * block[2]);
+  emit(e, "%s(", entry_symbol(e->tree, kernel));
+  for (uint64_t i = 0; i < kernel->type->length; i++) {
+    const struct type *type = kernel->parameters[i]->type;
+    if (is_local_pointer(type)) emit(e, "uint argument_%l, ", i);
+    else emit(e, "%t%s argument_%l, ", unqualified(type), restriction(kernel, type), i);
+  }
+  emit(e, "launch_extent extent)");
+}
+
+/* The __global__ function that calls a kernel's body, which other kernels may call too. */
+static void emit_entry_point(struct emitter *e, const struct function *kernel) {
+  const uint32_t *block = kernel->required_block;
+  mark_line(e, kernel->position);
+  check_kernel(e->tree, kernel);
+  emit_entry_head(e, kernel);
+  emit(e, " { ");
+  if (block[0]) emit(e, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
+  emit(e, "if (begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), e->may_load_read_only || e->tree->linkable);
+  emit_function_name(e, kernel);
+  emit(e, "(");
+  for (uint64_t i = 0; i < kernel->type->length; i++) {
+    const struct type *type = unqualified(kernel->parameters[i]->type);
+    if (is_local_pointer(type)) {
+      use_header(e, "local.hpp");
+      emit(e, "(%t)local_memory(argument_%l), ", type, i);
+    } else {
+      emit(e, "argument_%l, ", i);
+    }
+  }
+  emit(e, "extent); }\n");
+}
+
+void emit_functions(struct emitter *e) {
+  struct function *const *functions = e->tree->functions.items;
+  size_t count = e->tree->functions.count;
+  for (size_t i = 0; i < count; i++) {
+    if (!functions[i]->is_used) continue;
+    emit_head(e, functions[i]);
+    emit(e, ";");
+  }
+  for (size_t i = 0; i < count; i++)
+    if (functions[i]->is_used && functions[i]->is_defined) emit_definition(e, functions[i]);
+  for (size_t i = 0; i < count; i++)
+    if (is_kernel(functions[i])) emit_entry_point(e, functions[i]);
+}

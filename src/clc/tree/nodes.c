@@ -1,0 +1,89 @@
+/* Makes nodes, and walks over them. */
+#include "clc/tree/tree.h"
+
+/* NVRTC recurses over what the parser only loops over, such as a + b + c + ..., and would run out of stack. */
+static uint32_t checked_depth(struct tree *tree, uint64_t depth) {
+  if (depth > TRANSLATE_MAX_CHAIN)
+    fail_limit(tree, "more than %d operators or else-ifs in one chain; split it up", TRANSLATE_MAX_CHAIN);
+  return (uint32_t)depth;
+}
+
+static uint32_t depth_of(const struct expression *expression) { return expression ? expression->depth : 0; }
+
+/* Whether a node of this kind is made of constants if its operands are. */
+static bool may_be_fixed(enum expression_kind kind) {
+  return kind != EXPRESSION_VARIABLE && kind != EXPRESSION_LITERAL && kind != EXPRESSION_DEREFERENCE &&
+         kind != EXPRESSION_ADDRESS && kind < EXPRESSION_ASSIGN;
+}
+
+struct expression *new_expression(struct tree *tree, enum expression_kind kind, const struct type *type,
+                                  struct expression *const *operands, size_t count) {
+  struct expression *expression = allocate(tree, 1, sizeof *expression + count * sizeof *operands);
+  expression->kind = kind;
+  expression->type = type;
+  expression->position = tree->position;
+  expression->is_fixed = may_be_fixed(kind);
+  expression->count = (uint32_t)count;
+  uint64_t deepest = 0;
+  for (size_t i = 0; i < count; i++) {
+    expression->operands[i] = operands[i];
+    expression->is_fixed &= !operands[i] || operands[i]->is_fixed;
+    deepest = max_u64(deepest, depth_of(operands[i]));
+  }
+  bool is_written = kind != EXPRESSION_LOAD && kind != EXPRESSION_DECAY;
+  expression->depth = checked_depth(tree, deepest + is_written);
+  return expression;
+}
+
+struct statement *new_statement(struct tree *tree, enum statement_kind kind) {
+  struct statement *statement = NEW(tree, struct statement);
+  *statement = (struct statement){.kind = kind, .position = tree->position};
+  return statement;
+}
+
+struct statement *finish_statement(struct tree *tree, struct statement *statement) {
+  uint64_t deepest = max_u64(depth_of(statement->expression), depth_of(statement->step)), branches = 0;
+  if (statement->kind == STATEMENT_DECLARATION) deepest = depth_of(statement->variable->initializer);
+  if (statement->kind == STATEMENT_ASM)
+    for (const struct asm_operand *operand = statement->assembly->operands; operand; operand = operand->next)
+      deepest = max_u64(deepest, depth_of(operand->value));
+  for (const struct statement *part = statement->start; part; part = part->next)
+    deepest = max_u64(deepest, part->depth);
+  for (const struct statement *part = statement->body; part; part = part->next)
+    deepest = max_u64(deepest, part->depth), branches += part->kind == STATEMENT_BRANCH;
+  statement->depth = checked_depth(tree, deepest + max_u64(branches, 1));
+  return statement;
+}
+
+struct variable *new_variable(struct tree *tree, const char *name, const struct type *type) {
+  struct variable *variable = NEW(tree, struct variable);
+  *variable = (struct variable){.name = name, .id = ++tree->last_id, .type = type, .position = tree->position};
+  return variable;
+}
+
+struct variable *root_variable(const struct expression *object) {
+  while (object->kind == EXPRESSION_MEMBER || object->kind == EXPRESSION_LANE || object->kind == EXPRESSION_SWIZZLE)
+    object = object->operands[0];
+  return object->kind == EXPRESSION_VARIABLE || object->kind == EXPRESSION_LITERAL ? object->variable : NULL;
+}
+
+void visit_expression(struct visitor *visitor, struct expression *expression) {
+  if (!expression) return;
+  if (expression->kind == EXPRESSION_STATEMENTS) visit_statements(visitor, expression->statements);
+  for (uint32_t i = 0; i < expression->count; i++) visit_expression(visitor, expression->operands[i]);
+  if (visitor->expression) visitor->expression(visitor, expression);
+}
+
+void visit_statements(struct visitor *visitor, struct statement *first) {
+  for (struct statement *statement = first; statement; statement = statement->next) {
+    if (statement->kind == STATEMENT_DECLARATION) visit_expression(visitor, statement->variable->initializer);
+    if (statement->kind == STATEMENT_ASM)
+      for (struct asm_operand *operand = statement->assembly->operands; operand; operand = operand->next)
+        visit_expression(visitor, operand->value);
+    visit_statements(visitor, statement->start);
+    visit_expression(visitor, statement->expression);
+    visit_expression(visitor, statement->step);
+    visit_statements(visitor, statement->body);
+    if (visitor->statement) visitor->statement(visitor, statement);
+  }
+}

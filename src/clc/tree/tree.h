@@ -1,0 +1,95 @@
+/* A whole program as a typed tree. parse/ builds it by the rules in typing/, analyze/ notes what it finds in it, and
+ * emit/ writes it as CUDA C++.
+ *
+ * All of it lives in one arena, so a failure in any of those steps, out of memory included, jumps back to tree_try. */
+#ifndef KILN_CLC_TREE_TREE_H
+#define KILN_CLC_TREE_TREE_H
+
+#include <setjmp.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "clc/translate.h"
+#include "clc/tree/nodes.h"
+#include "clc/words.h"
+
+struct tree {
+  struct arena arena;
+  bool signatures_only; /* for a vendor's compiler: it has no bodies and no layouts, and may have unknown types */
+  bool linkable;
+  uint32_t option_flags, language_version;
+  bool contraction_off; /* #pragma OPENCL FP_CONTRACT OFF, anywhere */
+
+  ARRAY(struct function *) functions;       /* in the order of their first declarations */
+  ARRAY(struct variable *) data;            /* variables that last as long as the program; likewise */
+  ARRAY(struct variable *) defined_data;    /* in the order of their definitions */
+  ARRAY(struct record *) records;           /* in the order of their first declarations */
+  ARRAY(struct record *) completed_records; /* each after those that it holds */
+  const struct type *vector_types[TYPE_HALF + 1][17];
+  uint32_t last_id;
+
+  struct position position; /* of what is being worked on, for new nodes and for messages */
+  jmp_buf *on_failure;
+  kiln_status status;
+  struct position failed_at;
+  char message[512];
+};
+
+/* ---- Failing ---- */
+
+/* Runs `step`. After a failure, the tree holds the message; tree_report makes it the thread's last error. */
+kiln_status tree_try(struct tree *tree, void (*step)(void *context), void *context);
+kiln_status tree_report(const struct tree *tree);
+
+_Noreturn void fail_at(struct tree *tree, struct position position, const char *format, ...) PRINTF_LIKE(3);
+_Noreturn void fail_limit(struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
+_Noreturn void fail_no_memory(struct tree *tree);
+_Noreturn void fail_again(struct tree *tree); /* passes on what an inner tree_try caught */
+#define fail(tree, ...) fail_at(tree, (tree)->position, __VA_ARGS__)
+
+/* ---- Memory ---- */
+
+void *allocate(struct tree *tree, size_t count, size_t item_bytes); /* zeroed */
+#define NEW(tree, type) ((type *)allocate(tree, 1, sizeof(type)))
+const char *new_string(struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
+
+/* For an ARRAY that lives in the tree's arena. */
+#define MAKE_ROOM(tree, array, index) make_room(tree, &(array).items, &(array).capacity, index, sizeof *(array).items)
+#define APPEND(tree, array, ...)                \
+  do {                                          \
+    MAKE_ROOM(tree, array, (array).count);      \
+    (array).items[(array).count] = __VA_ARGS__; \
+    (array).count++;                            \
+  } while (0)
+void make_room(struct tree *tree, void *items_address, size_t *capacity, size_t index, size_t item_bytes);
+
+/* dictionary_enter, in the tree's arena. */
+void *enter(struct tree *tree, struct dictionary *dictionary, const void *key, size_t length, size_t record_bytes);
+bool add_to_set(struct tree *tree, struct dictionary *set, const char *key, size_t length); /* false if it was there */
+
+/* ---- nodes.c ---- */
+
+/* The operands are copied. In an initialiser, NULL stands for zero. */
+struct expression *new_expression(struct tree *tree, enum expression_kind kind, const struct type *type,
+                                  struct expression *const *operands, size_t count);
+#define NEW_EXPRESSION(tree, kind, type, ...)                                 \
+  new_expression(tree, kind, type, (struct expression *const[]){__VA_ARGS__}, \
+                 sizeof((struct expression *const[]){__VA_ARGS__}) / sizeof(struct expression *))
+struct statement *new_statement(struct tree *tree, enum statement_kind kind);
+struct variable *new_variable(struct tree *tree, const char *name, const struct type *type);
+
+/* Works out the depth of a statement whose parts are all there, and checks it against the limit. */
+struct statement *finish_statement(struct tree *tree, struct statement *statement);
+
+/* The variable that an object is, or is a member or lane of; NULL if the way to it leads through a pointer. */
+struct variable *root_variable(const struct expression *object);
+
+/* Calls either function, if it is given, for each node after it has done so for the node's parts. */
+struct visitor {
+  void (*expression)(struct visitor *visitor, struct expression *expression);
+  void (*statement)(struct visitor *visitor, struct statement *statement);
+};
+void visit_expression(struct visitor *visitor, struct expression *expression); /* may be NULL */
+void visit_statements(struct visitor *visitor, struct statement *first);
+
+#endif
