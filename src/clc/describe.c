@@ -19,7 +19,7 @@ static void *kept(struct tree *tree, void *memory) {
 
 /* A vendor's compiler lays out structs, and may give an array a length that was skipped here. */
 static void describe_pointee(const struct tree *tree, const struct type *target, kiln_parameter *described) {
-  if (target->qualifiers & (IS_CONST | IN_CONSTANT)) described->flags |= KILN_PARAMETER_CONST;
+  if (is_read_only(target)) described->flags |= KILN_PARAMETER_CONST;
   if (target->kind == TYPE_VOID) described->pointee_alignment = 1;
   if (!is_complete(target) || (tree->signatures_only && innermost_element(target)->record)) return;
   described->pointee_bytes = size_of(target);
@@ -46,13 +46,20 @@ static kiln_parameter describe_parameter(struct tree *tree, const struct paramet
     if (!tree->signatures_only) described.bytes = sizeof(uint32_t);
   } else if (is_pointer(type)) {
     described.kind = KILN_PARAMETER_POINTER;
-  } else if (type->kind <= TYPE_HALF) {
+  } else if (is_number(type)) {
     described.kind = KILN_PARAMETER_NUMBER;
   } else if (!is_vector(type) && !(type->record && (!tree->signatures_only || can_probe(type)))) {
     described.kind = KILN_PARAMETER_UNKNOWN;
     described.bytes = 0;
   }
   return described;
+}
+
+void describe_accesses(const struct function *kernel, struct signature *signature) {
+  if (kernel->is_isolated) signature->traits |= TRAIT_ISOLATED;
+  for (uint32_t i = 0; i < signature->parameter_count; i++)
+    if (signature->parameters[i].kind == KILN_PARAMETER_POINTER && !kernel->parameters[i]->may_be_written_through)
+      signature->parameters[i].flags |= KILN_PARAMETER_READ_ONLY;
 }
 
 static struct signature describe_kernel(struct tree *tree, const struct function *kernel, struct arena *arena) {
@@ -71,6 +78,7 @@ static struct signature describe_kernel(struct tree *tree, const struct function
 
   signature.symbol = kept(tree, arena_strdup(arena, entry_symbol(tree, kernel)));
   signature.traits = TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH | (takes_any_block(kernel) ? TRAIT_ANY_BLOCK : 0);
+  describe_accesses(kernel, &signature);
   memcpy(signature.required_block, kernel->required_block, sizeof signature.required_block);
   return signature;
 }

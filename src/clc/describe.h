@@ -7,6 +7,9 @@
 /* The signatures of all kernels that have a body, in `arena`. Fails as the tree does. */
 struct signatures describe_kernels(struct tree *tree, struct arena *arena);
 
+/* Adds what the analysis found of a kernel to its signature. */
+void describe_accesses(const struct function *kernel, struct signature *signature);
+
 /* Whether code at the end of the program could ask for the size of this type. */
 static inline bool can_probe(const struct type *type) {
   return type->record && type->record->is_started && type->record->spelling;

@@ -1,5 +1,6 @@
 #include "clc/signatures.h"
 
+#include "clc/analyze/analyze.h"
 #include "clc/describe.h"
 #include "clc/parse/parse.h"
 
@@ -31,12 +32,36 @@ static void read_signatures(void *context) {
   write_probe(&reader->tree, reader->probe);
 }
 
-kiln_status signatures_parse(const char *expanded, struct arena *arena, struct signatures *out, struct text *probe) {
-  struct signature_reader reader = {.expanded = expanded, .arena = arena, .out = out, .probe = probe};
-  struct tree *tree = &reader.tree;
-  kiln_status status = tree_try(tree, read_signatures, &reader) == KILN_OK ? text_status(probe) : tree_report(tree);
+/* Both readings list the same kernels in the same order, unless the first met a declaration that it couldn't read. */
+static void read_accesses(void *context) {
+  struct signature_reader *reader = context;
+  struct tree *tree = &reader->tree;
+  parse_program(tree, reader->expanded);
+  analyze(tree);
+  struct signature *next = reader->out->items, *end = next + reader->out->count;
+  for (size_t i = 0; i < tree->functions.count && next < end; i++) {
+    const struct function *function = tree->functions.items[i];
+    if (!is_kernel(function) || strcmp(function->name, next->name) != 0) continue;
+    if (!(next->traits & TRAIT_UNCHECKED) && next->parameter_count == function->type->length)
+      describe_accesses(function, next);
+    next++;
+  }
+}
+
+/* A fault in the source is for the vendor's compiler to judge, and only means that less is known. */
+static kiln_status read_by(void (*step)(void *context), struct signature_reader *reader) {
+  struct tree *tree = &reader->tree;
+  *tree = (struct tree){.language_version = 300};
+  kiln_status status = tree_try(tree, step, reader) == KILN_ERROR_OUT_OF_MEMORY ? tree_report(tree) : KILN_OK;
   arena_free(&tree->arena);
   return status;
+}
+
+kiln_status signatures_parse(const char *expanded, struct arena *arena, struct signatures *out, struct text *probe) {
+  struct signature_reader reader = {.expanded = expanded, .arena = arena, .out = out, .probe = probe};
+  KILN_TRY(read_by(read_signatures, &reader));
+  KILN_TRY(read_by(read_accesses, &reader));
+  return text_status(probe);
 }
 
 static bool lacks_size(const kiln_parameter *parameter) {

@@ -1,7 +1,8 @@
 /* Reads the kernels' signatures from preprocessed OpenCL C that an OpenCL compiler is going to build.
  *
  * That compiler judges the source, so nothing is refused here. A parameter of a type that Kiln doesn't know is
- * KILN_PARAMETER_UNKNOWN, and a kernel whose declaration it can't read is TRAIT_UNCHECKED. */
+ * KILN_PARAMETER_UNKNOWN, and a kernel whose declaration it can't read is TRAIT_UNCHECKED. Where Kiln can read the
+ * whole source, the signatures also say what each kernel may write and reach. */
 #ifndef KILN_CLC_SIGNATURES_H
 #define KILN_CLC_SIGNATURES_H
 

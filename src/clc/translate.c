@@ -16,7 +16,7 @@ static void run_steps(void *context) {
   struct translator *translator = context;
   struct tree *tree = &translator->tree;
   parse_program(tree, translator->expanded);
-  analyze_calls(tree);
+  analyze(tree);
   emit_program(tree, translator->arena, &translator->translation);
   translator->translation.signatures = describe_kernels(tree, translator->arena);
 }

@@ -26,10 +26,19 @@ static void check_refused(const char *source, const char *place, const char *rea
 
 TEST(statements) {
   static const char *const rows[][2] = {
-      {"sampler_t sampler = 0;", "images and samplers ('sampler_t') aren't supported on CUDA"},
-      {"f = read_imagef(g, n);", "images and samplers ('read_imagef')"},
-      {"x = *h;", "vload_half"},
-      {"x = 1.0h;", "cl_khr_fp16"},
+      {"sampler_t sampler = 0; i = sampler;", "'sampler_t' doesn't convert to 'int'"},
+      {"*h % 2;", "'%' can't be applied to 'half' and 'int'"},
+      {"local atomic_int a; i = a;", "'atomic_int' can only be used through functions"},
+      {"local atomic_int a; a++;", "'atomic_int' can only be set by functions"},
+      {"atomic_load(g);", "no form of 'atomic_load'"},
+      {"int *any = g; g = any;", "another address space"},
+      {"queue_t q;", "'queue_t' needs device-side enqueue"},
+      {"enqueue_kernel(i);", "needs device-side enqueue"},
+      {"int (^block)(void);", "needs blocks"},
+      {"read_pipe(i, &i);", "needs pipes"},
+      {"asm(\"lop3.b32 %0, %0, %0, %0, %1;\" : \"+r\"(i) : \"i\"(*g));",
+       "operand %1 must be worked out from constants"},
+      {"asm(\"mov.b32 %0, %1;\" : \"=r\"(i) : \"r\"(f));", "asm can't move 'float4' to 'uint'"},
       {"long double y;", "don't make a type"},
       {"i = 09;", "09 isn't a number"},
       {"i = 99999999999999999999;", "too large"},
@@ -89,7 +98,11 @@ TEST(statements) {
 
 TEST(declarations) {
   static const char *const rows[][2] = {
-      {"\nkernel void k(read_only image2d_t image) {}", "images and samplers ('image2d_t')"},
+      {"\nkernel void k(read_only pipe int p) {}", "'pipe' needs pipes"},
+      {"\nkernel void k(image2d_depth_t image) {}", "needs depth or multisample images"},
+      {"\nstruct s { image2d_t image; };", "a member can't be an image"},
+      {"void f(write_only image2d_t a);\nvoid g(image2d_t a) { f(a); }",
+       "'image2d_t' doesn't convert to 'write_only image2d_t'"},
       {"\nkernel int k() { return 0; }", "must return void"},
       {"\nkernel void k(int *p) {}", "a pointer must be global, constant or local"},
       {"\nkernel __attribute__((reqd_work_group_size(64, 32, 1))) void k() {}", "CUDA allows 1024"},
@@ -171,8 +184,7 @@ TEST(only_kernels_that_ignore_their_work_group_take_any_block) {
                      "void requires() {}\n"));
   const struct signature *kernels = translation.signatures.items;
   assert_int_equal(translation.signatures.count, 7);
-  for (size_t i = 0; i < 7; i++)
-    assert_int_equal(kernels[i].traits, TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH | (i < 2 ? TRAIT_ANY_BLOCK : 0));
+  for (size_t i = 0; i < 7; i++) assert_int_equal(kernels[i].traits & TRAIT_ANY_BLOCK, i < 2 ? TRAIT_ANY_BLOCK : 0);
   assert_int_equal(kernels[5].parameters[0].bytes, 4);
   assert_memory_equal(kernels[6].required_block, ((uint32_t[]){8, 4, 1}), sizeof kernels->required_block);
 }

@@ -1,6 +1,6 @@
 #include "translated.h"
 
-#include "clc/preprocess.h"
+#include "clc/features.h"
 
 kiln_status translate_source(const char *path, const char *source, const char *const *options,
                              struct translation *out) {
@@ -14,7 +14,7 @@ kiln_status translate_source(const char *path, const char *source, const char *c
       .name = path,
       .text = source ? source : text_string(&file),
       .options = &parsed,
-      .target = {.extensions = TRANSLATE_EXTENSIONS, .macros = (const char *const[]){TRANSLATE_MACRO, NULL}},
+      .target = cuda_dialect,
   };
   KILN_TRY(preprocess(&input, &expanded, &log));
   return translate(&(struct translate_input){.expanded = text_string(&expanded), .options = &parsed}, &arena, out);

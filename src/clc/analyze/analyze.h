@@ -4,10 +4,13 @@
 
 #include "clc/tree/tree.h"
 
-/* Which functions are used, and what each may do. Checks that all that is used is defined. */
-void analyze_calls(struct tree *tree);
+/* Fills in the fields of functions and variables that are analyze/'s. Checks that all that is used is defined. */
+void analyze(struct tree *tree);
 
 /* Whether a kernel never looks at its work-group, so that it can run in blocks of any size. */
 bool takes_any_block(const struct function *kernel);
+
+/* Whether this mention of data may lead to a read at an address that differs among the threads of a warp. */
+bool is_read_scattered(const struct expression *mention);
 
 #endif

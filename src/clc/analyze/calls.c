@@ -1,20 +1,18 @@
 /* The graph of calls, whose edges lead from a caller to what it calls. */
-#include "clc/analyze/analyze.h"
-#include "clc/analyze/flow.h"
+#include "clc/analyze/passes.h"
 #include "clc/builtin_table.h"
-
-enum { IS_USED = 1, LOOKS_AT_GROUP = 2, MAY_SYNCHRONIZE = 4 };
 
 struct call_search {
   struct visitor visitor;
-  struct flow_graph graph;
+  struct flow_graph *graph;
   struct function *function;
 };
 
 static void note_expression(struct visitor *visitor, struct expression *expression) {
   struct call_search *search = CONTAINER_OF(visitor, struct call_search, visitor);
   struct flow *caller = search->function->calls;
-  if (expression->kind == EXPRESSION_CALL) flow_connect(&search->graph, caller, expression->function->calls);
+  search->function->nodes++;
+  if (expression->kind == EXPRESSION_CALL) flow_connect(search->graph, caller, expression->function->calls);
   if (expression->kind != EXPRESSION_BUILTIN) return;
   if (expression->builtin->flags & USES_WORK_GROUP) flow_mark(caller, LOOKS_AT_GROUP);
   if (expression->builtin->flags & SYNCHRONIZES) flow_mark(caller, MAY_SYNCHRONIZE);
@@ -22,6 +20,7 @@ static void note_expression(struct visitor *visitor, struct expression *expressi
 
 static void note_statement(struct visitor *visitor, struct statement *statement) {
   struct function *function = CONTAINER_OF(visitor, struct call_search, visitor)->function;
+  function->nodes++;
   if (statement->kind == STATEMENT_DECLARATION && statement->variable->type->qualifiers & IN_LOCAL)
     flow_mark(function->calls, LOOKS_AT_GROUP);
   if (statement->kind != STATEMENT_ASM) return;
@@ -30,7 +29,7 @@ static void note_statement(struct visitor *visitor, struct statement *statement)
 }
 
 static void check_defined(struct visitor *visitor, struct expression *expression) {
-  struct tree *tree = CONTAINER_OF(visitor, struct call_search, visitor)->graph.tree;
+  struct tree *tree = CONTAINER_OF(visitor, struct call_search, visitor)->graph->tree;
   const char *missing = NULL;
   if (expression->kind == EXPRESSION_CALL && !expression->function->is_defined && !expression->function->is_exported)
     missing = expression->function->name;
@@ -39,21 +38,21 @@ static void check_defined(struct visitor *visitor, struct expression *expression
   if (missing) fail_at(tree, expression->position, "'%s' is declared, but never defined", missing);
 }
 
-void analyze_calls(struct tree *tree) {
-  struct call_search search = {{note_expression, note_statement}, .graph = {tree}};
+void find_calls(struct flow_graph *calls) {
+  struct tree *tree = calls->tree;
+  struct call_search search = {{.expression = note_expression, .statement = note_statement}, .graph = calls};
   struct function **functions = tree->functions.items;
   size_t count = tree->functions.count;
   for (size_t i = 0; i < count; i++) {
-    functions[i]->calls = flow_new(&search.graph, functions[i]->is_defined ? 0 : LOOKS_AT_GROUP | MAY_SYNCHRONIZE);
-    if (functions[i]->is_defined && (functions[i]->says_kernel || functions[i]->is_exported))
-      flow_mark(functions[i]->calls, IS_USED);
+    functions[i]->calls = flow_new(calls, functions[i]->is_defined ? 0 : LOOKS_AT_GROUP | MAY_SYNCHRONIZE);
+    if (is_root(functions[i])) flow_mark(functions[i]->calls, IS_USED);
   }
   for (size_t i = 0; i < count; i++) {
     search.function = functions[i];
     visit_statements(&search.visitor, functions[i]->body);
   }
-  flow_spread(&search.graph, IS_USED, FLOW_FORWARD);
-  flow_spread(&search.graph, LOOKS_AT_GROUP | MAY_SYNCHRONIZE, FLOW_BACKWARD);
+  flow_spread(calls, IS_USED, FLOW_FORWARD);
+  flow_spread(calls, LOOKS_AT_GROUP | MAY_SYNCHRONIZE, FLOW_BACKWARD);
 
   search.visitor = (struct visitor){.expression = check_defined};
   for (size_t i = 0; i < count; i++) {
@@ -64,10 +63,4 @@ void analyze_calls(struct tree *tree) {
   }
   for (size_t i = 0; i < tree->defined_data.count; i++)
     visit_expression(&search.visitor, tree->defined_data.items[i]->initializer);
-}
-
-bool takes_any_block(const struct function *kernel) {
-  for (uint64_t i = 0; i < kernel->type->length; i++)
-    if (is_local_pointer(kernel->type->parameters[i].type)) return false;
-  return !kernel->uses_work_group && !kernel->required_block[0];
 }

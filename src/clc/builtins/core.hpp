@@ -14,7 +14,7 @@ using ulong = unsigned long;
 #define NAN (-(0.0f / 0))
 #endif
 
-/* Storage only. */
+/* Its arithmetic is in fp16.hpp. */
 struct half {
   ushort bits;
 };
@@ -80,9 +80,10 @@ template <class To, class From> __device__ inline To bit_cast(From from) {
   return to;
 }
 
-/* Each launch passes this after the kernel's own arguments. It mirrors the struct in base/signature.h. */
+/* Each launch passes this after the kernel's own arguments. It mirrors the struct in binary/signature.h. */
 struct launch_extent {
-  enum : uint { rounded_up = 1, waits = 2, signals = 4 };
+  enum : uint { rounded_up = 1, waits = 2, signals = 4, has_offset = 8 };
   ulong threads[3];
   uint dimensions, flags;
+  ulong offset[3];
 };

@@ -9,14 +9,25 @@ __device__ inline ulong get_local_id(uint axis) { return along(::threadIdx, axis
 __device__ inline ulong get_local_size(uint axis) { return along(::blockDim, axis, 1); }
 __device__ inline ulong get_group_id(uint axis) { return along(::blockIdx, axis, 0); }
 __device__ inline ulong get_num_groups(uint axis) { return along(::gridDim, axis, 1); }
-__device__ inline ulong get_global_offset(uint) { return 0; }
 __device__ inline uint get_work_dim(const launch_extent &extent) { return extent.dimensions; }
 
-/* Only x can pass 32 bits. */
-__device__ inline ulong get_global_id(uint axis) {
+/* Without the global offset. Only x can pass 32 bits. */
+__device__ inline ulong place_in_grid(uint axis) {
   ulong id = get_group_id(axis) * get_local_size(axis) + get_local_id(axis);
   return axis == 0 ? id : uint(id);
 }
+
+/* Release 1.0 passes no offset, and leaves the flag clear. */
+__device__ inline ulong get_global_offset(uint axis, const launch_extent &extent) {
+  ulong offset = axis == 0 ? extent.offset[0] : axis == 1 ? extent.offset[1] : axis == 2 ? extent.offset[2] : 0;
+  return extent.flags & extent.has_offset ? offset : 0;
+}
+
+__device__ inline ulong get_global_id(uint axis, const launch_extent &extent) {
+  return place_in_grid(axis) + get_global_offset(axis, extent);
+}
+__device__ inline ulong get_global_id(uint axis) { return place_in_grid(axis); }
+__device__ inline ulong get_global_offset(uint) { return 0; }
 
 __device__ inline ulong get_global_size(uint axis, const launch_extent &extent) {
   return axis == 0 ? extent.threads[0] : axis == 1 ? extent.threads[1] : axis == 2 ? extent.threads[2] : 1;
@@ -24,8 +35,8 @@ __device__ inline ulong get_global_size(uint axis, const launch_extent &extent) 
 
 /* False for the threads that rounding the grid up to whole blocks added. */
 __device__ inline bool is_within(const launch_extent &extent) {
-  return (get_global_id(0) < extent.threads[0]) & (uint(get_global_id(1)) < uint(extent.threads[1])) &
-         (uint(get_global_id(2)) < uint(extent.threads[2]));
+  return (place_in_grid(0) < extent.threads[0]) & (uint(place_in_grid(1)) < uint(extent.threads[1])) &
+         (uint(place_in_grid(2)) < uint(extent.threads[2]));
 }
 
 __device__ inline void assume_block(uint x, uint y, uint z) {

@@ -47,9 +47,16 @@ static struct expression *exactly(struct tree *tree, struct expression *value) {
   return is_number(value->type) ? cast(tree, value, value->type) : value;
 }
 
+static bool involves_half(const struct expression *call) {
+  bool found = is_half(lane_type(call->type));
+  for (uint32_t i = 0; i < call->count; i++) found |= is_half(lane_type(call->operands[i]->type));
+  return found;
+}
+
 void emit_builtin(struct emitter *e, struct expression *call) {
   const struct builtin_call *builtin = call->builtin;
   if (builtin->header) use_header(e, builtin->header);
+  if (builtin->family == BUILTIN_PLAIN && involves_half(call)) use_header(e, HALF_FUNCTIONS_HEADER);
   bool makes_mask = builtin->gives_truth && goes_by_lane(call);
   if (makes_mask) emit(e, "(-");
   emit_callee(e, call);
@@ -73,7 +80,7 @@ static const struct print_piece *emit_print_call(struct emitter *e, const struct
     if (!piece->type) continue;
     struct expression *value = values[piece->operand];
     if (is_vector(value->type)) value = subscript(e->tree, value, integer_value(e->tree, BASIC(INT), piece->lane));
-    emit(e, ", %e", is_integer(piece->type) ? cast(e->tree, value, piece->type) : value);
+    emit(e, ", %e", is_number(piece->type) ? cast(e->tree, value, piece->type) : value);
   }
   emit(e, ") < 0");
   return rest;

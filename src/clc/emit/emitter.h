@@ -21,11 +21,23 @@ struct emitter {
   struct text sections[SECTION_COUNT], *out;
   const char *marked_file; /* that of the last #line */
   struct dictionary pasted_headers, by_lane_names;
-  bool needs_designators;  /* for a union, which takes C++20 */
-  bool may_load_read_only; /* the program has restrict or asm */
+  bool needs_designators; /* for a union, which takes C++20 */
+  bool has_asm, has_restrict;
+
+  struct dictionary instances_by_key;
+  ARRAY(struct instance *) instances; /* in the order in which they were asked for */
+  uint64_t copied_nodes;              /* in all that aren't a function's general form */
 
   const struct function *function; /* that is being written; or NULL */
   uint64_t local_bytes;            /* that it declares */
+};
+
+/* A function as it is written out. One that hands a parameter to asm as an immediate has an instance for each constant
+ * that it is called with, beside its general form. */
+struct instance {
+  const struct function *function;
+  uint32_t id;
+  const struct constant *arguments; /* for each parameter; NULL in the general form */
 };
 
 /* How tightly an expression must bind to do without parentheses. Binary operators add their own precedence to
@@ -62,7 +74,7 @@ void emit_records(struct emitter *e);
 void emit_variable_name(struct emitter *e, const struct variable *variable);
 void emit_variable(struct emitter *e, const struct expression *mention);
 void emit_data(struct emitter *e);
-void emit_declaration(struct emitter *e, const struct variable *variable);
+void emit_declaration(struct emitter *e, struct variable *variable);
 void emit_compound_literal(struct emitter *e, const struct expression *literal);
 /* A new variable, which is declared at the top of the function so that any expression can use it. */
 struct expression *temporary(struct emitter *e, const struct type *type);
@@ -76,6 +88,17 @@ void emit_object(struct emitter *e, struct expression *object); /* for a swizzle
 void emit_load(struct emitter *e, struct expression *object);
 void emit_assignment(struct emitter *e, struct expression *target, struct expression *source);
 void emit_update(struct emitter *e, struct expression *update);
+/* Writes an expression that takes the target's address, and gives the same object in a form that is safe to evaluate
+ * many times after that. */
+struct expression *pin(struct emitter *e, struct expression *target);
+
+/* ---- instances.c ---- */
+
+/* The value of an integer expression in the instance that is being written, if that is known. */
+struct constant immediate_value(const struct expression *expression);
+/* These add the instance to the emitter's list, if it is new. */
+const struct instance *general_instance(struct emitter *e, const struct function *function);
+const struct instance *called_instance(struct emitter *e, const struct expression *call);
 
 /* ---- builtins.c, statements.c, asm.c and functions.c ---- */
 

@@ -27,13 +27,24 @@ static void emit_real(struct emitter *e, const struct type *type, struct constan
 }
 
 static void emit_constant(struct emitter *e, const struct type *type, struct constant constant) {
-  if (is_real(type)) emit_real(e, type, constant);
-  else emit_integer(e, is_integer(type) ? type : BASIC(ULONG), constant.bits);
+  if (is_half(type)) emit(e, "half{%u}", half_bits(constant.real));
+  else if (is_real(type)) emit_real(e, type, constant);
+  else emit_integer(e, is_integer(type) ? type : integer_of_size(size_of(type), false), constant.bits);
+}
+
+/* PTX takes a `local` address as an offset into shared memory, so that is its number wherever asm could see it. */
+static bool is_shared_offset(const struct emitter *e, const struct type *pointer) {
+  return e->has_asm && is_local_pointer(pointer);
 }
 
 static void emit_cast(struct emitter *e, const struct type *to, struct expression *value) {
+  const struct type *from = value->type;
   if (is_vector(to)) emit(e, "cast_lanes<%t>(%e)", to->target, value);
-  else if (is_pointer(value->type) && is_integer(to) && to->kind != TYPE_BOOL) emit(e, "((%t)(ulong)(%e))", to, value);
+  else if (is_half(to) != is_half(from) && to->kind != TYPE_VOID) emit(e, "number_cast<%t>(%e)", to, value);
+  else if (is_pointer(from) && is_integer(to) && to->kind != TYPE_BOOL)
+    emit(e, is_shared_offset(e, from) ? "((%t)shared_offset((void *)%p))" : "((%t)(ulong)(%e))", to, value);
+  else if (is_integer(from) && !is_null_pointer(value) && is_shared_offset(e, to))
+    emit(e, "((%t)shared_pointer(%e))", to, value);
   else emit(e, "((%t)(%e))", to, value);
 }
 
@@ -149,6 +160,7 @@ static void emit_bare(struct emitter *e, struct expression *expression) {
 
 void emit_expression(struct emitter *e, struct expression *expression, enum binding binding) {
   if (is_vector(expression->type)) use_header(e, "vector.hpp");
+  if (is_half(lane_type(expression->type)) && !is_object(expression)) use_header(e, "fp16.hpp");
   bool needs_parentheses = binding_of(expression) < binding;
   if (needs_parentheses) text_putc(e->out, '(');
   emit_bare(e, expression);

@@ -3,13 +3,17 @@
 #include "clc/analyze/analyze.h"
 #include "clc/emit/emitter.h"
 
-static void emit_function_name(struct emitter *e, const struct function *function) {
-  if (function->is_exported) emit_name(e, function->name, "_function");
-  else emit_numbered_name(e, function->name, function->id);
+static bool is_exported(const struct instance *instance) {
+  return instance->function->is_exported && !instance->arguments;
+}
+
+static void emit_function_name(struct emitter *e, const struct instance *instance) {
+  if (is_exported(instance)) emit_name(e, instance->function->name, "_function");
+  else emit_numbered_name(e, instance->function->name, instance->id);
 }
 
 void emit_call(struct emitter *e, struct expression *call) {
-  emit_function_name(e, call->function);
+  emit_function_name(e, called_instance(e, call));
   emit(e, "(");
   emit_list(e, call->operands, call->count);
   emit(e, call->count ? ", extent)" : "extent)");
@@ -23,35 +27,38 @@ static const char *restriction(const struct function *function, const struct typ
   return !function->synchronizes || is_input || target & IN_CONSTANT ? " __restrict__" : "";
 }
 
-static void emit_head(struct emitter *e, const struct function *function) {
-  bool inlined = !function->is_exported && (function->always_inline || function->says_kernel);
-  const char *linkage = !function->is_exported ? "static" : function->is_overloadable ? "" : "extern \"C\"";
+static void emit_head(struct emitter *e, const struct instance *instance) {
+  const struct function *function = instance->function;
+  bool inlined = !is_exported(instance) && (function->always_inline || function->says_kernel);
+  const char *linkage = !is_exported(instance) ? "static" : function->is_overloadable ? "" : "extern \"C\"";
   const char *inlining = function->never_inline ? "__noinline__ " : inlined ? "__forceinline__ " : "";
   mark_line(e, function->position);
   emit(e, "%s __device__ %s%t ", linkage, inlining, function->type->target);
-  emit_function_name(e, function);
+  emit_function_name(e, instance);
   emit(e, "(");
   for (uint64_t i = 0; i < function->type->length; i++) {
     const struct type *type = function->type->parameters[i].type;
     if (function->is_defined) emit(e, "%t%s %v, ", type, restriction(function, type), function->parameters[i]);
     else emit(e, "%t, ", type);
-    e->may_load_read_only |= is_restrict(type);
+    e->has_restrict |= is_restrict(type);
   }
   emit(e, "launch_extent extent)");
 }
 
-static void emit_definition(struct emitter *e, const struct function *function) {
+static void emit_definition(struct emitter *e, const struct instance *instance) {
+  const struct function *function = instance->function;
   struct text *temporaries = &e->sections[SECTION_TEMPORARIES], *body = &e->sections[SECTION_BODY];
   text_truncate(temporaries, 0);
   text_truncate(body, 0);
   e->function = function;
   e->local_bytes = 0;
-  e->may_load_read_only |= function->has_asm;
+  for (uint64_t i = 0; i < function->type->length; i++)
+    function->parameters[i]->immediate = instance->arguments ? instance->arguments[i] : (struct constant){0};
   switch_to(e, SECTION_BODY);
   emit_statements(e, function->body);
 
   switch_to(e, SECTION_FUNCTIONS);
-  emit_head(e, function);
+  emit_head(e, instance);
   /* C lets a function end without a value that nobody uses; C++ takes that path to be unreachable. */
   const char *ending = function->type->target->kind == TYPE_VOID ? "" : " return {};";
   emit(e, " {%s%s%s }\n", text_string(temporaries), text_string(body), ending);
@@ -67,7 +74,7 @@ static void check_kernel(struct tree *tree, const struct function *kernel) {
     const struct parameter *parameter = &kernel->type->parameters[i];
     const struct type *type = parameter->type;
     bool is_private_pointer = is_pointer(type) && !(type->target->qualifiers & SHARED_SPACES);
-    if (is_private_pointer || !size_of(type) || type->kind == TYPE_EVENT || lane_type(type)->kind == TYPE_HALF)
+    if (is_private_pointer || !size_of(type) || type->kind == TYPE_EVENT || type->kind == TYPE_ATOMIC)
       fail(tree, "the kernel '%s' can't take '%s'%s", name,
            type_declaring(tree, type, parameter->name ? parameter->name : ""),
            is_private_pointer ? "; a pointer must be global, constant or local" : "");
@@ -99,8 +106,9 @@ static void emit_entry_point(struct emitter *e, const struct function *kernel) {
   emit_entry_head(e, kernel);
   emit(e, " { ");
   if (block[0]) emit(e, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
-  emit(e, "if (begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), e->may_load_read_only || e->tree->linkable);
-  emit_function_name(e, kernel);
+  bool may_load_read_only = e->has_restrict || e->has_asm || e->tree->linkable;
+  emit(e, "if (begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), may_load_read_only);
+  emit_function_name(e, general_instance(e, kernel));
   emit(e, "(");
   for (uint64_t i = 0; i < kernel->type->length; i++) {
     const struct type *type = unqualified(kernel->parameters[i]->type);
@@ -118,12 +126,18 @@ void emit_functions(struct emitter *e) {
   struct function *const *functions = e->tree->functions.items;
   size_t count = e->tree->functions.count;
   for (size_t i = 0; i < count; i++) {
-    if (!functions[i]->is_used) continue;
-    emit_head(e, functions[i]);
-    emit(e, ";");
+    e->has_asm |= functions[i]->is_used && functions[i]->has_asm;
+    if (is_root(functions[i])) general_instance(e, functions[i]);
   }
-  for (size_t i = 0; i < count; i++)
-    if (functions[i]->is_used && functions[i]->is_defined) emit_definition(e, functions[i]);
+  if (e->has_asm) use_header(e, "asm.hpp");
+  for (size_t i = 0; i < e->instances.count; i++) { /* writing one asks for those that it calls */
+    const struct instance *instance = e->instances.items[i];
+    switch_to(e, SECTION_DECLARATIONS);
+    emit_head(e, instance);
+    emit(e, ";");
+    if (instance->function->is_defined) emit_definition(e, instance);
+  }
+  switch_to(e, SECTION_FUNCTIONS);
   for (size_t i = 0; i < count; i++)
     if (is_kernel(functions[i])) emit_entry_point(e, functions[i]);
 }

@@ -3,12 +3,14 @@
 
 #define ALL_LANES 0xfedcba9876543210
 
-static bool is_struct_in_cuda(const struct type *type) { return is_vector(type) || type->kind == TYPE_RECORD; }
+static bool is_struct_in_cuda(const struct type *type) {
+  return is_vector(type) || is_half(type) || type->kind == TYPE_RECORD;
+}
 
 /* C++ gives these no way to be copied. */
 static bool is_volatile_aggregate(struct emitter *e, const struct expression *object) {
   if (!(object->type->qualifiers & IS_VOLATILE) || !is_struct_in_cuda(object->type)) return false;
-  if (object->is_packed) fail(e->tree, "a volatile struct or vector inside a packed struct can't be translated");
+  if (object->is_packed) fail(e->tree, "a volatile struct, vector or half inside a packed struct can't be translated");
   use_header(e, "volatile.hpp");
   return true;
 }
@@ -69,8 +71,7 @@ void emit_load(struct emitter *e, struct expression *object) {
   }
 }
 
-/* Takes the target's address, and gives the same object in a form that is safe to evaluate many times. */
-static struct expression *pin(struct emitter *e, struct expression *target) {
+struct expression *pin(struct emitter *e, struct expression *target) {
   struct expression *whole = whole_object(target), *pointer = temporary(e, pointer_to(e->tree, whole->type));
   emit(e, "%e = (%t)&%p", pointer, pointer->type, whole);
   struct expression *pinned = dereference(e->tree, pointer);
@@ -110,9 +111,10 @@ void emit_assignment(struct emitter *e, struct expression *target, struct expres
   }
 }
 
-/* Whether C++'s own op= and ++ do for this type what C's do. */
-static bool updates_natively(const struct type *type) {
-  return is_pointer(type) ? type->target->kind != TYPE_VOID : is_number(type) && type->kind != TYPE_BOOL;
+/* Whether C++'s own op= and ++ do for these types what C's do. */
+static bool updates_natively(const struct type *type, const struct type *operand) {
+  if (is_pointer(type)) return type->target->kind != TYPE_VOID;
+  return is_number(type) && type->kind != TYPE_BOOL && !is_half(type) && !is_half(operand);
 }
 
 static void update_natively(struct emitter *e, struct update how, struct expression *target,
@@ -128,7 +130,7 @@ void emit_update(struct emitter *e, struct expression *update) {
   struct tree *tree = e->tree;
   struct expression *target = update->operands[0], *source = update->operands[1];
   enum operation operation = update->update.operation;
-  if (updates_natively(target->type)) {
+  if (updates_natively(target->type, source->type)) {
     update_natively(e, update->update, target, source);
   } else if (update->update.form == UPDATE_POSTFIX) {
     struct expression *old = temporary(e, update->type);

@@ -12,6 +12,12 @@ void emit_type(struct emitter *e, const struct type *type) {
   switch (type->kind) {
   case TYPE_CHAR: emit(e, "schar"); break;
   case TYPE_EVENT: emit(e, "ulong"); break;
+  case TYPE_SAMPLER: emit(e, "uint"); break;
+  case TYPE_ATOMIC: emit_type(e, type->target); break;
+  case TYPE_IMAGE:
+    use_header(e, "image.hpp");
+    emit(e, "%s", type->name);
+    break;
   case TYPE_POINTER: emit(e, "%t *", type->target); break;
   case TYPE_RECORD: emit_record_name(e, type->record); break;
   case TYPE_VECTOR:

@@ -1,4 +1,5 @@
 /* Program-scope data, a function's variables, and temporaries. */
+#include "clc/analyze/analyze.h"
 #include "clc/emit/emitter.h"
 
 /* CUDA's constant bank holds 64 KiB, and the compiler keeps some of its own there. The rest goes to global memory. */
@@ -12,6 +13,7 @@ void emit_variable_name(struct emitter *e, const struct variable *variable) {
 
 void emit_variable(struct emitter *e, const struct expression *mention) {
   const struct variable *variable = mention->variable;
+  if (variable->cached_copy && is_read_scattered(mention)) variable = variable->cached_copy;
   if (variable->is_data) emit(e, "const_cast<%t &>(%v)", variable->type, variable);
   else emit_variable_name(e, variable);
 }
@@ -28,45 +30,62 @@ static void emit_alignment(struct emitter *e, const struct variable *variable) {
 /* One that is used before its definition has been declared to be in global memory. One that holds pointers goes there
  * too, and isn't const: NVVM would take them all to point at global memory. */
 static bool may_be_in_bank(const struct tree *tree, const struct variable *variable) {
-  return !tree->linkable && !has_pointers(variable->type) && !variable->is_used_early && !variable->is_private_table;
+  const struct type *type = variable->type;
+  return type->qualifiers & IN_CONSTANT && !tree->linkable && !has_pointers(type) && !variable->is_used_early;
+}
+
+/* The bank serves a warp one address at a time, so reads at addresses that differ by thread go to global memory, which
+ * is cached. A table that is read in both ways is in both places, unless the program could tell. */
+static bool is_faster_in_bank(const struct variable *variable) {
+  return !variable->has_scattered_reads || (variable->has_uniform_reads && !variable->has_compared_address);
+}
+
+static const char *constness(const struct type *type) {
+  if (!is_read_only(type) || has_pointers(type)) return "";
+  return type->qualifiers & IS_VOLATILE ? " const" : " constexpr"; /* which lets later initialisers read it */
 }
 
 static void define_data(struct emitter *e, const struct variable *variable, bool in_bank) {
-  const struct type *type = variable->type;
-  /* constexpr lets later initialisers read it. */
-  const char *fixed = has_pointers(type) ? "" : type->qualifiers & IS_VOLATILE ? "const" : "constexpr";
+
   mark_line(e, variable->position);
   if (variable->is_public) emit(e, "extern \"C\" { ");
   emit_alignment(e, variable);
   emit(e, "%s %s ", variable->is_public ? "extern" : "static", in_bank ? "__constant__" : "__device__");
-  emit(e, "%t %s %v = %e;", type, fixed, variable, variable->initializer);
+  emit(e, "%t%s %v = ", variable->type, constness(variable->type), variable);
+  emit(e, variable->initializer ? "%e;" : "{};", variable->initializer);
   if (variable->is_public) emit(e, " }");
+}
+
+static void define_cached_copy(struct emitter *e, struct variable *variable) {
+  struct variable *copy = new_variable(e->tree, variable->name, variable->type);
+  copy->position = variable->position;
+  copy->alignment = variable->alignment;
+  copy->initializer = variable->initializer;
+  copy->is_data = true;
+  define_data(e, copy, false);
+  variable->cached_copy = copy;
 }
 
 void emit_data(struct emitter *e) {
   const struct tree *tree = e->tree;
   for (size_t i = 0; i < tree->data.count; i++) {
     const struct variable *variable = tree->data.items[i];
-    if (!variable->is_used_early || !variable->is_public) continue;
+    if (!variable->is_used_early || !variable->is_public || !(variable->is_defined || tree->linkable)) continue;
     mark_line(e, variable->position);
-    emit(e, "extern \"C\" __device__ %t%s %v;", variable->type, has_pointers(variable->type) ? "" : " const", variable);
+    emit(e, "extern \"C\" __device__ %t%s %v;", variable->type, *constness(variable->type) ? " const" : "", variable);
   }
   uint64_t bank_left = CONSTANT_BANK_BYTES;
   for (size_t i = 0; i < tree->defined_data.count; i++) {
-    const struct variable *variable = tree->defined_data.items[i];
+    struct variable *variable = tree->defined_data.items[i];
     uint64_t bytes = round_up(size_of(variable->type), 16) + alignment_of(variable->type) + variable->alignment;
-    bool in_bank = may_be_in_bank(tree, variable) && bytes <= bank_left;
+    bool in_bank = may_be_in_bank(tree, variable) && is_faster_in_bank(variable) && bytes <= bank_left;
     if (in_bank) bank_left -= bytes;
     define_data(e, variable, in_bank);
+    if (in_bank && variable->has_scattered_reads) define_cached_copy(e, variable);
   }
 }
 
 /* ---- In a function ---- */
-
-static const struct type *without_qualifiers(struct tree *tree, const struct type *type) {
-  if (type->kind != TYPE_ARRAY) return unqualified(type);
-  return array_of(tree, without_qualifiers(tree, type->target), type->length);
-}
 
 /* Sets a variable that has been declared without its initialiser. */
 static void initialize(struct emitter *e, const struct variable *variable, struct expression *initializer) {
@@ -84,7 +103,8 @@ static void count_local_bytes(struct emitter *e, const struct variable *variable
          variable->name, (unsigned long long)e->local_bytes);
 }
 
-void emit_declaration(struct emitter *e, const struct variable *variable) {
+void emit_declaration(struct emitter *e, struct variable *variable) {
+  if (variable->feeds_immediate && variable->initializer) variable->immediate = immediate_value(variable->initializer);
   emit_alignment(e, variable);
   if (variable->type->qualifiers & IN_LOCAL) {
     count_local_bytes(e, variable);

@@ -22,7 +22,7 @@ static struct variable *declare_variable(struct parser *p, struct name *name, co
 /* Reads any initialiser, which may complete the variable's type. */
 static void define_variable(struct parser *p, struct variable *variable, const struct declaration *declaration) {
   variable->position = declaration->position;
-  variable->alignment = declaration->attributes.alignment;
+  variable->alignment = (uint32_t)max_u64(variable->alignment, declaration->attributes.alignment);
   if (take(p, "=")) {
     variable->initializer = parse_initializer(p, variable->type);
     if (variable->type->kind == TYPE_ARRAY) variable->type = variable->initializer->type;
@@ -63,12 +63,19 @@ static void mark_defined(struct tree *tree, struct variable *variable) {
   APPEND(tree, tree->defined_data, variable);
 }
 
+/* Gives it the address space that is implied, if it names none. */
 static const struct type *data_type(struct tree *tree, const struct declaration *declaration) {
   const struct type *type = declaration->type;
-  if (!(type->qualifiers & IN_CONSTANT) && (!(type->qualifiers & IS_CONST) || type->qualifiers & IN_LOCAL))
-    fail_at(tree, declaration->position, "'%s' lasts as long as the program, so OpenCL C 1.2 needs it to be constant",
-            declaration->name->text);
-  return type->qualifiers & (SHARED_SPACES | IN_PRIVATE) ? type : qualified(tree, type, IN_CONSTANT);
+  const char *name = declaration->name->text;
+  bool is_fixed = is_read_only(type) || type->kind == TYPE_SAMPLER, has_globals = tree->language_version >= 200;
+  if (type->qualifiers & IN_LOCAL || is_image(type))
+    fail_at(tree, declaration->position, "'%s' can't last as long as the program", type_declaring(tree, type, name));
+  if (!is_fixed && !has_globals)
+    fail_at(tree, declaration->position,
+            "'%s' lasts as long as the program, so OpenCL C 1.2 needs it to be constant; -cl-std=CL2.0 allows it",
+            name);
+  if (type->qualifiers & (SHARED_SPACES | IN_PRIVATE)) return type;
+  return qualified(tree, type, !is_fixed ? IN_GLOBAL : has_globals ? IN_CONSTANT | SPACE_IMPLIED : IN_CONSTANT);
 }
 
 static struct variable *declare_data(struct parser *p, const struct declaration *declaration) {
@@ -89,19 +96,22 @@ static struct variable *declare_data(struct parser *p, const struct declaration 
 static void parse_data(struct parser *p, const struct declaration *declaration) {
   struct variable *variable = declare_data(p, declaration);
   if (declaration->storage & IS_EXTERN && !at(p, "=")) return;
-  if (variable->is_defined) fail(p->tree, "'%s' is already defined", variable->name);
-  if (!at(p, "=")) fail(p->tree, "'%s' is constant, so it needs an initialiser", variable->name);
+  if (!at(p, "=") && variable->type->qualifiers & IN_CONSTANT && !variable->is_defined)
+    fail(p->tree, "'%s' is constant, so it needs an initialiser", variable->name);
+  /* With no initialiser it is zero, unless another declaration gives it one. */
+  if (variable->initializer && at(p, "=")) fail(p->tree, "'%s' is already defined", variable->name);
 
   p->in_data = true;
   define_variable(p, variable, declaration);
   p->in_data = false;
   struct constancy_check check = {{.expression = check_constant}, p->tree};
   visit_expression(&check.visitor, variable->initializer);
-  mark_defined(p->tree, variable);
+  if (!variable->is_defined) mark_defined(p->tree, variable);
 }
 
 /* ---- A function's own variables ---- */
 
+/* Such a table becomes data, or every work-item would copy it to its stack. */
 static bool is_fixed_table(const struct variable *variable) {
   const struct type *type = variable->type;
   return type->kind == TYPE_ARRAY && (type->qualifiers & (IS_CONST | IS_VOLATILE)) == IS_CONST && !has_pointers(type) &&
@@ -121,7 +131,7 @@ static void parse_variable(struct parser *p, const struct declaration *declarati
     add_statement(p, list, statement);
     return;
   }
-  variable->is_private_table = true;
+
   add_data(p->tree, variable);
   mark_defined(p->tree, variable);
 }

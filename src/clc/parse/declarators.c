@@ -1,20 +1,29 @@
 /* The parts of a declaration that give a type: specifiers and declarators. */
 #include "clc/parse/parser.h"
 
-static bool is_image_type(const char *name) {
-  return has_word("sampler_t image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image2d_depth_t "
-                  "image2d_array_depth_t image3d_t",
-                  name, strlen(name));
-}
-
 static const struct type *named_type(struct parser *p, const struct name *name) {
   if (name->symbol) return name->symbol->kind == SYMBOL_TYPE ? name->symbol->type : NULL;
-  if (is_image_type(name->text)) return opaque_type(p->tree, name->text);
   return predefined_type(p->tree, name->text, strlen(name->text));
+}
+
+/* `generic` was free for users before OpenCL C 2.0, so it is a qualifier only where it can't be their name. */
+static bool is_generic(const struct name *name) { return !name->symbol && strcmp(name->text, "generic") == 0; }
+
+static bool take_generic(struct parser *p) {
+  if (!p->name || !is_generic(p->name)) return false;
+  struct token next = peek(p);
+  const struct name *after = name_of(p, &next);
+  bool qualifies = after ? !after->keyword || after->keyword->kind != WORD_ATTRIBUTE : token_is(&next, "*");
+  if (qualifies) advance(p);
+  return qualifies;
 }
 
 bool starts_declaration(struct parser *p, const struct token *token) {
   const struct name *name = name_of(p, token);
+  if (name && is_generic(name)) {
+    struct lexer ahead = lexer_start(token->text + token->length);
+    return lexer_next(&ahead).kind == TOKEN_NAME;
+  }
   return name && (name->keyword ? name->keyword->kind != WORD_OTHER : named_type(p, name) != NULL);
 }
 
@@ -30,10 +39,8 @@ static const struct type *parse_type_by_name(struct parser *p) {
   const char *name = p->name->text;
   const struct type *type = named_type(p, p->name);
   if (!type && p->tree->signatures_only) type = opaque_type(p->tree, name);
+  if (!type) refuse_missing_feature(p->tree, here(p), name);
   if (!type) fail_at(p->tree, here(p), "'%s' isn't a type", name);
-  if (type->kind == TYPE_OPAQUE && !p->tree->signatures_only)
-    fail_at(p->tree, here(p), "images and samplers ('%s') aren't supported on CUDA; use a buffer, or an OpenCL device",
-            name);
   advance(p);
   return type;
 }
@@ -52,10 +59,11 @@ static const struct type *apply_type_words(struct parser *p, const struct type *
 struct declaration parse_specifiers(struct parser *p) {
   struct declaration specifiers = {.position = here(p)};
   const struct type *type = NULL;
-  uint32_t qualifiers = 0, words = 0;
+  uint32_t qualifiers = 0, words = 0, access = 0;
   nest(p);
   for (const struct name *name; (name = p->name);) {
     const struct keyword *keyword = name->keyword;
+    if (take_generic(p)) continue;
     if (keyword ? keyword->kind == WORD_OTHER : type || words) break;
     bool is_basic = keyword && keyword->kind == WORD_TYPE && keyword->bit == SAYS_BASIC;
     if (type && (is_basic || keyword->kind == WORD_TAG || keyword->kind == WORD_TYPEOF))
@@ -69,6 +77,7 @@ struct declaration parse_specifiers(struct parser *p) {
       if (is_basic) type = at(p, "_Bool") ? BASIC(BOOL) : named_type(p, name);
       if (keyword->kind == WORD_TYPE) words |= keyword->bit;
       else if (keyword->kind == WORD_QUALIFIER) qualifiers |= keyword->bit;
+      else if (keyword->kind == WORD_ACCESS) access = keyword->bit;
       else specifiers.storage |= keyword->bit;
       advance(p);
     }
@@ -76,6 +85,7 @@ struct declaration parse_specifiers(struct parser *p) {
   unnest(p);
   type = apply_type_words(p, type, words);
   if (!type) fail_expected(p, "a type");
+  if (access && is_image(type)) type = with_access(p->tree, type, access);
   specifiers.type = qualified(p->tree, type, qualifiers);
   return specifiers;
 }
@@ -93,8 +103,10 @@ static uint32_t parse_qualifiers(struct parser *p, struct attributes *attributes
   uint32_t qualifiers = 0;
   for (;; advance(p)) {
     parse_attributes(p, attributes);
-    if (!p->name || !p->name->keyword || p->name->keyword->kind != WORD_QUALIFIER) return qualifiers;
-    qualifiers |= p->name->keyword->bit;
+    take_generic(p);
+    const struct keyword *keyword = p->name ? p->name->keyword : NULL;
+    if (!keyword || (keyword->kind != WORD_QUALIFIER && keyword->kind != WORD_ACCESS)) return qualifiers;
+    if (keyword->kind == WORD_QUALIFIER) qualifiers |= keyword->bit;
   }
 }
 
@@ -157,6 +169,7 @@ static struct step *parse_steps(struct parser *p, struct declaration *declaratio
     (*end)->qualifiers = parse_qualifiers(p, &declaration->attributes);
   }
 
+  if (at(p, "^")) refuse_missing_feature(p->tree, here(p), "^");
   if (at_inner_declarator(p)) {
     advance(p);
     rest = parse_steps(p, declaration);
@@ -193,7 +206,7 @@ struct declaration parse_declarator(struct parser *p, const struct declaration *
   const struct type *type = declaration.type;
   uint32_t lanes = declaration.attributes.lanes;
   if (lanes) {
-    if (!is_lane_count(lanes) || type->kind < TYPE_CHAR || type->kind > TYPE_HALF)
+    if (!is_lane_count(lanes) || type->kind < TYPE_CHAR || !is_number(type))
       fail(p->tree, "a vector has 2, 3, 4, 8 or 16 numbers");
     type = qualified(p->tree, vector_of(p->tree, type, lanes), type->qualifiers);
   }

@@ -42,6 +42,7 @@ static struct expression *parse_undeclared(struct parser *p, const struct name *
   if (p->function && is_one_of(name->text, "__func__ __FUNCTION__"))
     return string_value(p->tree, p->function->name, strlen(p->function->name));
   struct expression *value = predefined_value(p->tree, name->text);
+  if (!value) refuse_missing_feature(p->tree, p->tree->position, name->text);
   if (!value) fail(p->tree, "'%s' hasn't been declared", name->text);
   return value;
 }
@@ -72,6 +73,7 @@ static struct expression *parse_primary(struct parser *p) {
   enum token_kind kind = p->cursor.token.kind;
   if (kind == TOKEN_NUMBER || kind == TOKEN_CHARACTER || kind == TOKEN_STRING) return parse_literal(p);
   if (p->name && !p->name->keyword) return parse_name(p);
+  if (at(p, "^")) refuse_missing_feature(p->tree, here(p), "^");
   if (!take(p, "(")) fail_expected(p, "an expression");
   if (at_function_in_parentheses(p)) {
     const struct name *name = expect_name(p);

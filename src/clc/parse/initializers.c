@@ -16,6 +16,10 @@ struct part {
 };
 
 static bool is_aggregate(const struct type *type) { return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD; }
+/* An atomic object starts with a plain value. */
+static const struct type *value_type(const struct type *type) {
+  return type->kind == TYPE_ATOMIC ? type->target : type;
+}
 static bool is_union(const struct type *type) { return type->record && type->record->is_union; }
 
 static uint64_t part_count(const struct type *type) {
@@ -38,7 +42,7 @@ static struct part *take_next(struct parser *p, struct part *whole) {
   struct part **part = &whole->parts.items[slot];
   if (!*part || (is_union(type) && whole->chosen != index)) {
     *part = NEW(p->tree, struct part);
-    (*part)->type = type->record ? type->record->by_index[index]->type : type->target;
+    (*part)->type = value_type(type->record ? type->record->by_index[index]->type : type->target);
     (*part)->whole = whole;
   }
   whole->parts.count = max_u64(whole->parts.count, slot + 1);
@@ -159,6 +163,7 @@ static struct expression *part_value(struct tree *tree, const struct part *part)
 struct expression *parse_initializer(struct parser *p, const struct type *type) {
   struct tree *tree = p->tree;
   if (type->kind != TYPE_ARRAY && !is_complete(type)) fail(tree, "'%s' can't be given a value", type_name(tree, type));
+  type = value_type(type);
   if (!is_aggregate(type)) return at(p, "{") ? parse_braced_value(p, type) : convert(tree, parse_assignment(p), type);
 
   struct part *whole = NEW(tree, struct part);

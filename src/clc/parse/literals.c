@@ -41,11 +41,11 @@ static struct expression *parse_real(struct parser *p, const char *text, bool is
     for (; digit_value(*next) < 10; next++) written = min_u64(10 * written + digit_value(*next), INT32_MAX);
     exponent += negative ? -(long long)written : (long long)written;
   }
-  if (valid && has_word("h H", next, strlen(next)))
-    fail(p->tree, "%s needs cl_khr_fp16, which isn't supported on CUDA", text);
-  if (!valid || (*next && !has_word("f F", next, strlen(next)))) fail(p->tree, "%s isn't a number of OpenCL C", text);
+  if (!valid || (*next && !has_word("f F h H", next, strlen(next))))
+    fail(p->tree, "%s isn't a number of OpenCL C", text);
   snprintf(plain + length, room - length, "%c%lld", is_hex ? 'p' : 'e', exponent);
 
+  if ((*next | 32) == 'h') return real_value(p->tree, BASIC(HALF), strtod(plain, NULL));
   bool is_float = *next || p->tree->option_flags & OPTION_SINGLE_PRECISION_CONSTANT;
   return is_float ? real_value(p->tree, BASIC(FLOAT), strtof(plain, NULL))
                   : real_value(p->tree, BASIC(DOUBLE), strtod(plain, NULL));

@@ -25,8 +25,8 @@ struct name {
 
 struct keyword {
   const char *spellings;
-  enum { WORD_OTHER, WORD_QUALIFIER, WORD_STORAGE, WORD_TYPE, WORD_TAG, WORD_TYPEOF, WORD_ATTRIBUTE } kind;
-  uint32_t bit; /* an enum qualifier, storage or type_word */
+  enum { WORD_OTHER, WORD_QUALIFIER, WORD_ACCESS, WORD_STORAGE, WORD_TYPE, WORD_TAG, WORD_TYPEOF, WORD_ATTRIBUTE } kind;
+  uint32_t bit; /* an enum qualifier, image_access, storage or type_word */
 };
 
 enum storage { IS_TYPEDEF = 1, IS_EXTERN = 2, IS_STATIC = 4, IS_INLINE = 8, IS_KERNEL = 16 };

@@ -22,6 +22,7 @@ static struct member *new_member(struct parser *p, struct record *record, const 
   if (at(p, ":")) fail(p->tree, "OpenCL C has no bit-fields");
   if (!is_complete(type))
     fail(p->tree, "a member can't be of type '%s', whose size isn't known", type_name(p->tree, type));
+  if (is_image(type)) fail(p->tree, "a member can't be an image");
   if (!size_of(type)) fail(p->tree, "a member can't be an empty struct, which C++ would give a byte");
   uint32_t depth = type->depth + 1 + (element->record ? element->record->depth : 0);
   if (depth > TRANSLATE_MAX_NESTING) fail_limit(p->tree, "structs are nested more than %d deep", TRANSLATE_MAX_NESTING);

@@ -18,7 +18,27 @@ static struct constant integer(const struct type *type, uint64_t bits) {
   return (struct constant){true, .bits = is_signed(type) ? (kept ^ sign) - sign : kept};
 }
 
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_FRACTION_BITS = 10 };
+
+uint16_t half_bits(double number) {
+  uint32_t sign = signbit(number) ? HALF_SIGN : 0, exponent = 0;
+  if (!isfinite(number)) return sign | (isnan(number) ? HALF_NAN : HALF_INFINITY);
+  double steps = (sign ? -number : number) * 0x1p24; /* of the smallest half */
+  for (; steps >= 2 << HALF_FRACTION_BITS; exponent++) steps /= 2;
+  uint32_t whole = (uint32_t)steps;
+  whole += steps - whole > 0.5 || (steps - whole == 0.5 && whole % 2);
+  return sign | min_u64((exponent << HALF_FRACTION_BITS) + whole, HALF_INFINITY);
+}
+
+static double half_value(uint16_t bits) {
+  uint32_t exponent = (bits & HALF_INFINITY) >> HALF_FRACTION_BITS, fraction = bits % (1 << HALF_FRACTION_BITS);
+  uint64_t steps = exponent ? (uint64_t)(fraction | 1 << HALF_FRACTION_BITS) << (exponent - 1) : fraction;
+  double magnitude = (bits & HALF_INFINITY) != HALF_INFINITY ? (double)steps * 0x1p-24 : fraction ? NAN : INFINITY;
+  return bits & HALF_SIGN ? -magnitude : magnitude;
+}
+
 static struct constant real(const struct type *type, double number) {
+  if (is_half(type)) number = half_value(half_bits(number));
   return (struct constant){true, .real = type->kind == TYPE_FLOAT ? (float)number : number};
 }
 
@@ -49,9 +69,11 @@ struct constant fold_reinterpretation(struct constant constant, const struct typ
     float real;
   } narrow = {(uint32_t)constant.bits};
   if (from->kind == TYPE_FLOAT) narrow.real = (float)constant.real;
+  if (is_half(from)) narrow.bits = half_bits(constant.real);
   if (size_of(to) <= 4) constant.bits = narrow.bits;
   if (is_integer(to)) return integer(to, constant.bits);
   if (to->kind == TYPE_FLOAT) constant.real = narrow.real;
+  if (is_half(to)) constant.real = half_value((uint16_t)narrow.bits);
   return isnan(constant.real) ? unknown : constant;
 }
 

@@ -48,6 +48,9 @@ static inline bool gives_truth(enum operation operation) { return operation >= O
 
 bool is_true(struct constant known, const struct type *type);
 
+/* Rounds to the nearest half, and gives its encoding. */
+uint16_t half_bits(double number);
+
 /* Each of these gives an unknown constant unless it can work one out. */
 struct constant fold_conversion(struct constant constant, const struct type *from, const struct type *to);
 struct constant fold_reinterpretation(struct constant constant, const struct type *from, const struct type *to);

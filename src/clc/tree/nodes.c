@@ -80,10 +80,14 @@ void visit_statements(struct visitor *visitor, struct statement *first) {
     if (statement->kind == STATEMENT_ASM)
       for (struct asm_operand *operand = statement->assembly->operands; operand; operand = operand->next)
         visit_expression(visitor, operand->value);
-    visit_statements(visitor, statement->start);
     visit_expression(visitor, statement->expression);
+    struct statement *outer_if = visitor->inside_if;
+    visitor->inside_if = NULL;
+    visit_statements(visitor, statement->start);
     visit_expression(visitor, statement->step);
+    visitor->inside_if = statement->kind == STATEMENT_IF ? statement : outer_if;
     visit_statements(visitor, statement->body);
+    visitor->inside_if = outer_if;
     if (visitor->statement) visitor->statement(visitor, statement);
   }
 }

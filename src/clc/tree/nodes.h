@@ -1,5 +1,5 @@
 /* The nodes of the typed tree. Every load and every conversion is a node, but for the promotions of an operator's
- * scalar operands, which are the same in C++. */
+ * scalar operands that are the same in C++, which are all that don't involve a half. */
 #ifndef KILN_CLC_TREE_NODES_H
 #define KILN_CLC_TREE_NODES_H
 
@@ -99,6 +99,8 @@ struct expression {
     struct statement *statements;       /* STATEMENTS: those before the operand, which is its value if it has one */
   };
 
+  struct flow *variation, *origin; /* for analyze/ */
+
   uint32_t count;
   struct expression *operands[];
 };
@@ -114,6 +116,8 @@ struct asm_operand {
   uint32_t section;         /* how many colons come before it */
   struct asm_operand *next;
 };
+
+static inline bool wants_immediate(const struct asm_operand *operand) { return strpbrk(operand->constraint, "in"); }
 
 struct assembly {
   const char *text;
@@ -157,6 +161,7 @@ struct statement {
     struct variable *variable; /* DECLARATION */
     const char *label;         /* GOTO and LABEL */
     struct assembly *assembly; /* ASM */
+    struct flow *variation;    /* IF, for analyze/ */
   };
 };
 
@@ -171,9 +176,19 @@ struct variable {
 
   /* Data, which lasts as long as the program. */
   bool is_data, is_defined;
-  bool is_public;        /* the host and other inputs know it by name */
-  bool is_private_table; /* a function's const array, which every work-item would otherwise copy to its stack */
-  bool is_used_early;    /* before its definition */
+  bool is_public;     /* the host and other inputs know it by name */
+  bool is_used_early; /* before its definition */
+
+  /* From analyze/. */
+  bool feeds_immediate;        /* it never changes, and asm may need its value as a constant */
+  bool may_be_written_through; /* of a kernel's parameter */
+  bool has_uniform_reads, has_scattered_reads, has_compared_address; /* of data */
+  struct flow *variation, *origin;
+  const struct statement *declared_in_if;
+
+  /* For emit/. */
+  struct constant immediate;    /* its value in the instance of its function that is being written */
+  struct variable *cached_copy; /* of data that is in the constant bank too */
 };
 
 struct function {
@@ -192,10 +207,17 @@ struct function {
   bool is_used;
   bool uses_work_group;
   bool synchronizes; /* it may reach a barrier, a fence or an atomic */
-  bool has_asm;
-  struct flow *calls;
+  bool is_isolated;  /* it reaches no memory but its own, and that which its parameters point at */
+  bool has_asm;      /* in its own body */
+  uint64_t nodes;    /* likewise */
+  struct flow *calls, *variation, *origin; /* the last two are its result's */
 };
 
 static inline bool is_kernel(const struct function *function) { return function->is_defined && function->says_kernel; }
+
+/* Whether it can be reached from outside the program. */
+static inline bool is_root(const struct function *function) {
+  return function->is_defined && (function->says_kernel || function->is_exported);
+}
 
 #endif

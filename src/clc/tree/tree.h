@@ -25,7 +25,7 @@ struct tree {
   ARRAY(struct variable *) defined_data;    /* in the order of their definitions */
   ARRAY(struct record *) records;           /* in the order of their first declarations */
   ARRAY(struct record *) completed_records; /* each after those that it holds */
-  const struct type *vector_types[TYPE_HALF + 1][17];
+  const struct type *vector_types[TYPE_DOUBLE + 1][17];
   uint32_t last_id;
 
   struct position position; /* of what is being worked on, for new nodes and for messages */
@@ -88,6 +88,7 @@ struct variable *root_variable(const struct expression *object);
 struct visitor {
   void (*expression)(struct visitor *visitor, struct expression *expression);
   void (*statement)(struct visitor *visitor, struct statement *statement);
+  struct statement *inside_if; /* the innermost around the node; NULL in the start and step of a for */
 };
 void visit_expression(struct visitor *visitor, struct expression *expression); /* may be NULL */
 void visit_statements(struct visitor *visitor, struct statement *first);

@@ -2,13 +2,15 @@
 
 #include "clc/tree/tree.h"
 
+enum { IMAGE_BYTES = 48, IMAGE_ALIGNMENT = 8 }; /* of the structs in builtins/image.hpp */
+
 #define BASIC_TYPE(KIND, spelling) [TYPE_##KIND] = {.kind = TYPE_##KIND, .name = (spelling)}
 const struct type basic_types[TYPE_OPAQUE] = {
     BASIC_TYPE(BOOL, "bool"),   BASIC_TYPE(CHAR, "char"),     BASIC_TYPE(UCHAR, "uchar"),
     BASIC_TYPE(SHORT, "short"), BASIC_TYPE(USHORT, "ushort"), BASIC_TYPE(INT, "int"),
     BASIC_TYPE(UINT, "uint"),   BASIC_TYPE(LONG, "long"),     BASIC_TYPE(ULONG, "ulong"),
     BASIC_TYPE(FLOAT, "float"), BASIC_TYPE(DOUBLE, "double"), BASIC_TYPE(HALF, "half"),
-    BASIC_TYPE(VOID, "void"),   BASIC_TYPE(EVENT, "event_t"),
+    BASIC_TYPE(VOID, "void"),   BASIC_TYPE(EVENT, "event_t"), BASIC_TYPE(SAMPLER, "sampler_t"),
 };
 
 static struct type *copy_type(struct tree *tree, const struct type *type) {
@@ -39,12 +41,13 @@ const struct type *vector_of(struct tree *tree, const struct type *element, uint
 
 const struct type *pointer_to(struct tree *tree, const struct type *target) {
   if (target->kind == TYPE_FUNCTION) fail(tree, "OpenCL C has no pointers to functions");
+  if (is_image(target)) fail(tree, "OpenCL C has no pointers to images");
   return derive(tree, TYPE_POINTER, target, 0);
 }
 
 const struct type *array_of(struct tree *tree, const struct type *element, uint64_t length) {
   if (!tree->signatures_only) {
-    if (!is_complete(element) || !size_of(element))
+    if (!is_complete(element) || !size_of(element) || is_image(element))
       fail(tree, "an array's elements can't be of type '%s'", type_name(tree, element));
     if (length > MAX_OBJECT_BYTES / size_of(element)) fail(tree, "the array is too large");
     if (size_of(element) % alignment_of(element)) fail(tree, "an array's elements are smaller than their alignment");
@@ -58,6 +61,18 @@ const struct type *function_type(struct tree *tree, const struct type *result, c
                                  uint64_t count) {
   return copy_type(tree,
                    &(struct type){.kind = TYPE_FUNCTION, .target = result, .length = count, .parameters = parameters});
+}
+
+const struct type *atomic_of(struct tree *tree, const struct type *held) {
+  struct type *atomic = derive(tree, TYPE_ATOMIC, held, 0);
+  atomic->name = new_string(tree, "atomic_%s", held->name);
+  return atomic;
+}
+
+const struct type *with_access(struct tree *tree, const struct type *image, uint32_t access) {
+  struct type *copy = copy_type(tree, unqualified(image));
+  copy->access = access;
+  return qualified(tree, copy, image->qualifiers);
 }
 
 const struct type *opaque_type(struct tree *tree, const char *name) {
@@ -77,6 +92,11 @@ const struct type *qualified(struct tree *tree, const struct type *type, uint32_
   return copy;
 }
 
+const struct type *without_qualifiers(struct tree *tree, const struct type *type) {
+  if (type->kind != TYPE_ARRAY) return unqualified(type);
+  return array_of(tree, without_qualifiers(tree, type->target), type->length);
+}
+
 const struct type *aligned_to(struct tree *tree, const struct type *type, uint32_t alignment) {
   if (!alignment) return type;
   struct type *copy = copy_type(tree, type);
@@ -84,7 +104,24 @@ const struct type *aligned_to(struct tree *tree, const struct type *type, uint32
   return copy;
 }
 
+/* An image is read_only unless it says otherwise. */
+static const struct type *image_type(struct tree *tree, const char *name, size_t length) {
+  const char *copy = new_string(tree, "%.*s", (int)length, name);
+  return copy_type(tree, &(struct type){.kind = TYPE_IMAGE, .name = copy, .access = MAY_READ});
+}
+
+static const struct type *atomic_type(struct tree *tree, const char *held, size_t length) {
+  if (has_word("flag", held, length)) return atomic_of(tree, BASIC(INT));
+  if (!has_word("int uint long ulong float double size_t uintptr_t ptrdiff_t intptr_t", held, length)) return NULL;
+  return atomic_of(tree, predefined_type(tree, held, length));
+}
+
 const struct type *predefined_type(struct tree *tree, const char *name, size_t length) {
+  const char *held = name;
+  if (length > strlen("atomic_") && skip_prefix(&held, "atomic_"))
+    return atomic_type(tree, held, length - (held - name));
+  if (has_word("image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image3d_t", name, length))
+    return image_type(tree, name, length);
   if (has_word("size_t uintptr_t", name, length)) return BASIC(ULONG);
   if (has_word("ptrdiff_t intptr_t", name, length)) return BASIC(LONG);
   if (has_word("cl_mem_fence_flags memory_order memory_scope", name, length)) return BASIC(UINT);
@@ -94,8 +131,7 @@ const struct type *predefined_type(struct tree *tree, const char *name, size_t l
     if (length == stem) return type;
     const char *rest = name + stem;
     uint32_t lanes = read_lane_count(&rest);
-    if (rest == name + length && type->kind >= TYPE_CHAR && type->kind <= TYPE_HALF)
-      return vector_of(tree, type, lanes);
+    if (rest == name + length && type->kind >= TYPE_CHAR && is_number(type)) return vector_of(tree, type, lanes);
   }
   return NULL;
 }
@@ -138,6 +174,7 @@ bool has_pointers(const struct type *type) {
 bool same_type(const struct type *a, const struct type *b) {
   if (a->kind != b->kind || a->record != b->record) return false;
   if (a->length != b->length && (a->kind != TYPE_ARRAY || (a->length && b->length))) return false;
+  if (is_image(a)) return a->access == b->access && strcmp(a->name, b->name) == 0;
   if (a->kind == TYPE_FUNCTION && !same_parameters(a, b)) return false;
   if (is_pointer(a) && (a->target->qualifiers ^ b->target->qualifiers) & SHARED_SPACES) return false;
   return !a->target || same_type(a->target, b->target);
@@ -161,7 +198,10 @@ uint64_t size_of(const struct type *type) {
   case TYPE_HALF: return 2;
   case TYPE_INT:
   case TYPE_UINT:
+  case TYPE_SAMPLER:
   case TYPE_FLOAT: return 4;
+  case TYPE_IMAGE: return IMAGE_BYTES;
+  case TYPE_ATOMIC: return size_of(type->target);
   case TYPE_VECTOR: return size_of(type->target) * (type->length == 3 ? 4 : type->length);
   case TYPE_ARRAY: return size_of(type->target) * type->length;
   case TYPE_RECORD: return type->record->bytes;
@@ -172,6 +212,7 @@ uint64_t size_of(const struct type *type) {
 uint32_t alignment_of(const struct type *type) {
   if (type->alignment) return type->alignment;
   if (type->kind == TYPE_ARRAY) return alignment_of(type->target);
+  if (is_image(type)) return IMAGE_ALIGNMENT;
   return type->kind == TYPE_RECORD ? type->record->alignment : (uint32_t)size_of(type);
 }
 
@@ -185,13 +226,15 @@ static const char *qualifier_words(struct tree *tree, uint32_t qualifiers) {
 }
 
 const char *type_declaring(struct tree *tree, const struct type *type, const char *name) {
-  for (; type->target && !is_vector(type); type = type->target) {
+  for (; type->target && !is_vector(type) && !type->name; type = type->target) {
     if (is_pointer(type)) name = new_string(tree, "*%s%s", qualifier_words(tree, type->qualifiers), name);
     else if (type->kind == TYPE_FUNCTION) name = new_string(tree, "%s()", name);
     else name = new_string(tree, *name == '*' ? "(%s)[%.0llu]" : "%s[%.0llu]", name, (unsigned long long)type->length);
   }
   const char *stem = lane_type(type)->name;
   if (type->record) stem = type->record->spelling ? type->record->spelling : type->name;
+  if (is_image(type) && type->access != MAY_READ)
+    stem = new_string(tree, "%s %s", type->access == MAY_WRITE ? "write_only" : "read_write", stem);
   unsigned lanes = is_vector(type) ? lane_count(type) : 0;
   return new_string(tree, "%s%s%.0u%s%s", qualifier_words(tree, type->qualifiers), stem, lanes, *name ? " " : "", name);
 }

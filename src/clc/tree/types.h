@@ -20,12 +20,15 @@ enum type_kind {
   TYPE_UINT,
   TYPE_LONG,
   TYPE_ULONG,
+  TYPE_HALF,
   TYPE_FLOAT,
   TYPE_DOUBLE,
-  TYPE_HALF, /* storage only */
   TYPE_VOID,
   TYPE_EVENT,
-  TYPE_OPAQUE, /* an image, a sampler, or a type that only the vendor's compiler knows */
+  TYPE_SAMPLER,
+  TYPE_OPAQUE, /* a type that only the vendor's compiler knows */
+  TYPE_IMAGE,
+  TYPE_ATOMIC,
   TYPE_VECTOR,
   TYPE_POINTER,
   TYPE_ARRAY,
@@ -42,7 +45,10 @@ enum qualifier {
   IN_CONSTANT = 32,
   IN_PRIVATE = 64,
   SHARED_SPACES = IN_GLOBAL | IN_LOCAL | IN_CONSTANT,
+  SPACE_IMPLIED = 128, /* const data with no address space, which is constant in OpenCL C 1.2 and global from 2.0 on */
 };
+
+enum image_access { MAY_READ = 1, MAY_WRITE = 2 };
 
 struct member {
   const char *name; /* NULL for an anonymous struct or union */
@@ -77,10 +83,11 @@ struct type {
   uint32_t qualifiers;
   uint32_t alignment;        /* from an attribute on a typedef; else 0 */
   uint32_t depth;            /* of pointers and arrays */
-  const struct type *target; /* the element, what is pointed at, or a function's result */
+  const struct type *target; /* the element, what is pointed at or held, or a function's result */
   const struct type *bare;   /* without qualifiers; NULL if it has none */
   uint64_t length;           /* lanes, elements (0 if not given) or parameters */
-  const char *name;          /* of a basic or opaque type */
+  const char *name;          /* of any but a vector, pointer, array or function */
+  uint32_t access;           /* of an image: of enum image_access */
   struct record *record;
   const struct parameter *parameters;
 };
@@ -89,12 +96,15 @@ extern const struct type basic_types[TYPE_OPAQUE];
 #define BASIC(kind) (&basic_types[TYPE_##kind])
 
 static inline bool is_integer(const struct type *type) { return type->kind <= TYPE_ULONG; }
-static inline bool is_real(const struct type *type) { return type->kind == TYPE_FLOAT || type->kind == TYPE_DOUBLE; }
+static inline bool is_real(const struct type *type) { return type->kind >= TYPE_HALF && type->kind <= TYPE_DOUBLE; }
+static inline bool is_half(const struct type *type) { return type->kind == TYPE_HALF; }
 static inline bool is_number(const struct type *type) { return type->kind <= TYPE_DOUBLE; }
 static inline bool is_signed(const struct type *type) { return is_integer(type) && type->kind % 2 == TYPE_INT % 2; }
 static inline bool is_vector(const struct type *type) { return type->kind == TYPE_VECTOR; }
 static inline bool is_pointer(const struct type *type) { return type->kind == TYPE_POINTER; }
+static inline bool is_image(const struct type *type) { return type->kind == TYPE_IMAGE; }
 static inline bool is_restrict(const struct type *type) { return is_pointer(type) && type->qualifiers & IS_RESTRICT; }
+static inline bool is_read_only(const struct type *type) { return type->qualifiers & (IS_CONST | IN_CONSTANT); }
 static inline bool is_scalar(const struct type *type) { return is_number(type) || is_pointer(type); }
 static inline bool is_local_pointer(const struct type *type) {
   return is_pointer(type) && type->target->qualifiers & IN_LOCAL;
@@ -113,8 +123,11 @@ const struct type *pointer_to(struct tree *tree, const struct type *target);
 const struct type *array_of(struct tree *tree, const struct type *element, uint64_t length);
 const struct type *function_type(struct tree *tree, const struct type *result, const struct parameter *parameters,
                                  uint64_t count);
+const struct type *atomic_of(struct tree *tree, const struct type *held);
+const struct type *with_access(struct tree *tree, const struct type *image, uint32_t access);
 const struct type *opaque_type(struct tree *tree, const char *name);
 const struct type *qualified(struct tree *tree, const struct type *type, uint32_t qualifiers);
+const struct type *without_qualifiers(struct tree *tree, const struct type *type); /* an array's elements' too */
 const struct type *aligned_to(struct tree *tree, const struct type *type, uint32_t alignment);
 
 /* The type that the first `length` bytes of `name` stand for without being declared, such as uint4; or NULL. */

@@ -22,6 +22,7 @@ static const struct type *letter_type(struct tree *tree, char letter, const stru
   case 'w': return vector_of(tree, integer_of_size(2 * bytes, is_signed(element)), lanes);
   case 'i': return vector_of(tree, BASIC(INT), lanes);
   case 'r': return vector_of(tree, bytes == 2 ? BASIC(HALF) : bytes == 4 ? BASIC(FLOAT) : BASIC(DOUBLE), lanes);
+  case 'a': return atomic_of(tree, element);
   case 't': return lanes == 1 ? BASIC(INT) : vector_of(tree, integer_of_size(bytes, true), lanes);
   default: return general;
   }
@@ -35,6 +36,7 @@ static const struct type *read_type(struct tree *tree, const char **shape, const
   const struct type *type =
       length == 1 ? letter_type(tree, *word, general, passed) : predefined_type(tree, word, length);
   if (!type) fail(tree, "Kiln doesn't know the type '%.*s', which this built-in needs", (int)length, word);
+  if (is_image(type) && is_image(passed)) type = with_access(tree, type, passed->access); /* checked later */
   *shape += length + strspn(word + length, " *");
   return word[length] == '*' ? pointer_to(tree, type) : type;
 }
@@ -84,7 +86,7 @@ bool add_builtin_forms(struct tree *tree, const char *name, struct arguments arg
     if (!row->elements)
       APPEND(tree, *candidates, (struct candidate){form_of(tree, row->shape, BASIC(INT), arguments), .row = row});
     for (int element = 0; element < ELEMENT_COUNT && has_lanes(row, name, lanes); element++) {
-      if (!(row->elements >> element & 1) || element == ELEMENT_HALF) continue;
+      if (!(row->elements >> element & 1)) continue;
       const struct type *general = vector_of(tree, &basic_types[element_kinds[element]], lanes);
       APPEND(tree, *candidates, (struct candidate){form_of(tree, row->shape, general, arguments), .row = row});
     }
@@ -99,6 +101,13 @@ struct expression *builtin_node(struct tree *tree, struct builtin_call call, con
   return node;
 }
 
+static void check_image_access(struct tree *tree, const char *name, uint32_t flags, const struct type *image) {
+  const char *rest = name;
+  uint32_t needed = flags & WRITES_FIRST ? MAY_WRITE : skip_prefix(&rest, "read_") ? MAY_READ : 0;
+  if (needed & ~image->access)
+    fail(tree, "'%s' needs an image that is %s or read_write", name, needed == MAY_WRITE ? "write_only" : "read_only");
+}
+
 struct expression *call_builtin_form(struct tree *tree, const char *name, const struct candidate *form,
                                      struct arguments arguments) {
   const struct builtin *row = form->row;
@@ -106,6 +115,8 @@ struct expression *call_builtin_form(struct tree *tree, const char *name, const 
                               .header = row->header,
                               .flags = row->flags,
                               .gives_truth = strncmp(row->shape, "t ", 2) == 0};
+  if (arguments.count && is_image(arguments.items[0]->type))
+    check_image_access(tree, name, row->flags, arguments.items[0]->type);
   /* The stride applies to whichever side is global. */
   if (strcmp(name, "async_work_group_strided_copy") == 0)
     call.name = is_local_pointer(arguments.items[0]->type) ? "async_gather" : "async_scatter";

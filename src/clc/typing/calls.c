@@ -48,9 +48,6 @@ struct expression *call(struct tree *tree, const char *name, struct function *ov
   if (add_builtin_forms(tree, name, arguments, &forms)) return call_best(tree, name, forms, arguments);
   if (strcmp(name, "printf") == 0) return call_printf(tree, arguments);
   if (strcmp(name, "__builtin_expect") == 0 && arguments.count == 2) return cast(tree, arguments.items[0], BASIC(LONG));
-
-  const char *rest = name;
-  if (skip_prefix(&rest, "read_image") || skip_prefix(&rest, "write_image") || skip_prefix(&rest, "get_image_"))
-    fail(tree, "images and samplers ('%s') aren't supported on CUDA; use a buffer, or an OpenCL device", name);
+  refuse_missing_feature(tree, tree->position, name);
   fail(tree, "'%s' hasn't been declared, and isn't a built-in function of OpenCL C", name);
 }

@@ -25,6 +25,7 @@ static struct expression *widen(struct tree *tree, struct expression *scalar, co
 /* A pointer with no address space is generic, as in OpenCL C 2.0, and takes any other. */
 bool spaces_fit(const struct type *from, const struct type *to) {
   uint32_t space = to->target->qualifiers & SHARED_SPACES;
+  if (space == IN_GLOBAL && from->target->qualifiers & SPACE_IMPLIED) return true;
   return !space || space == (from->target->qualifiers & SHARED_SPACES);
 }
 
@@ -38,10 +39,16 @@ struct expression *convert(struct tree *tree, struct expression *value, const st
   if (is_number(to) && (is_number(from) || (is_pointer(from) && to->kind == TYPE_BOOL)))
     return cast_scalar(tree, value, to);
   if (is_vector(to) && is_number(to->target) && is_number(from)) return widen(tree, value, to);
+  if (to->kind == TYPE_SAMPLER && is_integer(from)) {
+    value = cast_scalar(tree, value, BASIC(UINT));
+    return folded(tree, NEW_EXPRESSION(tree, EXPRESSION_CAST, to, value), value->constant);
+  }
+  if (is_image(to) && is_image(from) && !(to->access & ~from->access) &&
+      same_type(with_access(tree, from, to->access), to))
+    return NEW_EXPRESSION(tree, EXPRESSION_CAST, to, value);
   if (to->kind == TYPE_EVENT && is_null_pointer(value)) return constant_value(tree, to, (struct constant){true, {0}});
 
   const char *advice = is_vector(to) && is_vector(from) ? "; use convert_ or as_"
-                       : to->kind == TYPE_HALF          ? "; use vstore_half"
                        : is_pointer(to) && from->target ? ", which is in another address space"
                                                         : "";
   fail(tree, "'%s' doesn't convert to '%s'%s", type_name(tree, from), type_name(tree, to), advice);
@@ -58,6 +65,7 @@ struct expression *cast(struct tree *tree, struct expression *value, const struc
 
 struct expression *condition(struct tree *tree, struct expression *value) {
   value = rvalue(tree, value);
+  if (is_half(value->type)) return cast_scalar(tree, value, BASIC(BOOL));
   if (is_scalar(value->type)) return value;
   fail(tree, "a condition must be a number or a pointer, not '%s'%s", type_name(tree, value->type),
        is_vector(value->type) ? "; use any() or all()" : "");

@@ -89,10 +89,24 @@ static struct expression *call_shuffle(struct tree *tree, const char *name, stru
                       vector_of(tree, source->target, lane_count(mask)), arguments);
 }
 
+/* to_global, to_local, to_private and get_fence */
+static struct expression *call_address_space(struct tree *tree, const char *name, struct arguments arguments) {
+  if (!is_one_of(name, "to_global to_local to_private get_fence")) return NULL;
+  const struct type *pointer = only_argument(tree, name, arguments)->type, *result = BASIC(UINT);
+  if (!is_pointer(pointer)) fail_no_overload(tree, name, arguments);
+  uint32_t kept = pointer->target->qualifiers & (IS_CONST | IS_VOLATILE);
+  uint32_t space = strcmp(name, "to_global") == 0 ? IN_GLOBAL : strcmp(name, "to_local") == 0 ? IN_LOCAL : 0;
+  if (strcmp(name, "get_fence") == 0)
+    arguments.items[0] = cast(tree, arguments.items[0], pointer_to(tree, BASIC(VOID)));
+  else result = pointer_to(tree, qualified(tree, without_qualifiers(tree, pointer->target), kept | space));
+  return builtin_node(tree, (struct builtin_call){.name = name, .header = "address_space.hpp"}, result, arguments);
+}
+
 struct expression *call_family(struct tree *tree, const char *name, struct arguments arguments) {
   struct expression *result = call_as(tree, name, arguments);
   if (!result) result = call_convert(tree, name, arguments);
   if (!result) result = call_load_or_store(tree, name, arguments);
   if (!result) result = call_shuffle(tree, name, arguments);
+  if (!result) result = call_address_space(tree, name, arguments);
   return result;
 }

@@ -85,8 +85,10 @@ static bool repeats_a_lane(const struct expression *swizzle) {
 
 void write_to(struct tree *tree, const struct expression *target) {
   if (!target->is_lvalue || target->type->kind == TYPE_ARRAY) fail(tree, "this can't be assigned to");
-  if (target->type->qualifiers & (IS_CONST | IN_CONSTANT))
+  if (is_read_only(target->type))
     fail(tree, "'%s' is read-only, and can't be assigned to", type_name(tree, target->type));
+  if (target->type->kind == TYPE_ATOMIC)
+    fail(tree, "'%s' can only be set by functions such as atomic_store", target->type->name);
   if (target->kind == EXPRESSION_SWIZZLE && repeats_a_lane(target))
     fail(tree, "a swizzle that names a lane twice can't be assigned to");
   struct variable *variable = root_variable(target);

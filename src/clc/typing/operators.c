@@ -14,7 +14,8 @@ struct expression *unary(struct tree *tree, char symbol, struct expression *oper
   const struct type *type = operand->type, *lane = lane_type(type);
   if (!(symbol == '~' ? is_integer(lane) : symbol == '!' ? is_scalar(lane) : is_number(lane)))
     fail(tree, "'%c' can't be applied to '%s'", symbol, type_name(tree, type));
-  if (is_vector(type) && symbol == '+') return operand;
+  if (symbol == '+' && (is_vector(type) || is_half(type))) return operand;
+  if (symbol == '!' && !is_vector(type)) operand = condition(tree, operand);
 
   if (is_vector(type)) type = symbol == '!' ? mask_for(tree, type) : type;
   else type = symbol == '!' ? BASIC(INT) : promoted(type);
@@ -110,6 +111,10 @@ struct expression *binary(struct tree *tree, enum operation operation, struct ex
 
   if (is_shift(operation)) b = shift_count(tree, a->type, b);
   const struct type *type = common_type(a->type, b->type);
+  if (is_half(a->type) || is_half(b->type)) { /* C++ can't promote what isn't its own type */
+    a = convert(tree, a, type);
+    b = convert(tree, b, type);
+  }
   return binary_node(tree, operation, gives_truth(operation) ? BASIC(INT) : type, a, b);
 }
 

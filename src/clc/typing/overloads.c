@@ -11,9 +11,10 @@ static enum rank rank_of(const struct expression *argument, const struct type *t
   }
   if (same_type(from, to)) return EXACT;
   if (is_pointer(to) || to->kind == TYPE_EVENT) return is_null_pointer(argument) ? CONVERSION : NO_FIT;
+  if (to->kind == TYPE_SAMPLER && is_integer(from)) return CONVERSION;
   if (!is_number(from) || !is_number(lane_type(to))) return NO_FIT;
   if (is_vector(to)) return WIDENING;
-  bool promotes = from->kind == TYPE_FLOAT ? to->kind == TYPE_DOUBLE : promoted(from)->kind == to->kind;
+  bool promotes = is_real(from) ? to->kind == from->kind + 1 : promoted(from)->kind == to->kind;
   return promotes ? PROMOTION : CONVERSION;
 }
 

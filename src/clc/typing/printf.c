@@ -39,6 +39,7 @@ static struct print_piece piece_for(struct tree *tree, struct conversion convers
   if (!(wants_pointer ? is_pointer(lane) : wants_integer ? is_integer(lane) : is_real(lane)))
     fail(tree, "printf: %%%c can't print '%s'", letter, type_name(tree, lane));
 
+  if (is_half(lane)) lane = BASIC(FLOAT);
   const char *modifier = "";
   if (wants_integer) {
     uint64_t bytes = conversion.integer_bytes ? conversion.integer_bytes : conversion.lanes > 1 ? size_of(lane) : 4;

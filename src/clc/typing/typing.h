@@ -61,6 +61,11 @@ struct expression *update(struct tree *tree, struct update how, struct expressio
 struct expression *swizzle(struct tree *tree, struct expression *vector, const char *selector);
 struct expression *vector_literal(struct tree *tree, const struct type *type, struct arguments parts);
 
+/* ---- missing.c ---- */
+
+/* Fails if a word that means nothing else belongs to a part of OpenCL C that isn't translated. */
+void refuse_missing_feature(struct tree *tree, struct position position, const char *word);
+
 /* ---- calls.c ---- */
 
 /* `overloads` are the user's functions of that name, and may be NULL. */

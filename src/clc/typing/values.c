@@ -36,8 +36,7 @@ struct expression *variable_object(struct tree *tree, struct variable *variable)
   object->is_lvalue = true;
   variable->is_used_early |= variable->is_data && !variable->is_defined;
 
-  uint32_t qualifiers = variable->type->qualifiers;
-  if (variable->initializer && qualifiers & (IS_CONST | IN_CONSTANT) && !(qualifiers & IS_VOLATILE)) {
+  if (variable->initializer && is_read_only(variable->type) && !(variable->type->qualifiers & IS_VOLATILE)) {
     object->constant = variable->initializer->constant;
     object->string = variable->initializer->string;
   }
@@ -45,7 +44,6 @@ struct expression *variable_object(struct tree *tree, struct variable *variable)
 }
 
 struct expression *predefined_value(struct tree *tree, const char *name) {
-  if (is_one_of(name, "false true")) return integer_value(tree, BASIC(BOOL), *name == 't');
   if (is_one_of(name, "__DATE__ __TIME__")) {
     size_t bytes = strcmp(name, "__DATE__") == 0 ? sizeof "Mmm dd yyyy" : sizeof "hh:mm:ss";
     struct expression *stamp = leaf(tree, EXPRESSION_BUILD_TIME, string_type(tree, bytes));
@@ -60,15 +58,15 @@ struct expression *predefined_value(struct tree *tree, const char *name) {
 
 /* What is known becomes a number, so that C++'s stricter rules for constant expressions don't come into it. */
 struct expression *folded(struct tree *tree, struct expression *node, struct constant constant) {
-  if (constant.is_known && is_number(node->type)) return constant_value(tree, node->type, constant);
+  if (constant.is_known && (is_number(node->type) || node->type->kind == TYPE_SAMPLER))
+    return constant_value(tree, node->type, constant);
   node->constant = constant;
   return node;
 }
 
 struct expression *rvalue(struct tree *tree, struct expression *expression) {
   const struct type *type = expression->type;
-  if (lane_type(type)->kind == TYPE_HALF)
-    fail(tree, "a half can only be read and written with vload_half and vstore_half: CUDA has no cl_khr_fp16");
+  if (type->kind == TYPE_ATOMIC) fail(tree, "'%s' can only be used through functions such as atomic_load", type->name);
   if (type->kind != TYPE_VOID && type->kind != TYPE_ARRAY && !is_complete(type))
     fail(tree, "'%s' hasn't been defined", type_name(tree, type));
   if (!is_object(expression)) return expression;

@@ -1,0 +1,18 @@
+#include "clc/analyze/analyze.h"
+
+#include "clc/analyze/passes.h"
+
+void analyze(struct tree *tree) {
+  struct flow_graph calls = {.tree = tree};
+  find_calls(&calls);
+  find_variation(tree);
+  find_accesses(&calls);
+}
+
+bool takes_any_block(const struct function *kernel) {
+  for (uint64_t i = 0; i < kernel->type->length; i++)
+    if (is_local_pointer(kernel->type->parameters[i].type)) return false;
+  return !kernel->uses_work_group && !kernel->required_block[0];
+}
+
+bool is_read_scattered(const struct expression *mention) { return flow_has(mention->origin, IS_READ_SCATTERED); }
