@@ -10,7 +10,9 @@
 
 struct backend {
   const char *name;
-  bool adds_offsets; /* its driver applies a launch's global offset; else the kernel must, with TRAIT_SEES_OFFSET */
+  bool adds_offsets;    /* its driver applies a launch's global offset; else the kernel must, with TRAIT_SEES_OFFSET */
+  bool releasing_waits; /* closing memory or a module waits for every stream of the device, whoever's it is */
+  bool stream_query_is_slow; /* so it is only for streams that may hold work queued through their native handle */
   struct staging_tuning {
     uint64_t smallest_upload, smallest_download; /* in bytes; below these the driver is quicker by itself */
     uint64_t smallest_step;                      /* that is worth a copy and an event of its own */
@@ -28,6 +30,7 @@ struct backend {
   kiln_status (*context_has_device)(void *foreign_context, const struct device *device, bool *has);
   kiln_status (*context_open)(struct native_context *context);
   void (*context_close)(struct native_context *context);
+  kiln_status (*context_check)(struct native_context *context); /* optional: DEVICE_LOST if it has been destroyed */
   /* Optional. Lets each context's streams use the other's memory and events. */
   kiln_status (*context_connect)(struct native_context *a, struct native_context *b);
   kiln_status (*free_bytes)(struct native_context *context, uint64_t *out); /* optional */
@@ -38,12 +41,20 @@ struct backend {
 
   kiln_status (*stream_open)(struct native_stream *stream);
   void (*stream_close)(struct native_stream *stream); /* its work has finished */
+  void (*stream_share)(struct native_stream *stream); /* optional: the user is getting its handle */
   kiln_status (*stream_sync)(struct native_stream *stream);
   kiln_status (*stream_query)(struct native_stream *stream, bool *done); /* optional */
   kiln_status (*stream_wait)(struct native_stream *stream, struct native_event *event);
-  /* Never a fill of host memory, or a copy with host memory on both sides: the core makes tasks of those. */
+  /* Never a fill of host memory, or a copy with host memory on both sides: the core makes tasks of those. With
+   * is_pinned, INVALID_ARGUMENT means pageable memory that is pinned in part, which the core then relays. */
   kiln_status (*submit)(struct native_stream *stream, const struct command *command);
   kiln_status (*submit_task)(struct native_stream *stream, struct host_task *task);
+
+  /* Optional, all three, for drivers on which a stream's owner can capture its work into a graph. A capture's `id` is
+   * unique in the process, and 0 stands for none. `end` is run once no graph from the capture can run any more. */
+  kiln_status (*capture_query)(struct native_stream *stream, uint64_t *id);
+  kiln_status (*capture_watch)(struct native_stream *stream, struct host_task *end);
+  kiln_status (*context_sync)(struct native_context *context); /* waits for every stream, whoever's it is */
 
   kiln_status (*event_open)(struct native_event *event);
   void (*event_close)(struct native_event *event);

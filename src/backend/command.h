@@ -48,6 +48,8 @@ struct copy {
   struct place to, from;
   uint64_t row_bytes, rows;
   uint64_t to_pitch, from_pitch; /* if rows > 1 */
+  /* So that staging sees all of a transfer at once. A back end gets one slice at a time. */
+  uint64_t slices, to_slice_pitch, from_slice_pitch; /* if slices > 1 */
 };
 
 static inline bool copy_is_pageable(const struct copy *copy) {

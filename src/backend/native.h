@@ -11,6 +11,7 @@ struct native_context {
   bool foreign;
   bool sleeps; /* waits should leave the CPU idle */
   void *handle, *state;
+  _Atomic bool lost; /* the back end has found that other code destroyed it */
 };
 
 struct native_stream {
@@ -32,6 +33,7 @@ enum memory_origin {
   MEMORY_PINNED,   /* the user's, at `host`, for the back end to pin */
   MEMORY_FOREIGN,  /* the user's, at `handle` */
   MEMORY_PART,     /* from `offset` on in the memory at `handle`, which opening replaces with its own */
+  MEMORY_NONE,     /* under an empty buffer that wraps a null pointer; never opened */
   MEMORY_PAGEABLE, /* the user's, at `host`, for the length of one copy; never opened */
 };
 

@@ -1,6 +1,8 @@
 /* The pool: reuse, limits, and never handing out memory that queued work still uses. */
 #include "support.h"
 
+#include <stdlib.h>
+
 enum { WORDS = 4096, BYTES = 4 * WORDS };
 
 static kiln_status try_buffer(uint64_t bytes) {
@@ -180,6 +182,7 @@ TEST(reuse_spares_a_slow_kernel) {
 }
 
 int main(int argc, char **argv) {
+  setenv("KILN_POOL", "on", 0); /* Oclgrind would turn it off */
   if (is_role(argc, argv, "small device")) return fill_a_small_device();
   return RUN_ON_DEVICES(
       argc, argv, DEVICE_TEST(statistics_follow_buffers), DEVICE_TEST(destroyed_buffers_of_every_kind_are_reused),

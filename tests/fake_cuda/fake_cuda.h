@@ -1,8 +1,8 @@
 /* Controls for the double of libcuda.so.1, which lets the CUDA back end be tested with no GPU.
  *
  * It enforces the driver's rules: a current context, live handles, ranges, launch limits, no calls from a callback or
- * after fork. It runs no kernel, and proves nothing about a GPU. Device pointers can't be read by the host.
- * It reads kernels and globals from cubins, PTX and fatbins that aren't compressed.
+ * after fork, and what spoils a capture. It runs no kernel, and proves nothing about a GPU. Device pointers can't be
+ * read by the host. It reads kernels and globals from cubins, PTX and fatbins that aren't compressed.
  *
  * Queued work is put off until something waits for it, so a missing wait gives wrong data. Polling counts as waiting on
  * every fourth query, and a callback after a few milliseconds. Each stream runs its callbacks on a thread of its own.
@@ -49,6 +49,7 @@ struct fake_cuda {
 
   size_t (*live_objects)(void); /* made or retained and not yet released, whether or not their context has gone */
   uint64_t (*pinned_bytes)(void);
+  uint64_t (*registered_copies)(void);   /* so far, to or from memory that cuMemHostRegister pinned */
   uint64_t (*calls)(const char *symbol); /* so far; NULL counts all */
   size_t (*refusals)(void);              /* calls so far that broke one of the driver's rules */
 

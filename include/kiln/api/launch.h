@@ -63,10 +63,10 @@ KILN_API kiln_arg kiln_arg_int(int64_t value);
 KILN_API kiln_arg kiln_arg_uint(uint64_t value);
 KILN_API kiln_arg kiln_arg_float(double value);
 
-/* Queues a kernel, with no heap allocation and no waiting. An argument that doesn't fit the kernel's signature is
- * INVALID_ARGUMENT, and the message names the parameter and both types. A foreign binary is checked as far as it tells.
- * A grid past the limits of the kernel or device is OUT_OF_RANGE, as are too much shared memory and an offset past a
- * buffer's end. A host buffer needs KILN_FEATURE_HOST_BUFFER_ARGUMENTS. */
+/* Queues a kernel, without waiting, and as a rule with no heap allocation. An argument that doesn't fit the kernel's
+ * signature is INVALID_ARGUMENT, and the message names the parameter and both types. A foreign binary is checked as far
+ * as it tells. A grid past the limits of the kernel or device is OUT_OF_RANGE, as are too much shared memory and an
+ * offset past a buffer's end. A host buffer needs KILN_FEATURE_HOST_BUFFER_ARGUMENTS. */
 KILN_API kiln_status kiln_launch(kiln_stream stream, kiln_kernel kernel, kiln_grid grid, const kiln_arg *args,
                                  size_t count);
 

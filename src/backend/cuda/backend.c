@@ -2,6 +2,7 @@
 
 const struct backend cuda_backend = {
     .name = "cuda",
+    .releasing_waits = true,
     .staging = {.smallest_upload = 64 * KIB, .smallest_download = 0, .smallest_step = 256 * KIB},
     .discover = cuda_discover,
     .attribute = cuda_attribute,
@@ -9,6 +10,7 @@ const struct backend cuda_backend = {
     .context_has_device = cuda_context_has_device,
     .context_open = cuda_context_open,
     .context_close = cuda_context_close,
+    .context_check = cuda_context_check,
     .context_connect = cuda_context_connect,
     .free_bytes = cuda_free_bytes,
     .memory_open = cuda_memory_open,
@@ -21,6 +23,9 @@ const struct backend cuda_backend = {
     .stream_wait = cuda_stream_wait,
     .submit = cuda_submit,
     .submit_task = cuda_submit_task,
+    .capture_query = cuda_capture_query,
+    .capture_watch = cuda_capture_watch,
+    .context_sync = cuda_context_sync,
     .event_open = cuda_event_open,
     .event_close = cuda_event_close,
     .event_record = cuda_event_record,

@@ -1,7 +1,8 @@
 #include "backend/cuda/functions.h"
 
 kiln_status cuda_context_has_device(void *foreign_context, const struct device *device, bool *has) {
-  CUDA_ENTER(&(struct native_context){.handle = foreign_context});
+  struct native_context context = {.handle = foreign_context};
+  CUDA_ENTER(&context);
   CUdevice its;
   KILN_TRY(cuda_check(cuCtxGetDevice(&its), "examining a context"));
   *has = its == cuda_device(device);
@@ -9,11 +10,24 @@ kiln_status cuda_context_has_device(void *foreign_context, const struct device *
 }
 
 kiln_status cuda_context_open(struct native_context *context) {
-  if (context->foreign) return KILN_OK;
-  CUcontext primary;
-  KILN_TRY(cuda_check(cuDevicePrimaryCtxRetain(&primary, cuda_device(context->device)), "opening the device"));
-  context->handle = primary;
+  if (!context->foreign) {
+    CUcontext primary;
+    KILN_TRY(cuda_check(cuDevicePrimaryCtxRetain(&primary, cuda_device(context->device)), "opening the device"));
+    context->handle = primary;
+  }
+  unsigned long long id;
+  if (library_has(LIBRARY_CUDA, "cuCtxGetId") && cuCtxGetId(context->handle, &id) == CUDA_SUCCESS)
+    context->state = (void *)(uintptr_t)(id + 1); /* see cuda_context_is_gone */
   return KILN_OK;
+}
+
+kiln_status cuda_context_check(struct native_context *context) {
+  return cuda_context_is_gone(context) ? cuda_fail_to_enter(context, CUDA_ERROR_CONTEXT_IS_DESTROYED) : KILN_OK;
+}
+
+kiln_status cuda_context_sync(struct native_context *context) {
+  CUDA_ENTER(context);
+  return cuda_check(cuCtxSynchronize(), "waiting for queued work");
 }
 
 void cuda_context_close(struct native_context *context) {

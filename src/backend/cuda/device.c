@@ -6,6 +6,7 @@
 #include "backend/cuda/functions.h"
 #include "base/error.h"
 #include "clc/translate.h"
+#include "os/process.h"
 
 enum { OLDEST_DRIVER = 11040 };
 
@@ -55,6 +56,8 @@ static kiln_status read_limits(struct device *device) {
   }
   device->max_pitch = read_attribute(&reader, CU_DEVICE_ATTRIBUTE_MAX_PITCH);
   device->handles_are_addresses = true;
+  device->shares_host_memory = read_attribute(&reader, CU_DEVICE_ATTRIBUTE_INTEGRATED);
+  device->under_checker = process_variable("NV_SANITIZER_INJECTION_PORT_BASE"); /* compute-sanitizer sets it */
   device->reads_pageable = read_attribute(&reader, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES);
   return cuda_check(reader.result, "reading a device's attributes");
 }

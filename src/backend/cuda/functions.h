@@ -15,6 +15,8 @@ kiln_status cuda_compiler_version(kiln_version *out);
 kiln_status cuda_context_has_device(void *foreign_context, const struct device *device, bool *has);
 kiln_status cuda_context_open(struct native_context *context);
 void cuda_context_close(struct native_context *context);
+kiln_status cuda_context_check(struct native_context *context);
+kiln_status cuda_context_sync(struct native_context *context);
 kiln_status cuda_context_connect(struct native_context *a, struct native_context *b);
 kiln_status cuda_free_bytes(struct native_context *context, uint64_t *out);
 
@@ -36,6 +38,10 @@ kiln_status cuda_event_record(struct native_stream *stream, struct native_event 
 kiln_status cuda_event_query(struct native_event *event, bool *done);
 kiln_status cuda_event_sync(struct native_event *event);
 kiln_status cuda_event_elapsed(struct native_event *start, struct native_event *end, double *seconds);
+
+/* capture.c */
+kiln_status cuda_capture_query(struct native_stream *stream, uint64_t *id);
+kiln_status cuda_capture_watch(struct native_stream *stream, struct host_task *end);
 
 /* submit.c */
 kiln_status cuda_submit(struct native_stream *stream, const struct command *command);

@@ -138,11 +138,15 @@ static kiln_status build(struct native_graph *graph, struct walk *walk) {
   return cuda_check(cuGraphInstantiateWithFlags(&graph->executable, graph->source, 0), "building a graph");
 }
 
-void cuda_graph_close(struct native_context *context, void *handle) {
-  struct native_graph *graph = handle;
+static void destroy(struct native_context *context, const struct native_graph *graph) {
   CUDA_ENTER_TO_RELEASE(context);
   if (graph->executable) cuGraphExecDestroy(graph->executable);
   if (graph->source) cuGraphDestroy(graph->source);
+}
+
+void cuda_graph_close(struct native_context *context, void *handle) {
+  struct native_graph *graph = handle;
+  destroy(context, graph);
   free(graph->nodes.items);
   arena_free(&graph->operations);
   free(graph);

@@ -45,7 +45,7 @@ kiln_status cuda_stream_query(struct native_stream *stream, bool *done) {
 }
 
 kiln_status cuda_stream_wait(struct native_stream *stream, struct native_event *event) {
-  CUDA_ENTER(stream->context);
+  CUDA_ENTER_TO_QUEUE(stream->context);
   return cuda_check(cuStreamWaitEvent(stream->handle, event->handle, 0), "queueing a wait");
 }
 
@@ -75,7 +75,7 @@ void cuda_event_close(struct native_event *event) {
 }
 
 kiln_status cuda_event_record(struct native_stream *stream, struct native_event *event) {
-  CUDA_ENTER(stream->context);
+  CUDA_ENTER_TO_QUEUE(stream->context);
   return cuda_check(cuEventRecord(event->handle, stream->handle), "recording an event");
 }
 

@@ -1,7 +1,4 @@
 /* Queues commands on a stream. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "backend/cuda/functions.h"
 #include "backend/cuda/operation.h"
 #include "base/error.h"
@@ -50,6 +47,7 @@ COLD static kiln_status fail_launch(const struct launch *launch, CUresult result
 }
 
 HOT kiln_status submit_launch(const struct native_stream *stream, const struct launch *launch) {
+  CUDA_ENTER_TO_QUEUE(stream->context);
   CUresult result = queue_launch(stream, launch);
   return result == CUDA_SUCCESS ? KILN_OK : fail_launch(launch, result);
 }
@@ -68,44 +66,22 @@ static CUresult queue_copy(const CUDA_MEMCPY3D *copy, CUstream stream) {
   return cuMemcpyDtoDAsync(copy->dstDevice, copy->srcDevice, copy->WidthInBytes, stream);
 }
 
-/* The driver copies ordinary memory through a buffer of its own, so it is done with it when the call returns. But the
- * user may have pinned that memory, and some devices reach all of it directly. */
+/* The driver reads ordinary memory into a buffer of its own, so an upload is done with it when the call returns. But
+ * the user may have pinned that memory, and some devices reach all of it directly. A download only might be complete.
+ */
 static bool may_be_unfinished(struct native_context *context, const struct copy *copy) {
   if (!copy_is_pageable(copy)) return false;
-  const char *host = place_host(is_on_host(copy->to) ? copy->to : copy->from);
-  return context->device->reads_pageable || cuda_is_pinned(context, host);
-}
-
-/* The driver refuses host memory that is pinned only in part, so that passes through memory that isn't pinned at all.
- */
-static kiln_status copy_through_heap(const struct copy *copy, CUstream stream) {
-  enum { PIECE_BYTES = MIB };
-  char *piece = malloc(PIECE_BYTES);
-  if (!piece) return FAIL_NO_MEMORY();
-  bool upload = is_on_host(copy->from);
-  CUresult result = CUDA_SUCCESS;
-  for (uint64_t row = 0; row < copy->rows && result == CUDA_SUCCESS; row++) {
-    for (uint64_t done = 0; done < copy->row_bytes && result == CUDA_SUCCESS; done += PIECE_BYTES) {
-      struct place to = {copy->to.memory, copy->to.offset + row * copy->to_pitch + done};
-      struct place from = {copy->from.memory, copy->from.offset + row * copy->from_pitch + done};
-      size_t bytes = min_u64(PIECE_BYTES, copy->row_bytes - done);
-      result = upload ? cuMemcpyHtoDAsync(address_of(to), memcpy(piece, place_host(from), bytes), bytes, stream)
-                      : cuMemcpyDtoHAsync(piece, address_of(from), bytes, stream);
-      if (result == CUDA_SUCCESS) result = cuStreamSynchronize(stream);
-      if (result == CUDA_SUCCESS && !upload) memcpy(place_host(to), piece, bytes);
-    }
-  }
-  free(piece);
-  return cuda_check(result, "copying memory");
+  return is_on_host(copy->to) || context->device->reads_pageable || cuda_is_pinned(context, place_host(copy->from));
 }
 
 __attribute__((noinline)) static kiln_status submit_copy(const struct native_stream *stream,
                                                          const struct command *command) {
+  CUDA_ENTER(stream->context);
   struct memory_operation operation;
   memory_operation_at(command, 0, &operation);
   CUresult result = queue_copy(&operation.copy, stream->handle);
   if (result == CUDA_ERROR_INVALID_VALUE && copy_is_pageable(&command->copy))
-    return copy_through_heap(&command->copy, stream->handle);
+    return FAIL_NATIVE(KILN_ERROR_INVALID_ARGUMENT, (int)result, "the host memory is pinned only in part");
   KILN_TRY(cuda_check(result, "copying memory"));
   if (!may_be_unfinished(stream->context, &command->copy)) return KILN_OK;
   return cuda_check(cuStreamSynchronize(stream->handle), "waiting for a copy");
@@ -113,6 +89,7 @@ __attribute__((noinline)) static kiln_status submit_copy(const struct native_str
 
 __attribute__((noinline)) static kiln_status submit_fill(const struct native_stream *stream,
                                                          const struct command *command) {
+  CUDA_ENTER_TO_QUEUE(stream->context);
   struct memory_operation part;
   for (unsigned i = 0; memory_operation_at(command, i, &part); i++)
     KILN_TRY(cuda_check(part.sets ? queue_set(&part.set, stream->handle) : queue_copy(&part.copy, stream->handle),
@@ -121,7 +98,6 @@ __attribute__((noinline)) static kiln_status submit_fill(const struct native_str
 }
 
 kiln_status cuda_submit(struct native_stream *stream, const struct command *command) {
-  CUDA_ENTER(stream->context);
   switch (command->kind) {
   case COMMAND_LAUNCH: return submit_launch(stream, &command->launch);
   case COMMAND_COPY: return submit_copy(stream, command);

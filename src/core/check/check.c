@@ -5,6 +5,7 @@
 
 #include "core/check/guards.h"
 #include "core/check/leaks.h"
+#include "core/queue/timelines.h"
 #include "os/crash.h"
 #include "os/output.h"
 
@@ -18,7 +19,7 @@ kiln_status check_open(struct context *context) {
 }
 
 void check_close(struct context *context) {
-  if (context->check_timeline) timeline_recycle(context->check_timeline);
+  if (context->check_timeline) timeline_close(context->check_timeline);
 }
 
 void check_print(const char *line) {
@@ -30,7 +31,7 @@ void check_print(const char *line) {
 static kiln_status run_alone(struct timeline *timeline, const struct command *command,
                              kiln_status (*queue)(struct timeline *, const struct command *)) {
   const char *name = command->launch.kernel->signature->name;
-  bool in_this_process = timeline->context->device->shares_host_memory;
+  bool in_this_process = strcmp(timeline->context->device->record.kind, "cpu") == 0;
   char last_words[256];
   snprintf(last_words, sizeof last_words, PREFIX "the launch of %.160s faulted\n", name);
 

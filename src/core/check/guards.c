@@ -54,8 +54,7 @@ static kiln_status paint_band(const struct buffer *buffer, enum band band) {
 }
 
 kiln_status guards_set_up(struct buffer *buffer) {
-  struct context *context = buffer->object.context;
-  KILN_TRY(usage_await(context, &buffer->block->earlier));
+  KILN_TRY(block_prepare_for_any_stream(buffer->block));
   struct fill poison = {buffer_place(buffer, 0), buffer->bytes, 1, {POISON}};
   if (buffer->bytes) KILN_TRY(run(buffer, &(struct command){COMMAND_FILL, .fill = poison}));
   if (!buffer->start) return KILN_OK;

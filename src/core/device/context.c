@@ -8,7 +8,10 @@
 #include "core/check/leaks.h"
 #include "core/device/fault.h"
 #include "core/handle/desc.h"
+#include "core/memory/pins.h"
+#include "core/memory/reclaim.h"
 #include "core/queue/stream.h"
+#include "core/queue/timelines.h"
 #include "core/trace/spans.h"
 #include "core/trace/trace.h"
 #include "core/transfer/staging.h"
@@ -40,9 +43,11 @@ static void finalize(struct object *object) {
   struct attachment *algorithms = atomic_load(&context->algorithms);
   if (algorithms) algorithms->free(algorithms);
   check_close(context);
+  timelines_collect(context, REGARDLESS);
   spans_close(context);
   staging_free(context);
-  pool_close(context);
+  relay_close(context);
+  pool_release(context, 0, REGARDLESS);
   timelines_free(context);
   context->backend->context_close(&context->native);
   free(context->cache_folder);
@@ -55,7 +60,7 @@ static void close_unless_spared(uint64_t id, void *spared) {
 
 static kiln_status destroy_contents(struct context *context, uint64_t spared) {
   objects_visit(context, close_unless_spared, &spared);
-  return deferred_drain(context);
+  return reclaim_all(context);
 }
 
 /* The context's handle is closed. Calls in flight on other threads may still hold its objects, or add more. */
@@ -63,8 +68,12 @@ static void destroy_contents_for_good(struct context *context) {
   ERROR_QUIET();
   for (double pause = 0;; thread_back_off(&pause)) {
     (void)destroy_contents(context, 0);
-    if (object_references(&context->object) == 1 && !atomic_load(&context->deferred)) return;
+    if (object_references(&context->object) == 1) break;
   }
+  /* The last of those calls may have ended since the wait above. After one more, nothing can be in use. */
+  (void)context_sync(context);
+  pins_release_all(context, REGARDLESS);
+  while (atomic_load(&context->deferred)) deferred_collect(context, REGARDLESS);
 }
 
 kiln_status kiln_context_destroy(kiln_context handle) {
@@ -83,7 +92,7 @@ kiln_status kiln_context_reset(kiln_context handle) {
   KILN_TRY(hold_context(&call, handle, &context));
   KILN_TRY(context_sync(context));
   KILN_TRY(destroy_contents(context, context->stream.id));
-  return pool_trim(context, 0);
+  return reclaim_on_request(context, 0);
 }
 
 /* ---- Beginning ---- */
@@ -107,10 +116,12 @@ static kiln_status open_context(struct native_context native, const kiln_context
   context->backend = native.device->backend;
   context->native = native;
   context->wait = (kiln_wait)desc->wait;
-  context->pool.limit_bytes = desc->pool_limit_bytes;
   atomic_init(&context->clock, 1);
   mutex_init(&context->lock);
-  kiln_status status = context->backend->context_open(&context->native);
+  mutex_init(&context->captures_lock);
+  mutex_init(&context->relay.lock);
+  kiln_status status = pool_open(context, desc->pool_limit_bytes);
+  if (status == KILN_OK) status = context->backend->context_open(&context->native);
   if (status == KILN_OK) return object_publish(&context->object, OBJECT_CONTEXT, &out->id);
   free(context);
   return status;
@@ -133,6 +144,7 @@ kiln_status context_create(struct call *call, const kiln_context_desc *desc, con
       .foreign = foreign, .sleeps = ours.wait == KILN_WAIT_SLEEP, .handle = foreign ? foreign->handle : NULL};
   KILN_TRY(device_select(ours.device, foreign, &native.device));
   KILN_TRY(fault_repeat(native.device));
+  if (foreign) atomic_store(&native.device->shared, true);
 
   kiln_context handle = {0};
   struct context *context;
@@ -161,7 +173,7 @@ kiln_status kiln_context_sync(kiln_context handle) {
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
   KILN_TRY(context_sync(context));
-  deferred_collect(context);
+  reclaim_after_sync(context);
   return KILN_OK;
 }
 

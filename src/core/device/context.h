@@ -6,6 +6,7 @@
 #include "core/device/device.h"
 #include "core/handle/object.h"
 #include "core/memory/pool.h"
+#include "core/transfer/relay.h"
 #include "os/process.h"
 
 /* What a layer above the core keeps for each context. `free` runs after all the context's objects have ended. */
@@ -24,12 +25,18 @@ struct context {
 
   _Atomic uint64_t clock; /* see timeline.h */
   _Atomic(struct timeline *) timelines;
+  mutex lock; /* over the lists of unused timelines */
+  struct timeline *closed_timelines, **closed_timelines_end, *spare_timelines;
+  _Atomic size_t closed_timeline_count;
+
   _Atomic(struct deferred *) deferred;
-  mutex lock;
-  struct timeline *spare_timelines;
+  _Atomic size_t deferred_count, deferred_left; /* now, and after the last collection */
+  mutex captures_lock;
+  _Atomic(struct capture *) captures;
 
   struct pool pool;
   struct staging *staging; /* NULL if transfers go straight to the driver */
+  struct relay relay;
 
   _Atomic(struct attachment *) algorithms; /* NULL until the first is used */
 
@@ -47,6 +54,11 @@ struct call;
 /* What kiln_context_create does, on `foreign` unless that is NULL. */
 kiln_status context_create(struct call *call, const kiln_context_desc *desc, const struct foreign_context *foreign,
                            kiln_context *out);
+
+/* DEVICE_LOST if other code has destroyed the native context. Every call to the driver checks that by itself. */
+static inline kiln_status context_check(struct context *context) {
+  return context->backend->context_check ? context->backend->context_check(&context->native) : KILN_OK;
+}
 
 /* Waits for all its work. */
 kiln_status context_sync(struct context *context);

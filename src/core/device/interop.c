@@ -3,6 +3,10 @@
 #include "core/queue/event.h"
 #include "core/queue/submit.h"
 
+static void note_sharing(struct device *device) {
+  if (!atomic_load(&device->shared)) atomic_store(&device->shared, true);
+}
+
 kiln_status kiln_device_native(const kiln_device *record, void **out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct device *device;
@@ -15,6 +19,7 @@ kiln_status kiln_context_native(kiln_context handle, void **out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
+  note_sharing(context->device);
   *out = context->native.handle;
   return KILN_OK;
 }
@@ -23,6 +28,9 @@ kiln_status kiln_stream_native(kiln_stream handle, void **out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct timeline *timeline;
   KILN_TRY(hold_timeline(&call, handle, &timeline));
+  note_sharing(call.context->device);
+  atomic_store(&timeline->shared, true);
+  if (call.context->backend->stream_share) call.context->backend->stream_share(&timeline->native);
   *out = timeline->native.handle;
   return KILN_OK;
 }
@@ -37,6 +45,17 @@ kiln_status kiln_event_native(kiln_event handle, void **out) {
   return KILN_OK;
 }
 
+static kiln_status prepare_for_native_work(struct timeline *timeline, struct buffer *buffer) {
+  struct use whole = use_of_buffer(buffer, 0, buffer->bytes, true);
+  struct uses uses = {&whole, 1};
+  uint64_t capture;
+  KILN_TRY(timeline_capture(timeline, &capture));
+  if (capture) return capture_hold(timeline, capture, uses);
+  KILN_TRY(submit_begin(timeline, uses));
+  submit_end(timeline, uses);
+  return KILN_OK;
+}
+
 kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct timeline *timeline = NULL;
@@ -47,14 +66,8 @@ kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **ou
     KILN_TRY(context_require(call.context, KILN_FEATURE_HOST_BUFFER_ARGUMENTS,
                              "device access to host buffers; use kiln_buffer_host"));
 
-  /* Work from the block's earlier life may still be queued. */
-  if (timeline) {
-    struct use whole = use_of_buffer(buffer, 0, buffer->bytes, true);
-    KILN_TRY(submit_begin(timeline, (struct uses){&whole, 1}));
-    submit_end(timeline, (struct uses){&whole, 1});
-  } else {
-    KILN_TRY(usage_await(call.context, &buffer->block->earlier));
-  }
+  note_sharing(call.context->device);
+  KILN_TRY(timeline ? prepare_for_native_work(timeline, buffer) : block_prepare_for_any_stream(buffer->block));
   atomic_store(timeline ? &buffer->whole->used_natively : &buffer->whole->escaped, true);
   return buffer_native_handle(buffer, out);
 }
@@ -76,6 +89,7 @@ kiln_status kiln_stream_wrap(kiln_context handle, void *native, kiln_stream *out
   API_CALL_WITH_OUTPUT(call, out);
   struct context *context;
   KILN_TRY(hold_context(&call, handle, &context));
+  note_sharing(context->device);
   return stream_create(context, (struct native_stream){.foreign = true, .handle = native}, out);
 }
 
@@ -85,8 +99,11 @@ kiln_status kiln_buffer_wrap(kiln_context handle, void *native, const kiln_buffe
   KILN_TRY(hold_context(&call, handle, &context));
   kiln_buffer_desc ours;
   KILN_TRY(buffer_read_desc(&ours, desc));
-  if (!native) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the native buffer is NULL");
-  struct memory memory = {
-      .kind = (kiln_memory)ours.memory, .origin = MEMORY_FOREIGN, .bytes = ours.bytes, .handle = native};
+  if (!native && ours.bytes) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the native buffer is NULL");
+  note_sharing(context->device);
+  struct memory memory = {.kind = (kiln_memory)ours.memory,
+                          .origin = native ? MEMORY_FOREIGN : MEMORY_NONE,
+                          .bytes = ours.bytes,
+                          .handle = native};
   return buffer_adopt(context, memory, &ours, NULL, out);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/memory/reclaim.h"
 #include "core/queue/host_command.h"
 #include "core/queue/submit.h"
 
@@ -156,13 +157,8 @@ kiln_status graph_append(struct stream *recorder, const struct command *command)
   KILN_TRY(ARRAY_RESERVE(graph->commands, 1));
   KILN_TRY(ARRAY_RESERVE(graph->held, command->uses.count));
 
-  for (size_t i = 0; i < command->uses.count; i++) {
-    struct object *object = command->uses.items[i].object;
-    if (atomic_load_explicit(&object->recording, memory_order_relaxed) == id) continue;
-    atomic_store_explicit(&object->recording, id, memory_order_relaxed);
-    object_retain(object);
-    graph->held.items[graph->held.count++] = command->uses.items[i];
-  }
+  for (const struct use *use = command->uses.items; use < command->uses.items + command->uses.count; use++)
+    if (object_retain_once(use->object, id)) graph->held.items[graph->held.count++] = *use;
   struct command *kept = &graph->commands.items[graph->commands.count];
   *kept = *command;
   KILN_TRY(keep_parts(&graph->arguments, kept));
@@ -189,6 +185,20 @@ static kiln_status report_failure(const struct graph *graph, kiln_status status)
   return FAIL_NATIVE(status, graph->failure.native, "the graph's recording failed: %s", message);
 }
 
+static kiln_status update_native(struct graph *graph) {
+  /* The driver's graph holds addresses. The stream of the last run is the best guess at that of the next. */
+  for (size_t i = 0; i < graph->held.count; i++)
+    if (graph->held.items[i].block) block_settle(graph->held.items[i].block, graph->last_timeline);
+
+  struct context *context = graph->object.context;
+  const struct backend *backend = context->backend;
+  kiln_status status = backend->graph_update(&context->native, &graph->native, graph->commands.items, graph->commands.count);
+  if (status != KILN_ERROR_OUT_OF_MEMORY) return status;
+  close_native(graph);
+  reclaim_for_retry(context, status);
+  return backend->graph_update(&context->native, &graph->native, graph->commands.items, graph->commands.count);
+}
+
 kiln_status kiln_graph_finish(kiln_graph handle) {
   API_CALL(call);
   struct graph *graph;
@@ -202,8 +212,7 @@ kiln_status kiln_graph_finish(kiln_graph handle) {
   kiln_status status = graph->failure.status == KILN_OK ? KILN_OK : report_failure(graph, graph->failure.status);
   bool native = status == KILN_OK && backend->graph_update && graph->commands.count && !graph->has_host_command &&
                 !context_is_observed(call.context);
-  if (native)
-    status = backend->graph_update(&call.context->native, &graph->native, graph->commands.items, graph->commands.count);
+  if (native) status = update_native(graph);
   if (status != KILN_OK) keep_failure(graph);
   if (status != KILN_OK || !native) close_native(graph);
   release_all(&graph->held_before);
@@ -213,8 +222,19 @@ kiln_status kiln_graph_finish(kiln_graph handle) {
 /* ---- Running ---- */
 
 static kiln_status queue_run(struct graph *graph, struct timeline *timeline) {
-  if (graph->native) return timeline->context->backend->graph_launch(&timeline->native, graph->native);
+  struct context *context = timeline->context;
+  if (graph->native) {
+    kiln_status status = context->backend->graph_launch(&timeline->native, graph->native);
+    return reclaim_for_retry(context, status) ? context->backend->graph_launch(&timeline->native, graph->native) : status;
+  }
   for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(submit_queue(timeline, &graph->commands.items[i]));
+  return KILN_OK;
+}
+
+/* A driver's graph can't be launched into a capture, but its commands can. */
+static kiln_status capture_run(struct graph *graph, struct timeline *timeline, uint64_t capture) {
+  for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(capture_check(timeline, &graph->commands.items[i]));
+  for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(capture_submit(timeline, capture, &graph->commands.items[i]));
   return KILN_OK;
 }
 
@@ -228,6 +248,9 @@ kiln_status kiln_graph_launch(kiln_stream stream, kiln_graph handle) {
   if (graph->recorder)
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the graph is being recorded; call kiln_graph_finish first");
   if (graph->failure.status != KILN_OK) return report_failure(graph, KILN_ERROR_INVALID_ARGUMENT);
+  uint64_t capture;
+  KILN_TRY(timeline_capture(timeline, &capture));
+  if (capture) return capture_run(graph, timeline, capture);
 
   const struct backend *backend = call.context->backend;
   if (graph->last_timeline && graph->last_timeline != timeline)

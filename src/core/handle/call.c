@@ -18,7 +18,9 @@ kiln_status call_begin_slowly(struct call *call) {
 
 void call_end_slowly(struct call *call) {
   if (error_scope_failed(&call->errors)) {
-    if (call->context && kiln_error_status() == KILN_ERROR_DEVICE_LOST) fault_note(call->context);
+    /* A context that was destroyed under Kiln leaves its device usable. */
+    bool is_fault = call->context && kiln_error_status() == KILN_ERROR_DEVICE_LOST && !atomic_load(&call->context->native.lost);
+    if (is_fault) fault_note(call->context);
     if (call->recorder) graph_spoil(call->recorder);
   }
   if (call->began != 0) {

@@ -73,7 +73,8 @@ HOT kiln_status call_hold(struct call *call, uint64_t id, enum object_kind kind,
   call->held[call->held_count++] = object;
   if (call->context) return call->context == object->context ? KILN_OK : call_refuse_context(call, kind);
   call->context = object->context;
-  return call->cleans_up ? KILN_OK : fault_repeat(call->context->device);
+  if (call->cleans_up) return KILN_OK;
+  return atomic_load(&call->context->native.lost) ? context_check(call->context) : fault_repeat(call->context->device);
 }
 
 /* Defines `hold_NAME(call, handle, &object)` for a struct that starts with a struct object. */

@@ -22,8 +22,8 @@ struct object {
   uint64_t id;
   struct slot *slot;
   struct context *context;                 /* to which it holds a reference */
-  void (*finalize)(struct object *object); /* frees it; must not fail, wait for the device or set the last error */
-  _Atomic uint64_t recording;              /* the last one that took a reference, so that a graph takes few */
+  void (*finalize)(struct object *object); /* frees it; must not fail or set the last error */
+  _Atomic uint64_t recording;              /* see object_retain_once */
   _Atomic bool internal;                   /* Kiln made it for itself, so it is no leak */
 };
 
@@ -42,6 +42,14 @@ HOT struct object *object_acquire(uint64_t id, enum object_kind kind) {
 }
 
 HOT void object_retain(struct object *object) { atomic_fetch_add(&object->slot->state, 1); }
+
+/* For a recording or a capture, which needs one reference however often it uses the object. False if it has one. */
+static inline bool object_retain_once(struct object *object, uint64_t recording) {
+  if (atomic_load_explicit(&object->recording, memory_order_relaxed) == recording) return false;
+  atomic_store_explicit(&object->recording, recording, memory_order_relaxed);
+  object_retain(object);
+  return true;
+}
 
 void object_end(struct object *object);
 HOT void object_release(struct object *object) {

@@ -7,7 +7,10 @@
 
 #include "core/check/guards.h"
 #include "core/handle/desc.h"
+#include "core/memory/pins.h"
+#include "core/memory/reclaim.h"
 #include "core/memory/type.h"
+#include "core/queue/capture.h"
 
 struct buffer_name buffer_name(const struct buffer *buffer) {
   struct buffer_name name = {"the buffer"};
@@ -29,6 +32,7 @@ static void close_part(struct context *context, struct memory *part) {
 kiln_status buffer_native_handle(struct buffer *buffer, void **out) {
   struct context *context = buffer->object.context;
   const struct memory *memory = &buffer->block->memory;
+  atomic_store(&buffer->block->exposed, true);
   struct memory *part = atomic_load(&buffer->part);
   if (!part && (buffer->start || buffer->whole != buffer)) {
     struct memory *made = malloc(sizeof *made);
@@ -54,32 +58,30 @@ void buffer_free(struct buffer *buffer) {
   free(buffer);
 }
 
-static void release_block(struct context *context, struct deferred *deferred) {
-  struct block *block = CONTAINER_OF(deferred, struct block, deferred);
-  context->backend->memory_close(&context->native, &block->memory);
-  if (block->owner) object_release(block->owner);
-  free(block);
+static void close_deferred(struct context *context, struct deferred *deferred) {
+  (void)context;
+  block_close(CONTAINER_OF(deferred, struct block, deferred));
 }
 
 static void finalize(struct object *object) {
   struct buffer *buffer = (struct buffer *)object;
   struct context *context = object->context;
   struct block *block = buffer->block;
-  bool escaped = atomic_load(&buffer->escaped), pooled = block->memory.origin == MEMORY_ALLOCATED;
+  bool escaped = atomic_load(&buffer->escaped);
   if (escaped) atomic_store(&block->usage.everywhere, atomic_load(&context->clock));
   if (escaped || atomic_load(&buffer->used_natively)) usage_extend(context, &block->usage);
   buffer_free(buffer);
-  if (pooled && !escaped) {
-    pool_give_back(context, block);
-    return;
-  }
 
-  if (pooled) pool_disown(context, block);
-  block->deferred = (struct deferred){.usage = &block->usage, .release = release_block};
-  /* If the work is over the user may free this memory next, and the driver must not go on thinking it pinned. */
-  if (block->memory.origin == MEMORY_PINNED && usage_poll(context, &block->usage))
-    release_block(context, &block->deferred);
-  else defer_release(context, &block->deferred);
+  if (block->memory.origin == MEMORY_ALLOCATED) {
+    pool_give_back(block, !escaped);
+  } else if (block->memory.origin == MEMORY_PINNED && context->backend->is_pinned) {
+    pins_release(block);
+  } else if (block->owner || block->memory.state) {
+    block->deferred = (struct deferred){.usage = &block->usage, .release = close_deferred};
+    defer_release(context, &block->deferred);
+  } else {
+    block_close(block); /* the memory is the user's, and closing it undoes nothing that queued work needs */
+  }
 }
 
 struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc) {
@@ -95,7 +97,7 @@ struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc)
   return buffer;
 }
 
-static kiln_status create_pooled(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out) {
+kiln_status buffer_create(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out) {
   struct buffer *buffer = buffer_new(context, desc);
   if (!buffer) return FAIL_NO_MEMORY();
   if (context->check_timeline) buffer->start = guard_bytes(context, desc->bytes);
@@ -113,17 +115,18 @@ static kiln_status create_pooled(struct context *context, const kiln_buffer_desc
 
 kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
                          struct object *owner, kiln_buffer *out) {
-  deferred_collect(context); /* the same memory may be among them, still pinned */
+  bool is_pinning = memory.origin == MEMORY_PINNED;
+  if (is_pinning) captures_collect(context); /* one may still hold a destroyed buffer of this memory */
+  reclaim_before_adopting(context);
+  pins_make_way(is_pinning ? memory.host : memory.handle, memory.bytes);
   struct buffer *buffer = buffer_new(context, desc);
-  struct block *block = calloc(1, sizeof *block);
-  kiln_status status = buffer && block ? context->backend->memory_open(&context->native, &memory) : FAIL_NO_MEMORY();
+  struct block *block;
+  kiln_status status = buffer ? block_open(context, memory, &block) : FAIL_NO_MEMORY();
   if (status != KILN_OK) {
     free(buffer);
-    free(block);
     return status;
   }
   if (owner) object_retain(owner);
-  block->memory = memory;
   block->owner = owner;
   block->buffer = buffer;
   buffer->block = block;
@@ -146,7 +149,7 @@ kiln_status kiln_buffer_create(kiln_context handle, const kiln_buffer_desc *desc
   KILN_TRY(buffer_read_desc(&ours, desc));
   if (ours.memory == KILN_MEMORY_MANAGED)
     KILN_TRY(context_require(context, KILN_FEATURE_MANAGED_MEMORY, "managed memory"));
-  return create_pooled(context, &ours, out);
+  return buffer_create(context, &ours, out);
 }
 
 kiln_status kiln_buffer_create_array(kiln_context handle, kiln_type type, size_t element_bytes, uint64_t count,
@@ -157,7 +160,7 @@ kiln_status kiln_buffer_create_array(kiln_context handle, kiln_type type, size_t
   KILN_TRY(type_check(type));
   kiln_buffer_desc desc = {.type = type};
   KILN_TRY(array_bytes(count, element_bytes, &desc.bytes));
-  return create_pooled(context, &desc, out);
+  return buffer_create(context, &desc, out);
 }
 
 kiln_status kiln_buffer_pin(kiln_context handle, void *memory, const kiln_buffer_desc *desc, kiln_buffer *out) {
@@ -169,7 +172,7 @@ kiln_status kiln_buffer_pin(kiln_context handle, void *memory, const kiln_buffer
   KILN_TRY(check_host_range(memory, 0, ours.bytes));
   if (!ours.bytes) {
     ours.memory = KILN_MEMORY_HOST; /* no driver pins nothing */
-    return create_pooled(context, &ours, out);
+    return buffer_create(context, &ours, out);
   }
   struct memory pinned = {.kind = KILN_MEMORY_HOST, .origin = MEMORY_PINNED, .bytes = ours.bytes, .host = memory};
   return buffer_adopt(context, pinned, &ours, NULL, out);
@@ -196,6 +199,7 @@ kiln_status kiln_buffer_host(kiln_buffer handle, void **pointer) {
     return FAIL(KILN_ERROR_INVALID_ARGUMENT,
                 "%s is device memory, which has no host address; download it, or create it with KILN_MEMORY_HOST",
                 buffer_name(buffer).text);
+  KILN_TRY(context_check(call.context));
   *pointer = place_host(buffer_place(buffer, 0));
   return KILN_OK;
 }

@@ -49,8 +49,11 @@ struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc)
 /* Frees what buffer_new made, and leaves the block alone. */
 void buffer_free(struct buffer *buffer);
 
-/* Its pointer or its cl_mem, or whatever else the back end calls it. */
+/* The block must be settled. */
 kiln_status buffer_native_handle(struct buffer *buffer, void **out);
+
+/* Makes a buffer of the pool's memory. `desc` has been read and checked. */
+kiln_status buffer_create(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out);
 
 /* Makes a buffer of memory from outside the pool: PINNED or FOREIGN. It holds a reference to `owner`, which may be
  * NULL, for as long as queued work uses it. `desc` has been read and checked. */

@@ -1,16 +1,26 @@
 #include "core/memory/pool.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "core/handle/call.h"
-#include "core/handle/desc.h"
+#include "core/device/context.h"
+#include "core/memory/reclaim.h"
+#include "core/trace/trace.h"
 
 enum {
   SMALLEST_BLOCK = 256,
-  CAREFUL_TAKES = 1024, /* after a reuse made one stream wait for another */
-  BUSY_BLOCKS_KEPT = 4, /* in a bin, before a careful take settles for one of them */
+  EXCHANGE_SEARCH = 64, /* blocks of a bin, so that an exchange stays cheap however many are busy */
 };
+
+kiln_status pool_open(struct context *context, uint64_t limit_bytes) {
+  const char *setting = process_variable("KILN_POOL");
+  bool off = setting && equal_in_any_case(setting, "off");
+  if (setting && !off && !equal_in_any_case(setting, "on"))
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "KILN_POOL is \"%s\"; set it to \"on\" or \"off\", or leave it unset",
+                setting);
+  context->pool.is_off = setting ? off : context->device->under_checker;
+  context->pool.limit_bytes = limit_bytes;
+  return KILN_OK;
+}
 
 /* Each power of two has eight bins. */
 static struct bin *bin_for(struct pool *pool, kiln_memory kind, uint64_t bytes, uint64_t *rounded) {
@@ -20,6 +30,14 @@ static struct bin *bin_for(struct pool *pool, kiln_memory kind, uint64_t bytes, 
   *rounded = (last_byte | (min_u64((uint64_t)1 << step_bits, 2 * MIB) - 1)) + 1;
   uint64_t index = 8 * (uint64_t)(step_bits - 4) + (last_byte >> step_bits & 7);
   return &pool->bins[kind][min_u64(index, POOL_BINS - 1)];
+}
+
+static struct bin *bin_of(struct pool *pool, const struct block *block) {
+  return bin_for(pool, block->memory.kind, block->memory.bytes, &(uint64_t){0});
+}
+
+static uint64_t bytes_on_device(const struct memory *memory) {
+  return memory->kind == KILN_MEMORY_HOST ? 0 : memory->bytes;
 }
 
 /* The trace may block on its file, so this is never called under the lock. */
@@ -37,28 +55,41 @@ static void trace_size(struct context *context) {
 
 /* ---- Under the pool's lock ---- */
 
-static void count_used(struct context *context, uint64_t bytes) {
-  struct pool *pool = &context->pool;
+static void count_used(struct pool *pool, uint64_t bytes) {
   pool->used_bytes += bytes;
   pool->peak_used_bytes = max_u64(pool->peak_used_bytes, pool->used_bytes);
 }
 
+/* How much the limit leaves beside `taken_bytes`. */
+static uint64_t room_beside(const struct pool *pool, uint64_t taken_bytes) {
+  return pool->limit_bytes ? pool->limit_bytes - min_u64(pool->limit_bytes, taken_bytes) : UINT64_MAX;
+}
+
 static void shelve(struct pool *pool, struct block *block, bool as_newest) {
-  uint64_t rounded;
-  struct bin *bin = bin_for(pool, block->memory.kind, block->memory.bytes, &rounded);
+  struct bin *bin = bin_of(pool, block);
   block->older = as_newest ? bin->newest : NULL;
   block->newer = as_newest ? NULL : bin->oldest;
   *(block->older ? &block->older->newer : &bin->oldest) = block;
   *(block->newer ? &block->newer->older : &bin->newest) = block;
-  bin->count++;
   pool->idle_bytes += block->memory.bytes;
 }
 
-static void unshelve(struct pool *pool, struct bin *bin, struct block *block) {
+static struct block *unshelve(struct pool *pool, struct bin *bin, struct block *block) {
   *(block->older ? &block->older->newer : &bin->oldest) = block->newer;
   *(block->newer ? &block->newer->older : &bin->newest) = block->older;
-  bin->count--;
   pool->idle_bytes -= block->memory.bytes;
+  return block;
+}
+
+static void discard(struct pool *pool, struct block *block) {
+  block->older = pool->discarded;
+  pool->discarded = block;
+}
+
+/* What the limit has no room for is discarded, so taking an idle block can never pass the limit. */
+static void put_away(struct pool *pool, struct block *block, bool as_newest) {
+  if (block->memory.bytes <= room_beside(pool, pool->used_bytes + pool->idle_bytes)) shelve(pool, block, as_newest);
+  else discard(pool, block);
 }
 
 /* ---- Reuse ---- */
@@ -69,173 +100,174 @@ static struct block *take_newest(struct context *context, struct bin *bin, uint6
   SPIN_SCOPE(&pool->lock);
   struct block *block = bin->newest;
   while (block && block->memory.bytes < bytes) block = block->older;
-  if (!block) return NULL;
-
-  uint32_t careful = atomic_load_explicit(&pool->careful_takes, memory_order_relaxed);
-  if (careful) atomic_store_explicit(&pool->careful_takes, careful - 1, memory_order_relaxed);
-  bool may_be_busy = block->memory.kind == KILN_MEMORY_DEVICE && !careful;
-  if (!may_be_busy && !usage_passed(context, &block->earlier)) return NULL;
-  unshelve(pool, bin, block);
-  count_used(context, block->memory.bytes);
-  return block;
+  if (!block || block->memory.bytes > room_beside(pool, pool->used_bytes)) return NULL;
+  if (block->memory.kind != KILN_MEMORY_DEVICE && !usage_precedes(context, &block->earlier, NULL)) return NULL;
+  count_used(pool, block->memory.bytes);
+  return unshelve(pool, bin, block);
 }
 
-/* The oldest is the likeliest to have finished. */
-static struct block *take_oldest(struct context *context, struct bin *bin, uint64_t bytes) {
+/* The oldest is the likeliest to have finished. It comes back counted neither as used nor as idle. */
+static struct block *take_oldest_if_finished(struct context *context, struct bin *bin, uint64_t bytes) {
   struct pool *pool = &context->pool;
   struct block *block;
-  bool enough_kept;
   {
     SPIN_SCOPE(&pool->lock);
     for (block = bin->oldest; block && block->memory.bytes < bytes;) block = block->newer;
     if (!block) return NULL;
-    enough_kept = bin->count >= BUSY_BLOCKS_KEPT;
     unshelve(pool, bin, block);
   }
-
-  bool usable = usage_poll(context, &block->earlier) || (enough_kept && block->memory.kind == KILN_MEMORY_DEVICE);
+  if (usage_poll(context, &block->earlier)) return block;
   SPIN_SCOPE(&pool->lock);
-  if (usable) count_used(context, block->memory.bytes);
-  else shelve(pool, block, false);
-  return usable ? block : NULL;
+  put_away(pool, block, false);
+  return NULL;
 }
 
-void pool_give_back(struct context *context, struct block *block) {
-  /* Each use waited for `earlier`, so from now on the uses stand for both. */
-  if (usage_any(&block->usage)) usage_replace(&block->earlier, &block->usage);
+static struct block *take_finished(struct context *context, struct bin *bin, uint64_t bytes) {
   struct pool *pool = &context->pool;
+  struct block *block = take_oldest_if_finished(context, bin, bytes);
+  if (!block) return NULL;
+  SPIN_SCOPE(&pool->lock);
+  if (block->memory.bytes > room_beside(pool, pool->used_bytes)) {
+    discard(pool, block);
+    return NULL;
+  }
+  count_used(pool, block->memory.bytes);
+  return block;
+}
+
+void pool_give_back(struct block *block, bool reusable) {
+  struct context *context = block->context;
+  struct pool *pool = &context->pool;
+  /* Each use came after `earlier`, so from now on the uses stand for both. */
+  if (usage_any(&block->usage)) usage_move(&block->earlier, &block->usage);
+  atomic_store_explicit(&block->exposed, false, memory_order_relaxed);
+  if (block->memory.kind == KILN_MEMORY_DEVICE && usage_any(&block->earlier))
+    atomic_store_explicit(&block->state, BLOCK_UNSETTLED, memory_order_relaxed);
   {
     SPIN_SCOPE(&pool->lock);
     pool->used_bytes -= block->memory.bytes;
-    shelve(pool, block, true);
+    if (reusable && !pool->is_off) put_away(pool, block, true);
+    else discard(pool, block);
   }
   trace_size(context);
-}
-
-kiln_status block_follow_earlier(struct block *block, struct timeline *timeline) {
-  if (!usage_any(&block->earlier) || usage_includes(&block->usage, timeline)) return KILN_OK;
-  bool had_to_wait;
-  KILN_TRY(usage_follow(timeline, &block->earlier, &had_to_wait));
-  if (had_to_wait) atomic_store(&timeline->context->pool.careful_takes, CAREFUL_TAKES);
-  return KILN_OK;
 }
 
 /* ---- Giving memory back to the driver ---- */
 
-static uint64_t bytes_on_device(const struct memory *memory) {
-  return memory->kind == KILN_MEMORY_HOST ? 0 : memory->bytes;
+/* With no limit, enough may stay idle for a program's working set, twice over for changing sizes. */
+struct pool_surplus pool_surplus(struct context *context) {
+  struct pool *pool = &context->pool;
+  SPIN_SCOPE(&pool->lock);
+  uint64_t working_set = max_u64(256 * MIB, 2 * pool->peak_used_bytes);
+  uint64_t allowed = pool->limit_bytes ? room_beside(pool, pool->used_bytes)
+                                       : min_u64(working_set, context->device->record.memory_bytes / 2);
+  return (struct pool_surplus){pool->discarded, pool->idle_bytes, allowed};
 }
 
-void pool_disown(struct context *context, struct block *block) {
-  struct pool *pool = &context->pool;
-  atomic_fetch_sub(&pool->device_bytes, bytes_on_device(&block->memory));
-  {
-    SPIN_SCOPE(&pool->lock);
-    pool->used_bytes -= block->memory.bytes;
-  }
-  trace_size(context);
+static struct block *take_discarded(struct pool *pool) {
+  SPIN_SCOPE(&pool->lock);
+  struct block *block = pool->discarded;
+  if (block) pool->discarded = block->older;
+  return block;
 }
 
 /* The largest go first, which takes the fewest calls. */
-static struct block *take_surplus(struct pool *pool, uint64_t keep_bytes) {
+static struct block *take_largest(struct pool *pool, uint64_t keep_bytes) {
   SPIN_SCOPE(&pool->lock);
   for (size_t index = POOL_BINS; pool->idle_bytes > keep_bytes && index-- > 0;) {
     for (size_t kind = 0; kind < MEMORY_KINDS; kind++) {
-      struct block *block = pool->bins[kind][index].oldest;
-      if (!block) continue;
-      unshelve(pool, &pool->bins[kind][index], block);
-      return block;
+      struct bin *bin = &pool->bins[kind][index];
+      if (bin->oldest) return unshelve(pool, bin, bin->oldest);
     }
   }
   return NULL;
 }
 
-static void release(struct context *context, struct block *block) {
-  atomic_fetch_sub(&context->pool.device_bytes, bytes_on_device(&block->memory));
-  context->backend->memory_close(&context->native, &block->memory);
-  free(block);
-  trace_size(context);
-}
-
-kiln_status pool_trim(struct context *context, uint64_t keep_bytes) {
-  struct pool *pool = &context->pool;
-  for (struct block *block; (block = take_surplus(pool, keep_bytes));) {
-    kiln_status status = usage_await(context, &block->earlier);
-    if (status != KILN_OK) {
-      SPIN_SCOPE(&pool->lock);
-      shelve(pool, block, false);
-      return status;
-    }
-    release(context, block);
+/* Closes the block, or else adds it to the list of the busy. */
+static void close_if_over(struct block *block, enum patience patience, struct block **busy) {
+  if (usage_is_over(block->context, &block->earlier, patience)) {
+    atomic_fetch_sub(&block->context->pool.device_bytes, bytes_on_device(&block->memory));
+    block_close(block);
+  } else {
+    block->older = *busy;
+    *busy = block;
   }
-  return KILN_OK;
 }
 
-void pool_close(struct context *context) {
-  for (struct block *block; (block = take_surplus(&context->pool, 0));) release(context, block);
+void pool_release(struct context *context, uint64_t keep_bytes, enum patience patience) {
+  struct pool *pool = &context->pool;
+  struct block *busy_discarded = NULL, *busy_idle = NULL, *block, *next;
+  while ((block = take_discarded(pool))) close_if_over(block, patience, &busy_discarded);
+  while ((block = take_largest(pool, keep_bytes))) close_if_over(block, patience, &busy_idle);
+  {
+    SPIN_SCOPE(&pool->lock);
+    for (block = busy_discarded; block; block = next) {
+      next = block->older;
+      discard(pool, block);
+    }
+    for (block = busy_idle; block; block = next) {
+      next = block->older;
+      put_away(pool, block, false);
+    }
+  }
+  trace_size(context);
 }
 
 /* ---- New memory ---- */
 
-/* How much may stay idle. With no limit that is enough for a program's working set, twice over for changing sizes. */
-static uint64_t idle_allowance(struct context *context) {
+static kiln_status ask_driver(struct context *context, struct memory memory, struct block **out) {
+  KILN_TRY(block_open(context, memory, out));
   struct pool *pool = &context->pool;
+  atomic_fetch_add(&pool->device_bytes, bytes_on_device(&memory));
   SPIN_SCOPE(&pool->lock);
-  if (pool->limit_bytes) return pool->limit_bytes - min_u64(pool->limit_bytes, pool->used_bytes);
-  return min_u64(max_u64(256 * MIB, 2 * pool->peak_used_bytes), context->device->record.memory_bytes / 2);
-}
-
-/* Counts the block as used from now on, so that threads can't pass the limit together. It may cut the rounding. */
-static kiln_status reserve(struct pool *pool, uint64_t bytes, uint64_t *block_bytes) {
-  SPIN_SCOPE(&pool->lock);
-  uint64_t room = pool->limit_bytes ? pool->limit_bytes - min_u64(pool->limit_bytes, pool->used_bytes) : UINT64_MAX;
-  if (max_u64(bytes, 1) > room)
-    return FAIL(KILN_ERROR_OUT_OF_MEMORY,
-                "%" PRIu64 " bytes don't fit the pool's limit of %" PRIu64 " bytes, of which %" PRIu64 " are in use",
-                bytes, pool->limit_bytes, pool->used_bytes);
-  *block_bytes = min_u64(*block_bytes, room);
-  pool->used_bytes += *block_bytes;
+  pool->driver_allocations++;
   return KILN_OK;
 }
 
-static kiln_status open_memory(struct context *context, struct memory *memory) {
-  KILN_TRY(pool_trim(context, idle_allowance(context)));
-  kiln_status status = context->backend->memory_open(&context->native, memory);
-  if (status != KILN_ERROR_OUT_OF_MEMORY) return status;
-
-  error_discard();
-  if (atomic_load(&context->deferred)) KILN_TRY(context_sync(context));
-  deferred_collect(context);
-  KILN_TRY(pool_trim(context, 0));
-  return context->backend->memory_open(&context->native, memory);
+/* Counts the block as used from now on, so that threads can't pass the limit together. It may cut the rounding. */
+static bool reserve(struct pool *pool, uint64_t bytes, uint64_t *block_bytes, bool *is_limited) {
+  SPIN_SCOPE(&pool->lock);
+  uint64_t room = room_beside(pool, pool->used_bytes);
+  if (max_u64(bytes, 1) > room) return false;
+  *block_bytes = min_u64(*block_bytes, room);
+  *is_limited = pool->limit_bytes;
+  pool->used_bytes += *block_bytes;
+  return true;
 }
 
-static kiln_status allocate(struct context *context, kiln_memory kind, uint64_t bytes, uint64_t rounded,
-                            struct block **out) {
+static kiln_status fail_for_room(struct context *context, uint64_t bytes, bool by_limit) {
   struct pool *pool = &context->pool;
   const kiln_device *device = &context->device->record;
-  deferred_collect(context);
-  struct memory memory = {.kind = kind, .bytes = min_u64(rounded, device->max_buffer_bytes)};
-  KILN_TRY(reserve(pool, bytes, &memory.bytes));
-  struct block *block = calloc(1, sizeof *block);
-  kiln_status status = block ? open_memory(context, &memory) : FAIL_NO_MEMORY();
-
-  SPIN_SCOPE(&pool->lock);
-  pool->used_bytes -= memory.bytes;
-  if (status == KILN_OK) {
-    count_used(context, memory.bytes);
-    pool->driver_allocations++;
-    atomic_fetch_add(&pool->device_bytes, bytes_on_device(&memory));
-    block->memory = memory;
-    *out = block;
-    return KILN_OK;
+  uint64_t used_bytes, limit_bytes;
+  {
+    SPIN_SCOPE(&pool->lock);
+    used_bytes = pool->used_bytes;
+    limit_bytes = pool->limit_bytes;
   }
-  free(block);
-  if (!block || status != KILN_ERROR_OUT_OF_MEMORY) return status;
-  return FAIL_NATIVE(status, kiln_error_native(),
+  if (by_limit)
+    return FAIL(KILN_ERROR_OUT_OF_MEMORY,
+                "%" PRIu64 " bytes don't fit the pool's limit of %" PRIu64 " bytes, of which %" PRIu64 " are in use",
+                bytes, limit_bytes, used_bytes);
+  return FAIL_NATIVE(KILN_ERROR_OUT_OF_MEMORY, kiln_error_native(),
                      "no room for %" PRIu64 " bytes; %s has %" PRIu64 ", and this context's buffers take %" PRIu64
                      " (%s)",
-                     bytes, device->id, device->memory_bytes, pool->used_bytes, error_reason());
+                     bytes, device->id, device->memory_bytes, used_bytes, error_reason());
+}
+
+static kiln_status allocate(struct context *context, struct memory memory, uint64_t bytes, struct block **out) {
+  struct pool *pool = &context->pool;
+  bool is_limited;
+  reclaim_before_allocating(context);
+  if (!reserve(pool, bytes, &memory.bytes, &is_limited)) return fail_for_room(context, bytes, true);
+  if (is_limited) pool_release(context, pool_surplus(context).allowed_idle_bytes, AFTER_WAITING);
+  kiln_status status = ask_driver(context, memory, out);
+  if (reclaim_for_retry(context, status)) status = ask_driver(context, memory, out);
+  {
+    SPIN_SCOPE(&pool->lock);
+    pool->used_bytes -= memory.bytes;
+    if (status == KILN_OK) count_used(pool, memory.bytes);
+  }
+  return status == KILN_ERROR_OUT_OF_MEMORY ? fail_for_room(context, bytes, false) : status;
 }
 
 kiln_status pool_take(struct context *context, kiln_memory kind, uint64_t bytes, struct block **out) {
@@ -247,44 +279,64 @@ kiln_status pool_take(struct context *context, kiln_memory kind, uint64_t bytes,
   uint64_t rounded;
   struct bin *bin = bin_for(&context->pool, kind, bytes, &rounded);
   *out = take_newest(context, bin, bytes);
-  if (!*out) *out = take_oldest(context, bin, bytes);
-  if (!*out) KILN_TRY(allocate(context, kind, bytes, rounded, out));
+  if (!*out) *out = take_finished(context, bin, bytes);
+  if (!*out) {
+    uint64_t block_bytes = context->pool.is_off ? max_u64(bytes, 1) : min_u64(rounded, device->max_buffer_bytes);
+    KILN_TRY(allocate(context, (struct memory){.kind = kind, .bytes = block_bytes}, bytes, out));
+  }
   trace_size(context);
   return KILN_OK;
 }
 
-/* ---- The public calls ---- */
+/* ---- Exchanging ---- */
 
-kiln_status kiln_pool_describe(kiln_context handle, kiln_pool_info *info) {
-  API_CALL(call);
-  struct context *context;
-  KILN_TRY(hold_context(&call, handle, &context));
-  struct pool *pool = &context->pool;
+static struct block *take_suited(struct context *context, struct bin *bin, uint64_t bytes, struct timeline *timeline) {
+  SPIN_SCOPE(&context->pool.lock);
+  struct block *block = bin->newest;
+  for (int searched = 0; block && searched < EXCHANGE_SEARCH; searched++, block = block->older)
+    if (block->memory.bytes >= bytes && usage_precedes(context, &block->earlier, timeline))
+      return unshelve(&context->pool, bin, block);
+  return NULL;
+}
+
+/* A buffer that several streams share would get new memory each time round, for as long as the host runs ahead. Past
+ * the allowance those streams wait for each other instead. Streams that shared nothing wait only for lack of memory. */
+static bool may_grow(struct block *block, struct timeline *timeline) {
+  struct pool *pool = &block->context->pool;
+  struct pool_surplus surplus = pool_surplus(block->context);
+  bool was_shared = timeline && usage_stamp(&block->earlier, timeline);
+  if (was_shared && surplus.idle_bytes >= surplus.allowed_idle_bytes) return false;
   SPIN_SCOPE(&pool->lock);
-  kiln_pool_info facts = {.used_bytes = pool->used_bytes,
-                          .idle_bytes = pool->idle_bytes,
-                          .peak_used_bytes = pool->peak_used_bytes,
-                          .limit_bytes = pool->limit_bytes,
-                          .driver_allocations = pool->driver_allocations};
-  return INFO_WRITE(info, &facts);
+  return block->memory.bytes <= room_beside(pool, pool->used_bytes + pool->idle_bytes);
 }
 
-kiln_status kiln_pool_set_limit(kiln_context handle, uint64_t bytes) {
-  API_CALL(call);
-  struct context *context;
-  KILN_TRY(hold_context(&call, handle, &context));
-  {
-    SPIN_SCOPE(&context->pool.lock);
-    context->pool.limit_bytes = bytes;
+void pool_exchange(struct block *block, struct timeline *timeline) {
+  ERROR_QUIET();
+  struct context *context = block->context;
+  struct pool *pool = &context->pool;
+  struct bin *bin = bin_of(pool, block);
+  struct block *other = take_suited(context, bin, block->memory.bytes, timeline);
+  if (!other) {
+    usage_poll(context, &block->earlier);
+    if (usage_precedes(context, &block->earlier, timeline)) return;
+    other = take_oldest_if_finished(context, bin, block->memory.bytes);
   }
-  return bytes ? pool_trim(context, idle_allowance(context)) : KILN_OK;
-}
+  struct memory fresh = {.kind = block->memory.kind, .bytes = block->memory.bytes};
+  if (!other && (!may_grow(block, timeline) || ask_driver(context, fresh, &other) != KILN_OK)) return;
 
-kiln_status kiln_pool_trim(kiln_context handle, uint64_t keep_bytes) {
-  API_CALL(call);
-  struct context *context;
-  KILN_TRY(hold_context(&call, handle, &context));
-  KILN_TRY(pool_trim(context, keep_bytes));
-  deferred_collect(context);
-  return KILN_OK;
+  /* Commands point at the block, and other threads may be reading its kind, so only what differs changes places. */
+  struct memory busy = block->memory;
+  block->memory.handle = other->memory.handle;
+  block->memory.state = other->memory.state;
+  block->memory.bytes = other->memory.bytes;
+  other->memory = busy;
+  usage_swap(&block->earlier, &other->earlier);
+  atomic_store(&other->state, BLOCK_UNSETTLED);
+  {
+    SPIN_SCOPE(&pool->lock);
+    pool->used_bytes -= busy.bytes;
+    count_used(pool, block->memory.bytes);
+    put_away(pool, other, true);
+  }
+  trace_size(context);
 }

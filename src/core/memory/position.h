@@ -10,9 +10,9 @@ struct position {
   uint64_t at;
 };
 
-struct position block_position(const struct context *context, const struct block *block, uint64_t offset);
+struct position block_position(const struct block *block, uint64_t offset);
 static inline struct position buffer_position(const struct buffer *buffer, uint64_t offset) {
-  return block_position(buffer->object.context, buffer->block, buffer->start + offset);
+  return block_position(buffer->block, buffer->start + offset);
 }
 
 static inline bool ranges_overlap(struct position a, uint64_t a_bytes, struct position b, uint64_t b_bytes) {

@@ -4,6 +4,7 @@
 
 #include "core/handle/desc.h"
 #include "core/memory/buffer.h"
+#include "core/memory/reclaim.h"
 #include "core/module/build.h"
 #include "core/module/names.h"
 
@@ -27,9 +28,8 @@ static kiln_status list_kernels(struct module *module) {
   return KILN_OK;
 }
 
-static kiln_status create(struct context *context, const kiln_module_desc *const *inputs, size_t count, bool link,
+static kiln_status try_to_create(struct context *context, const kiln_module_desc *const *inputs, size_t count, bool link,
                           kiln_module *out) {
-  deferred_collect(context); /* or a program that only makes and destroys modules would never unload one */
   struct module *module = malloc(sizeof *module);
   if (!module) return FAIL_NO_MEMORY();
   *module = (struct module){.object = {.context = context, .finalize = finalize},
@@ -41,6 +41,13 @@ static kiln_status create(struct context *context, const kiln_module_desc *const
   if (status == KILN_OK) return object_publish(&module->object, OBJECT_MODULE, &out->id);
   unload(context, &module->deferred);
   return status;
+}
+
+static kiln_status create(struct context *context, const kiln_module_desc *const *inputs, size_t count, bool link,
+                          kiln_module *out) {
+  reclaim_before_loading(context); /* or a program that only makes and destroys modules would never unload one */
+  kiln_status status = try_to_create(context, inputs, count, link, out);
+  return reclaim_for_retry(context, status) ? try_to_create(context, inputs, count, link, out) : status;
 }
 
 kiln_status kiln_module_create(kiln_context handle, const kiln_module_desc *desc, kiln_module *out) {
@@ -96,7 +103,10 @@ kiln_status kiln_module_global(kiln_module handle, const char *name, kiln_buffer
   KILN_TRY(context_require(context, KILN_FEATURE_MODULE_GLOBALS, "a module's global as a buffer"));
 
   struct memory memory = {.kind = KILN_MEMORY_DEVICE, .origin = MEMORY_FOREIGN};
-  kiln_status status = context->backend->modules->global(&module->native, names_global_symbol(module, name), &memory);
+  const struct module_functions *modules = context->backend->modules;
+  const char *symbol = names_global_symbol(module, name);
+  kiln_status status = modules->global(&module->native, symbol, &memory);
+  if (reclaim_for_retry(context, status)) status = modules->global(&module->native, symbol, &memory);
   if (status != KILN_OK) return status == KILN_ERROR_NOT_FOUND ? names_fail_global(module, name) : status;
   return buffer_adopt(context, memory, KILN_BUFFER_DESC(.bytes = memory.bytes, .label = name), &module->object, out);
 }

@@ -1,21 +1,28 @@
-/* Releasing a resource once no queued work uses it. */
+/* Resources that nothing refers to any more but queued work, such as a destroyed module. memory/reclaim.h decides
+ * when they are released. */
 #ifndef KILN_CORE_QUEUE_DEFERRED_H
 #define KILN_CORE_QUEUE_DEFERRED_H
 
 #include "core/queue/usage.h"
 
-/* A resource that nothing refers to any more but queued work. */
 struct deferred {
   struct deferred *next;
-  struct usage *usage;
+  struct usage *usage; /* cleared before `release` runs */
   void (*release)(struct context *context, struct deferred *deferred);
 };
 
-/* Makes no call to the driver: releasing may wait for the whole device, so it is left to deferred_collect. */
+/* Makes no call to the driver. */
 void defer_release(struct context *context, struct deferred *deferred);
-/* Releases those whose work has finished. Calls that wait anyway do this. */
-void deferred_collect(struct context *context);
-/* Waits for all of the context's work, and releases every deferred even if that fails. */
-kiln_status deferred_drain(struct context *context);
+
+enum patience {
+  IF_FINISHED,   /* what queued work still uses is left */
+  AFTER_WAITING, /* for that work */
+  REGARDLESS,    /* the work has finished, or never will */
+};
+
+/* Whether a resource with that usage may go now. */
+bool usage_is_over(struct context *context, struct usage *usage, enum patience patience);
+
+void deferred_collect(struct context *context, enum patience patience);
 
 #endif

@@ -12,6 +12,7 @@ struct event {
   struct mark {
     struct timeline *timeline; /* NULL until recorded */
     uint64_t stamp;
+    bool captured; /* it was recorded in a capture, and stands for no real work */
   } mark;
 };
 

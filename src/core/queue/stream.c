@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "core/handle/desc.h"
+#include "core/memory/reclaim.h"
+#include "core/queue/timelines.h"
 
 kiln_status stream_refuse_recorder(const struct stream *stream) {
   if (stream->timeline) return KILN_OK;
@@ -17,27 +19,18 @@ kiln_status hold_timeline(struct call *call, kiln_stream handle, struct timeline
   return stream_refuse_recorder(stream);
 }
 
-static void release(struct context *context, struct deferred *deferred) {
-  (void)context;
-  struct stream *stream = CONTAINER_OF(deferred, struct stream, deferred);
-  timeline_recycle(stream->timeline);
-  free(stream);
-}
-
 static void finalize(struct object *object) {
-  struct stream *stream = (struct stream *)object;
-  usage_add(&stream->last_work, stream->timeline, timeline_close(stream->timeline));
-  stream->deferred = (struct deferred){.usage = &stream->last_work, .release = release};
-  defer_release(object->context, &stream->deferred);
+  timeline_close(((struct stream *)object)->timeline);
+  free(object);
 }
 
 kiln_status stream_create(struct context *context, struct native_stream request, kiln_stream *out) {
-  deferred_collect(context);
   struct stream *stream = calloc(1, sizeof *stream);
   if (!stream) return FAIL_NO_MEMORY();
   stream->object.context = context;
   stream->object.finalize = finalize;
   kiln_status status = timeline_open(context, request, &stream->timeline);
+  if (reclaim_for_retry(context, status)) status = timeline_open(context, request, &stream->timeline);
   if (status == KILN_OK) return object_publish(&stream->object, OBJECT_STREAM, &out->id);
   free(stream);
   return status;
@@ -77,16 +70,7 @@ kiln_status kiln_stream_sync(kiln_stream handle) {
   struct timeline *timeline;
   KILN_TRY(hold_timeline(&call, handle, &timeline));
   KILN_TRY(timeline_sync(timeline));
-  deferred_collect(call.context);
-  return KILN_OK;
-}
-
-static kiln_status query(struct timeline *timeline, bool *done) {
-  const struct backend *backend = timeline->context->backend;
-  if (!backend->stream_query) return timeline_poll(timeline, atomic_load(&timeline->queued), done);
-  uint64_t covered = timeline_tick(timeline);
-  KILN_TRY(backend->stream_query(&timeline->native, done));
-  if (*done) timeline_note_passed(timeline, covered);
+  reclaim_after_wait(call.context);
   return KILN_OK;
 }
 
@@ -95,7 +79,9 @@ kiln_status kiln_stream_query(kiln_stream handle, int *done) {
   struct timeline *timeline;
   KILN_TRY(hold_timeline(&call, handle, &timeline));
   bool finished;
-  KILN_TRY(query(timeline, &finished));
+  KILN_TRY(timeline_refuse_capture(timeline, "asking about its work"));
+  KILN_TRY(timeline_query(timeline, &finished));
+  if (finished) reclaim_after_wait(call.context);
   *done = finished;
   return KILN_OK;
 }
@@ -117,6 +103,7 @@ kiln_status kiln_stream_add_callback(kiln_stream handle, kiln_callback *callback
   struct timeline *timeline;
   KILN_TRY(hold_timeline(&call, handle, &timeline));
   if (!callback) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`callback` is NULL");
+  KILN_TRY(timeline_refuse_capture(timeline, "a callback"));
   struct callback_task *task = malloc(sizeof *task);
   if (!task) return FAIL_NO_MEMORY();
   *task = (struct callback_task){{run_callback}, callback, user};

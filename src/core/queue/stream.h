@@ -8,8 +8,6 @@ struct stream {
   struct object object;
   struct timeline *timeline; /* NULL for a recorder */
   struct graph *graph;       /* to which a recorder holds a reference */
-  struct usage last_work;
-  struct deferred deferred;
 };
 
 /* `request` holds the core's fields of the native stream. */

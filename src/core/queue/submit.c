@@ -1,26 +1,30 @@
 #include "core/queue/submit.h"
 
 #include "core/check/check.h"
+#include "core/memory/reclaim.h"
 #include "core/queue/host_command.h"
 #include "core/trace/spans.h"
-#include "core/transfer/staging.h"
+#include "core/transfer/pageable.h"
 
-__attribute__((noinline)) static kiln_status queue_copy(struct timeline *timeline, const struct command *command) {
-  if (is_host_command(command)) return host_copy_queue(timeline, &command->copy);
-  bool staged = false;
-  if (copy_is_pageable(&command->copy)) KILN_TRY(staging_copy(timeline, &command->copy, &staged));
-  return staged ? KILN_OK : timeline->context->backend->submit(&timeline->native, command);
+HOT kiln_status queue_on_device(struct timeline *timeline, const struct command *command) {
+  struct context *context = timeline->context;
+  kiln_status status = context->backend->submit(&timeline->native, command);
+  /* A driver finds the room for a kernel's private variables only at its launch. */
+  return reclaim_for_retry(context, status) ? context->backend->submit(&timeline->native, command) : status;
 }
 
 kiln_status submit_queue_unobserved(struct timeline *timeline, const struct command *command) {
   switch (command->kind) {
   case COMMAND_LAUNCH: break;
-  case COMMAND_COPY: return queue_copy(timeline, command);
+  case COMMAND_COPY:
+    if (copy_is_pageable(&command->copy)) return pageable_copy(timeline, &command->copy);
+    if (is_host_command(command)) return host_copy_queue(timeline, &command->copy);
+    break;
   case COMMAND_FILL:
     if (is_host_command(command)) return host_fill_queue(timeline, &command->fill);
     break;
   }
-  return timeline->context->backend->submit(&timeline->native, command);
+  return queue_on_device(timeline, command);
 }
 
 COLD static kiln_status queue_traced(struct timeline *timeline, const struct command *command) {

@@ -3,6 +3,7 @@
 #define KILN_CORE_QUEUE_SUBMIT_H
 
 #include "core/graph/graph.h"
+#include "core/queue/capture.h"
 #include "core/queue/stream.h"
 #include "core/queue/use.h"
 
@@ -24,10 +25,13 @@ HOT void submit_end(struct timeline *timeline, struct uses uses) {
   }
 }
 
-/* Queues one command, or records it if the stream is a recorder. */
+/* Queues one command, or records it if the stream is a recorder or is being captured. */
 HOT kiln_status submit_command(struct stream *stream, const struct command *command) {
   struct timeline *timeline = stream->timeline;
   if (!timeline) return graph_append(stream, command);
+  uint64_t capture;
+  KILN_TRY(timeline_capture(timeline, &capture));
+  if (capture) return capture_submit(timeline, capture, command);
   KILN_TRY(submit_begin(timeline, command->uses));
   kiln_status status = submit_queue(timeline, command);
   submit_end(timeline, command->uses);

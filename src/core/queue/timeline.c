@@ -1,114 +1,100 @@
 #include "core/queue/timeline.h"
 
-#include <stdlib.h>
-
 #include "core/device/context.h"
-#include "core/trace/spans.h"
-
-static void keep_spare(struct timeline *timeline) {
-  struct context *context = timeline->context;
-  LOCK_SCOPE(&context->lock);
-  timeline->next_spare = context->spare_timelines;
-  context->spare_timelines = timeline;
-}
-
-static kiln_status take_spare_or_new(struct context *context, struct timeline **out) {
-  LOCK_SCOPE(&context->lock);
-  struct timeline *timeline = *out = context->spare_timelines;
-  if (timeline) {
-    context->spare_timelines = timeline->next_spare;
-    return KILN_OK;
-  }
-
-  timeline = calloc(1, sizeof *timeline);
-  if (!timeline) return FAIL_NO_MEMORY();
-  timeline->context = context;
-  timeline->clock = &context->clock;
-  timeline->fence.context = &context->native;
-  kiln_status status = context->backend->event_open(&timeline->fence);
-  if (status != KILN_OK) {
-    free(timeline);
-    return status;
-  }
-  mutex_init(&timeline->lock);
-  timeline->older = atomic_load(&context->timelines);
-  atomic_store(&context->timelines, *out = timeline);
-  return KILN_OK;
-}
-
-kiln_status timeline_open(struct context *context, struct native_stream request, struct timeline **out) {
-  struct timeline *timeline;
-  KILN_TRY(take_spare_or_new(context, &timeline));
-  timeline->native = request;
-  timeline->native.context = &context->native;
-  kiln_status status = context->backend->stream_open(&timeline->native);
-  if (status != KILN_OK) {
-    keep_spare(timeline);
-    return status;
-  }
-  LOCK_SCOPE(&timeline->lock);
-  timeline->takes_work = true;
-  *out = timeline;
-  return KILN_OK;
-}
 
 uint64_t timeline_tick(struct timeline *timeline) { return atomic_fetch_add(timeline->clock, 1); }
 
-/* Makes the fence cover `stamp`. The caller holds the lock. */
-static kiln_status extend_fence(struct timeline *timeline, uint64_t stamp) {
-  if (timeline->fenced >= stamp) return KILN_OK;
-  uint64_t covered = timeline_tick(timeline);
-  if (timeline->takes_work) KILN_TRY(timeline->context->backend->event_record(&timeline->native, &timeline->fence));
-  timeline->fenced = covered;
+kiln_status timeline_ask_capture(struct timeline *timeline, uint64_t *id) {
+  const struct backend *backend = timeline->context->backend;
+  return backend->capture_query ? backend->capture_query(&timeline->native, id) : KILN_OK;
+}
+
+static kiln_status fail_captured(const char *what) {
+  return FAIL(KILN_ERROR_UNSUPPORTED, "the stream is being captured, and %s can't be part of a capture; end it first",
+              what);
+}
+
+kiln_status timeline_refuse_capture(struct timeline *timeline, const char *what) {
+  uint64_t capture;
+  KILN_TRY(timeline_capture(timeline, &capture));
+  return capture ? fail_captured(what) : KILN_OK;
+}
+
+/* ---- Fences ---- */
+
+/* An event that is recorded during a capture stands for no work, and asking about it spoils the capture. So none is
+ * recorded then, and one is thrown away if another thread began a capture meanwhile. The caller holds the lock. */
+static kiln_status record_fence(struct timeline *timeline) {
+  uint64_t capture, covered = timeline_tick(timeline);
+  KILN_TRY(timeline_capture(timeline, &capture));
+  if (capture) return KILN_OK;
+  KILN_TRY(timeline->context->backend->event_record(&timeline->native, &timeline->fence));
+  timeline->fenced = 0;
+  KILN_TRY(timeline_capture(timeline, &capture));
+  if (!capture) timeline->fenced = covered;
   return KILN_OK;
 }
 
-/* Once this returns, the fence stands for at least the work up to `*covered`, whoever records it again. */
+/* From now on the fence stands for at least the work up to `*covered`, whoever records it again. That is short of
+ * `stamp` only because of a capture. */
 static kiln_status fence(struct timeline *timeline, uint64_t stamp, uint64_t *covered) {
   LOCK_SCOPE(&timeline->lock);
-  KILN_TRY(extend_fence(timeline, stamp));
+  if (timeline->fenced < stamp) {
+    if (timeline->state == TIMELINE_OPEN) KILN_TRY(record_fence(timeline));
+    else if (timeline->state == TIMELINE_CLOSED) timeline->fenced = timeline_tick(timeline);
+  }
   *covered = timeline->fenced;
   return KILN_OK;
 }
 
-uint64_t timeline_close(struct timeline *timeline) {
+void timeline_seal(struct timeline *timeline) {
   ERROR_QUIET();
   mutex_lock(&timeline->lock);
-  uint64_t last = timeline_stamp(timeline);
-  timeline->takes_work = extend_fence(timeline, last) != KILN_OK;
-  bool fenced = !timeline->takes_work;
-  mutex_unlock(&timeline->lock);
-  if (fenced) return last;
-
-  (void)timeline->context->backend->stream_sync(&timeline->native); /* nothing else could tell when its work ends */
-  LOCK_SCOPE(&timeline->lock);
-  timeline->takes_work = false;
-  return last;
-}
-
-void timeline_recycle(struct timeline *timeline) {
-  timeline->context->backend->stream_close(&timeline->native);
-  timeline_note_passed(timeline, timeline_tick(timeline));
-  atomic_store(&timeline->launch_count, 0);
-  spans_end_track(timeline);
-  keep_spare(timeline);
-}
-
-void timelines_free(struct context *context) {
-  for (struct timeline *timeline = atomic_load(&context->timelines), *older; timeline; timeline = older) {
-    older = timeline->older;
-    context->backend->event_close(&timeline->fence);
-    free(timeline);
+  if (record_fence(timeline) != KILN_OK) {
+    mutex_unlock(&timeline->lock);
+    uint64_t covered = timeline_tick(timeline);
+    (void)timeline->context->backend->stream_sync(&timeline->native); /* nothing else could tell when its work ends */
+    timeline_note_passed(timeline, covered);
+    mutex_lock(&timeline->lock);
   }
+  uint64_t last = atomic_load(&timeline->queued);
+  timeline->state = timeline->fenced >= last || timeline_passed(timeline, last) ? TIMELINE_CLOSED : TIMELINE_UNFENCED;
+  mutex_unlock(&timeline->lock);
 }
+
+void timeline_unseal(struct timeline *timeline) {
+  LOCK_SCOPE(&timeline->lock);
+  if (timeline->state == TIMELINE_CLOSED) timeline->fenced = timeline_tick(timeline);
+  timeline->state = TIMELINE_OPEN;
+}
+
+/* ---- Asking and waiting ---- */
 
 kiln_status timeline_poll(struct timeline *timeline, uint64_t stamp, bool *passed) {
   *passed = timeline_passed(timeline, stamp);
   if (*passed) return KILN_OK;
   uint64_t covered;
   KILN_TRY(fence(timeline, stamp, &covered));
+  if (covered < stamp) return KILN_OK;
   KILN_TRY(timeline->context->backend->event_query(&timeline->fence, passed));
   if (*passed) timeline_note_passed(timeline, covered);
+  return KILN_OK;
+}
+
+/* The stream's owner may have destroyed it by now, so only a wait for the whole device is sure to cover its work. */
+static kiln_status await_unfenced(struct timeline *timeline) {
+  struct context *context = timeline->context;
+  uint64_t covered = timeline_tick(timeline);
+  {
+    LOCK_SCOPE(&timeline->lock);
+    if (timeline->state == TIMELINE_OPEN)
+      return FAIL(KILN_ERROR_UNSUPPORTED, "this would wait for a stream that is being captured; end the capture first");
+  }
+  KILN_TRY(context->backend->context_sync(&context->native));
+  timeline_note_passed(timeline, covered);
+  LOCK_SCOPE(&timeline->lock);
+  if (timeline->state == TIMELINE_UNFENCED && timeline_passed(timeline, atomic_load(&timeline->queued)))
+    timeline->state = TIMELINE_CLOSED;
   return KILN_OK;
 }
 
@@ -116,27 +102,54 @@ kiln_status timeline_await(struct timeline *timeline, uint64_t stamp) {
   if (timeline_passed(timeline, stamp)) return KILN_OK;
   uint64_t covered;
   KILN_TRY(fence(timeline, stamp, &covered));
+  if (covered < stamp) return await_unfenced(timeline);
   KILN_TRY(event_await(timeline->context, &timeline->fence));
   timeline_note_passed(timeline, covered);
   return KILN_OK;
 }
 
 kiln_status timeline_follow(struct timeline *follower, struct timeline *leader, uint64_t stamp) {
-  if (follower == leader || timeline_passed(leader, stamp)) return KILN_OK;
+  if (timeline_precedes(leader, stamp, follower)) return KILN_OK;
   uint64_t covered;
   KILN_TRY(fence(leader, stamp, &covered));
+  if (covered < stamp) return await_unfenced(leader);
   KILN_TRY(follower->context->backend->stream_wait(&follower->native, &leader->fence));
   timeline_stamp(follower);
+  if (leader->context == follower->context) usage_add(&follower->followed, leader, covered);
   return KILN_OK;
 }
 
 kiln_status timeline_sync(struct timeline *timeline) {
   struct context *context = timeline->context;
+  KILN_TRY(timeline_refuse_capture(timeline, "waiting for it"));
   if (context->wait != KILN_WAIT_DEFAULT) return timeline_await(timeline, timeline_stamp(timeline));
   uint64_t covered = timeline_tick(timeline);
   KILN_TRY(context->backend->stream_sync(&timeline->native));
   timeline_note_passed(timeline, covered);
   return KILN_OK;
+}
+
+/* Sets `*asked` unless the stream is closed. The lock keeps it from being closed meanwhile. */
+static kiln_status ask_stream(struct timeline *timeline, bool *asked, bool *done) {
+  LOCK_SCOPE(&timeline->lock);
+  *asked = timeline->state == TIMELINE_OPEN;
+  if (!*asked) return KILN_OK;
+  uint64_t capture, covered = timeline_tick(timeline);
+  KILN_TRY(timeline_capture(timeline, &capture));
+  *done = false;
+  if (!capture) KILN_TRY(timeline->context->backend->stream_query(&timeline->native, done));
+  if (*done) timeline_note_passed(timeline, covered);
+  return KILN_OK;
+}
+
+kiln_status timeline_query(struct timeline *timeline, bool *done) {
+  const struct backend *backend = timeline->context->backend;
+  bool asked = false;
+  if (backend->stream_query && !backend->stream_query_is_slow) KILN_TRY(ask_stream(timeline, &asked, done));
+  if (asked) return KILN_OK;
+  KILN_TRY(timeline_poll(timeline, atomic_load(&timeline->queued), done));
+  bool may_hold_more = *done && backend->stream_query && atomic_load(&timeline->shared);
+  return may_hold_more ? ask_stream(timeline, &asked, done) : KILN_OK;
 }
 
 /* The drivers' own settings for this are shared with the rest of the process, or missing, so Kiln polls instead. */

@@ -2,7 +2,8 @@
  *
  * Each context has a clock, which ticks whenever a stream is fenced or synced. Work is stamped with the clock's reading
  * after it was queued, so a fence made at tick T covers all of its stream's work with a stamp up to T. Fences are made
- * only when someone asks.
+ * only when someone asks, so one may cover later work too. It can show that work has finished, but waiting for it may
+ * mean waiting for more than was asked.
  *
  * A timeline lasts as long as its context, and may serve a new stream once the old one's work has finished. Pointers to
  * one therefore never dangle, and need no counting. */
@@ -10,6 +11,7 @@
 #define KILN_CORE_QUEUE_TIMELINE_H
 
 #include "backend/backend.h"
+#include "core/queue/usage.h"
 
 enum { RECENT_LAUNCHES = 4 };
 
@@ -17,16 +19,22 @@ struct timeline {
   struct context *context;
   _Atomic uint64_t *clock;     /* the context's */
   struct timeline *older;      /* the context's list, which only grows */
-  struct timeline *next_spare; /* under the context's lock */
+  struct timeline *next_unused; /* among the closed or the spare, under the context's lock */
   struct native_stream native;
+  _Atomic bool shared; /* others know the native stream, so they may queue work on it or capture it */
 
   _Atomic uint64_t queued;   /* the stamp of its latest work */
   _Atomic uint64_t finished; /* all work stamped up to this has finished */
+  struct usage followed; /* work of other streams that this one has been made to wait for */
 
   mutex lock;
   struct native_event fence;
   uint64_t fenced; /* what `fence` covers */
-  bool takes_work;
+  enum timeline_state {
+    TIMELINE_CLOSED,   /* the native stream is left alone, and the fence covers all its work */
+    TIMELINE_OPEN,
+    TIMELINE_UNFENCED, /* closed during a capture, with earlier work that no fence could cover any more */
+  } state;
 
   /* Kernel handles, for the message after a fault. Threads may race on them, which only blurs that message. */
   _Atomic uint64_t recent_launches[RECENT_LAUNCHES];
@@ -34,14 +42,6 @@ struct timeline {
 
   struct track *track; /* see trace/spans.h */
 };
-
-/* `request` holds the core's fields of the native stream. */
-kiln_status timeline_open(struct context *context, struct native_stream request, struct timeline **out);
-/* From now on the native stream is left alone. Returns the stamp of its last work. */
-uint64_t timeline_close(struct timeline *timeline);
-/* Once that work has finished: closes the native stream, and keeps the timeline for another. */
-void timeline_recycle(struct timeline *timeline);
-void timelines_free(struct context *context);
 
 /* Call after queueing work. Returns the work's stamp. */
 HOT uint64_t timeline_stamp(struct timeline *timeline) {
@@ -66,6 +66,27 @@ static inline void timeline_note_passed(struct timeline *timeline, uint64_t stam
   atomic_raise(&timeline->finished, stamp);
 }
 
+/* Whether that work has finished, or comes before whatever `follower` is given from now on. `follower` may be NULL. */
+static inline bool timeline_precedes(struct timeline *timeline, uint64_t stamp, struct timeline *follower) {
+  return timeline == follower || timeline_passed(timeline, stamp) ||
+         (follower && usage_stamp(&follower->followed, timeline) >= stamp);
+}
+
+/* The capture that the stream is in, or 0. */
+kiln_status timeline_ask_capture(struct timeline *timeline, uint64_t *id);
+HOT kiln_status timeline_capture(struct timeline *timeline, uint64_t *id) {
+  *id = 0;
+  return atomic_load_explicit(&timeline->shared, memory_order_relaxed) ? timeline_ask_capture(timeline, id) : KILN_OK;
+}
+
+/* UNSUPPORTED if the stream is being captured. `what` can't be captured, such as "a callback". */
+kiln_status timeline_refuse_capture(struct timeline *timeline, const char *what);
+
+/* Fences all its work, and leaves the native stream alone from now on. */
+void timeline_seal(struct timeline *timeline);
+/* Takes work again. Any earlier work has finished, or is on the same native stream. */
+void timeline_unseal(struct timeline *timeline);
+
 /* Like timeline_passed, but asks the driver. */
 kiln_status timeline_poll(struct timeline *timeline, uint64_t stamp, bool *passed);
 /* The calling thread waits. */
@@ -74,6 +95,9 @@ kiln_status timeline_await(struct timeline *timeline, uint64_t stamp);
 kiln_status timeline_follow(struct timeline *follower, struct timeline *leader, uint64_t stamp);
 /* Waits for all its work, that queued through the native handle too. The caller holds the stream. */
 kiln_status timeline_sync(struct timeline *timeline);
+
+/* Whether all its work has finished, that queued through the native handle too. Never, while it is being captured. */
+kiln_status timeline_query(struct timeline *timeline, bool *done);
 
 /* Waits for an event in the way that the context asks for. */
 kiln_status event_await(struct context *context, struct native_event *event);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/memory/position.h"
+#include "core/memory/reclaim.h"
 
 /* Checks the side, and adds what the copy does to it to `uses`. */
 static kiln_status take_side(const struct stream *stream, struct side *side, bool writes, struct shape shape,
@@ -43,7 +44,7 @@ static kiln_status submit(struct stream *stream, const struct command *command) 
   KILN_TRY(submit_command(stream, command));
   if (!download) return KILN_OK;
   timeline_note_passed(timeline, earlier_work);
-  deferred_collect(timeline->context);
+  reclaim_after_wait(timeline->context);
   return KILN_OK;
 }
 
@@ -58,6 +59,8 @@ kiln_status copy_region(struct stream *stream, struct side to, struct side from,
   KILN_TRY(take_side(stream, &to, true, shape, &uses));
   KILN_TRY(take_side(stream, &from, false, shape, &uses));
   if (shape_is_empty(shape)) return KILN_OK;
+  bool is_pageable = !to.buffer || !from.buffer;
+  if (is_pageable) KILN_TRY(timeline_refuse_capture(stream->timeline, "an upload or download of ordinary memory"));
   region_simplify(&shape, &to.layout, &from.layout);
   if (to.buffer && from.buffer) KILN_TRY(refuse_overlap(&to, &from, shape));
   bool within_one = to.buffer && from.buffer && share_native_buffer(to.buffer, from.buffer);
@@ -71,8 +74,11 @@ kiln_status copy_region(struct stream *stream, struct side to, struct side from,
                             .copy = {.row_bytes = shape.row_bytes,
                                      .rows = row_by_row ? 1 : shape.rows,
                                      .to_pitch = to.layout.row_pitch,
-                                     .from_pitch = from.layout.row_pitch}};
-  for (uint64_t slice = 0; slice < shape.slices; slice++) {
+                                     .from_pitch = from.layout.row_pitch,
+                                     .slices = is_pageable && !row_by_row ? shape.slices : 1,
+                                     .to_slice_pitch = to.layout.slice_pitch,
+                                     .from_slice_pitch = from.layout.slice_pitch}};
+  for (uint64_t slice = 0; slice < shape.slices; slice += command.copy.slices) {
     for (uint64_t row = 0; row < shape.rows; row += command.copy.rows) {
       command.copy.to = place_of(&to, &pageable, slice, row);
       command.copy.from = place_of(&from, &pageable, slice, row);

@@ -20,6 +20,7 @@ static kiln_status hold_side(struct call *call, kiln_stream stream_handle, kiln_
   call->context = NULL;
   KILN_TRY(hold_stream(call, stream_handle, stream));
   KILN_TRY(stream_refuse_recorder(*stream));
+  KILN_TRY(timeline_refuse_capture((*stream)->timeline, "a copy between streams"));
   KILN_TRY(hold_buffer(call, buffer, &side->buffer));
   return buffer_check_range(side->buffer, side->layout.offset, bytes);
 }

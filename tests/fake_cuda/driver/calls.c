@@ -64,6 +64,11 @@ void *object_find(enum kind kind, const void *handle) {
   return object && object->handle == handle && object->kind == kind && object_alive(object) ? object : NULL;
 }
 
+void objects_destroy_owned(const struct object *owner) {
+  for (size_t i = 0; i < object_count; i++)
+    if (objects[i]->owner == owner && objects[i]->kind != DESTROYED) object_destroy(objects[i]);
+}
+
 void object_destroy(struct object *object) {
   object->kind = DESTROYED;
   live_objects--;
@@ -107,7 +112,7 @@ static CUresult check_needs(enum needs needs) {
   REQUIRE(needs < NEEDS_INIT || initialised, NOT_INITIALIZED);
   if (needs < NEEDS_CONTEXT) return CUDA_SUCCESS;
   REQUIRE(current_context(), INVALID_CONTEXT);
-  REQUIRE(object_alive(&current_context()->object), CONTEXT_IS_DESTROYED);
+  REQUIRE(object_alive(&current_context()->object) && current_context()->id, CONTEXT_IS_DESTROYED);
   return CUDA_SUCCESS;
 }
 
@@ -120,6 +125,7 @@ struct call call_begin(const char *function, enum needs needs) {
   count_call(running);
 
   struct call call = {check_needs(needs), needs >= NEEDS_HEALTH ? fault : CUDA_SUCCESS, true};
+  if (!call.broken) call.broken = capture_check_call(running);
   if (injection.countdown && is_named(running, injection.symbol) && --injection.countdown == 0) {
     injection.fired = running;
     call.injected = injection.code;
@@ -190,6 +196,11 @@ static uint64_t count_pinned_bytes(void) {
   return pinned_bytes;
 }
 
+static uint64_t count_registered_copies(void) {
+  LOCKED();
+  return registered_copies;
+}
+
 static uint64_t count_calls(const char *symbol) {
   LOCKED();
   uint64_t calls = 0;
@@ -212,6 +223,7 @@ KILN_EXPORT_ const struct fake_cuda fake_cuda_controls = {.fail_call = arm_failu
                                                           .fault = set_fault,
                                                           .live_objects = count_live_objects,
                                                           .pinned_bytes = count_pinned_bytes,
+                                                          .registered_copies = count_registered_copies,
                                                           .calls = count_calls,
                                                           .refusals = count_refusals,
                                                           .launch = get_launch};

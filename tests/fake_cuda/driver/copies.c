@@ -4,6 +4,8 @@
 /* The driver takes an upload of ordinary memory up to this size at once, and returns before it lands. */
 enum { BUFFERED_UPLOAD_BYTES = 64 << 10 };
 
+uint64_t registered_copies;
+
 struct side {
   CUmemorytype type;
   CUdeviceptr address;
@@ -29,6 +31,7 @@ static CUresult locate(struct side side, size_t row_bytes, size_t rows, char **o
   REQUIRE(side.type != CU_MEMORYTYPE_HOST || side.address < FIRST_DEVICE_ADDRESS, INVALID_VALUE);
   REQUIRE(row_bytes <= room && (rows == 1 || rows - 1 <= (room - row_bytes) / side.pitch), INVALID_VALUE);
   *out = found->storage + offset;
+  registered_copies += found->origin == REGISTERED;
   return CUDA_SUCCESS;
 }
 
@@ -50,6 +53,7 @@ static CUresult submit_copy(struct side to, struct side from, size_t row_bytes, 
   struct copy copy;
   TRY(stream_find(handle, &stream));
   TRY(plan_copy(to, from, row_bytes, rows, &copy));
+  if (copy.to_pageable || copy.from_pageable) TRY(capture_forbids(stream->capture));
   if (copy.from_pageable && !copy.to_host && rows == 1 && row_bytes <= BUFFERED_UPLOAD_BYTES) {
     copy.work.from = copy.work.owned = memcpy(allocate(row_bytes), copy.work.from, row_bytes);
     stream_submit(stream, copy.work);

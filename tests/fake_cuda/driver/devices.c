@@ -110,9 +110,12 @@ struct context *current_context(void) {
   return depth ? stack[depth - 1] : NULL;
 }
 
+static unsigned long long context_count;
+
 static struct context *create_context(CUdevice device) {
   struct context *context = object_create(CONTEXT, sizeof *context, NULL);
   context->device = device;
+  context->id = ++context_count;
   context->default_stream = allocate(sizeof *context->default_stream);
   context->default_stream->context = context;
   return context;
@@ -130,6 +133,7 @@ CALL(cuDevicePrimaryCtxRetain, CUcontext *out, CUdevice device) {
   REQUIRE_DEVICE(device);
   if (primaries[device].retains++) live_objects++;
   else primaries[device].context = create_context(device);
+  if (!primaries[device].context->id) primaries[device].context->id = ++context_count;
   *out = primaries[device].context->object.handle;
   return CUDA_SUCCESS;
 }
@@ -142,6 +146,19 @@ CALL(cuDevicePrimaryCtxRelease_v2, CUdevice device) {
   if (--primaries[device].retains) live_objects--;
   else object_destroy(&primaries[device].context->object);
   return call.injected;
+}
+
+/* The handle and the count of retains stay. */
+CALL(cuDevicePrimaryCtxReset_v2, CUdevice device) {
+  ENTER(NEEDS_INIT);
+  REQUIRE_DEVICE(device);
+  struct context *context = primaries[device].context;
+  if (!primaries[device].retains) return CUDA_SUCCESS;
+  wait_for_context(context);
+  allocations_forget(context);
+  objects_destroy_owned(&context->object);
+  context->id = 0;
+  return CUDA_SUCCESS;
 }
 
 CALL(cuCtxCreate_v2, CUcontext *out, unsigned flags, CUdevice device) {

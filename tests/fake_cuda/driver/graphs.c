@@ -1,4 +1,4 @@
-/* Graphs that are built node by node. */
+/* Graphs, built node by node or captured. */
 #include "internal.h"
 
 struct operation {
@@ -10,6 +10,7 @@ struct operation {
     };
     CUDA_MEMCPY3D copy;
     CUDA_MEMSET_NODE_PARAMS fill;
+    struct work captured; /* in a node of the type EMPTY */
   };
 };
 
@@ -25,6 +26,8 @@ struct graph {
   struct object object;
   struct node **nodes;
   size_t count;
+  struct user_object **owned;
+  size_t owned_count;
 };
 
 struct executable {
@@ -52,23 +55,44 @@ static CUresult plan(const struct operation *operation, struct work *out) {
     REQUIRE(operation->fill.width && operation->fill.height, INVALID_VALUE);
     return plan_fill(&operation->fill, out);
   }
-  REQUIRE(object_find(FUNCTION, operation->function), INVALID_HANDLE);
+  if (operation->type == CU_GRAPH_NODE_TYPE_EMPTY) *out = operation->captured;
+  else REQUIRE(object_find(FUNCTION, operation->function), INVALID_HANDLE);
   return CUDA_SUCCESS;
+}
+
+CUgraph graph_create(void) {
+  struct graph *graph = object_create(GRAPH, sizeof *graph, NULL);
+  return graph->object.handle;
 }
 
 CALL(cuGraphCreate, CUgraph *out, unsigned flags) {
   ENTER(NEEDS_HEALTH);
   REQUIRE(flags == 0, INVALID_VALUE);
-  struct graph *graph = object_create(GRAPH, sizeof *graph, NULL);
-  *out = graph->object.handle;
+  *out = graph_create();
   return CUDA_SUCCESS;
+}
+
+CUresult graph_adopt(CUgraph handle, struct user_object *object) {
+  FIND(graph, graph, GRAPH, handle);
+  APPEND(graph->owned, graph->owned_count, object);
+  return CUDA_SUCCESS;
+}
+
+static void release_owned(const struct graph *graph) {
+  for (size_t i = 0; i < graph->owned_count; i++) user_object_release(graph->owned[i]);
+}
+
+void graph_destroy(CUgraph handle) {
+  struct graph *graph = object_find(GRAPH, handle);
+  for (size_t i = 0; i < graph->count; i++) free_operation(&graph->nodes[i]->operation);
+  release_owned(graph);
+  object_destroy(&graph->object);
 }
 
 CALL(cuGraphDestroy, CUgraph handle) {
   ENTER_TO_RELEASE(NEEDS_HEALTH);
-  FIND(graph, graph, GRAPH, handle);
-  for (size_t i = 0; i < graph->count; i++) free_operation(&graph->nodes[i]->operation);
-  object_destroy(&graph->object);
+  REQUIRE(object_find(GRAPH, handle), INVALID_HANDLE);
+  graph_destroy(handle);
   return call.injected;
 }
 
@@ -120,6 +144,12 @@ static CUresult set_step(CUgraphExec handle, CUgraphNode node_handle, struct ope
 }
 
 #define OPERATION(kind, ...) ((struct operation){.type = CU_GRAPH_NODE_TYPE_##kind, __VA_ARGS__})
+
+void graph_append_work(CUgraph handle, struct work work) {
+  const struct graph *graph = object_find(GRAPH, handle);
+  CUgraphNode last = graph->count ? graph->nodes[graph->count - 1]->object.handle : NULL, added;
+  add_node(&added, handle, &last, last != NULL, OPERATION(EMPTY, .captured = work));
+}
 
 CUresult graph_add_kernel(CUgraphNode *out, CUgraph graph, const CUgraphNode *after, size_t count,
                           const CUDA_KERNEL_NODE_PARAMS_v1 *parameters) {
@@ -204,6 +234,7 @@ CALL(cuGraphInstantiateWithFlags, CUgraphExec *out, CUgraph handle, unsigned lon
   REQUIRE(flags == 0, NOT_SUPPORTED);
   struct executable *executable = object_create(EXECUTABLE, sizeof *executable, &current_context()->object);
   executable->graph = graph;
+  for (size_t i = 0; i < graph->owned_count; i++) graph->owned[i]->references++;
   for (size_t i = 0; i < graph->count; i++) graph->nodes[i]->step = 0;
   for (size_t i = graph->count; i-- > 0;) schedule(executable, graph->nodes[i]);
   *out = executable->object.handle;
@@ -213,6 +244,7 @@ CALL(cuGraphInstantiateWithFlags, CUgraphExec *out, CUgraph handle, unsigned lon
 CALL(cuGraphLaunch, CUgraphExec executable_handle, CUstream handle) {
   ENTER_STREAM(stream, handle);
   FIND(executable, executable, EXECUTABLE, executable_handle);
+  TRY(capture_forbids(stream->capture));
   stream_submit(stream, (struct work){.kind = WORK_WAIT, .after = executable->last_run});
   for (size_t i = 0; i < executable->count; i++) {
     const struct operation *step = &executable->steps[i];
@@ -234,6 +266,8 @@ CALL(cuGraphExecDestroy, CUgraphExec handle) {
   FIND(executable, executable, EXECUTABLE, handle);
   for (size_t i = 0; i < executable->count; i++) free_operation(&executable->steps[i]);
   free(executable->steps);
+  if (executable->graph->owned_count) wait_for(executable->last_run); /* a real driver releases them later instead */
+  release_owned(executable->graph);
   object_destroy(&executable->object);
   return call.injected;
 }

@@ -78,7 +78,20 @@ void *grow(void *items, size_t count, size_t item_bytes); /* makes room for one 
 
 /* ---- Objects. A handle is never reused, and its object is never freed. ---- */
 
-enum kind { DESTROYED, CONTEXT, STREAM, EVENT, MODULE, LINKER, FUNCTION, GRAPH, NODE, EXECUTABLE };
+enum kind {
+  DESTROYED,
+  CONTEXT,
+  STREAM,
+  EVENT,
+  MODULE,
+  LINKER,
+  FUNCTION,
+  GRAPH,
+  NODE,
+  EXECUTABLE,
+  CAPTURE,
+  USER_OBJECT
+};
 
 struct object {
   enum kind kind;
@@ -89,6 +102,7 @@ struct object {
 void *object_create(enum kind kind, size_t bytes, struct object *owner);
 void *object_find(enum kind kind, const void *handle); /* NULL unless it is alive */
 void object_destroy(struct object *object);
+void objects_destroy_owned(const struct object *owner);
 bool object_alive(const struct object *object);
 extern size_t live_objects;
 
@@ -99,7 +113,8 @@ extern size_t live_objects;
 struct context {
   struct object object;
   CUdevice device;
-  unsigned peers; /* a bit for each device whose memory it may use */
+  unsigned long long id; /* 0 from a reset until it is retained again */
+  unsigned peers;        /* a bit for each device whose memory it may use */
   struct stream *default_stream;
 };
 
@@ -135,6 +150,7 @@ struct stream {
   uint64_t queued, wanted, finished; /* positions */
   struct work *first, *last;
   struct stream *next_busy;
+  struct capture *capture; /* the latest; see stream_capture */
 };
 
 CUresult stream_find(CUstream handle, struct stream **out);
@@ -166,6 +182,8 @@ struct allocation {
 extern uint64_t pinned_bytes;
 CUresult allocation_create(enum origin origin, size_t bytes, void *registered, CUdeviceptr *out);
 CUresult allocation_destroy(enum origin origin, CUdeviceptr start);
+void allocations_forget(const struct context *context);
+extern uint64_t registered_copies;
 struct allocation *allocation_at(CUdeviceptr address); /* NULL for ordinary host memory */
 
 /* These check a copy or fill for a graph, which takes no ordinary host memory. */
@@ -223,5 +241,40 @@ CUresult graph_add_kernel(CUgraphNode *out, CUgraph graph, const CUgraphNode *af
                           const CUDA_KERNEL_NODE_PARAMS_v1 *parameters);
 CUresult graph_set_kernel(CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters);
 CUresult graph_add_edge(CUgraph handle, CUgraphNode from_handle, CUgraphNode to_handle, bool early);
+
+/* For captures. The work runs after the graph's last node. */
+CUgraph graph_create(void);
+void graph_destroy(CUgraph handle);
+void graph_append_work(CUgraph handle, struct work work);
+struct user_object;
+CUresult graph_adopt(CUgraph handle, struct user_object *object);
+
+/* ---- Captures ---- */
+
+/* It is alive until it ends. */
+struct capture {
+  struct object object;
+  cuuint64_t id;
+  CUgraph graph;
+  CUstreamCaptureMode mode;
+  bool spoiled;
+  struct capture *next; /* among those that haven't ended */
+};
+
+static inline struct capture *stream_capture(const struct stream *stream) {
+  return stream->capture && object_alive(&stream->capture->object) ? stream->capture : NULL;
+}
+
+/* These spoil the captures that the driver's rules say they do, and then give an error. */
+CUresult capture_check_call(const char *symbol);
+CUresult capture_forbids(struct capture *capture /* may be NULL */);
+
+struct user_object {
+  struct object object;
+  CUhostFn destroy;
+  void *data;
+  unsigned references;
+};
+void user_object_release(struct user_object *object);
 
 #endif

@@ -69,6 +69,23 @@ CUresult allocation_destroy(enum origin origin, CUdeviceptr start) {
   return CUDA_SUCCESS;
 }
 
+static const struct context *sought_context;
+static struct allocation *sought;
+
+static void seek_allocation(const void *node, VISIT visit, int depth) {
+  (void)visit, (void)depth;
+  struct allocation *allocation = *(struct allocation *const *)node;
+  if (allocation->context == sought_context) sought = allocation;
+}
+
+void allocations_forget(const struct context *context) {
+  sought_context = context;
+  do {
+    sought = NULL;
+    twalk(allocations, seek_allocation);
+  } while (sought && allocation_destroy(sought->origin, sought->start) == CUDA_SUCCESS);
+}
+
 CALL(cuMemAlloc_v2, CUdeviceptr *out, size_t bytes) {
   ENTER(NEEDS_CONTEXT);
   return allocation_create(DEVICE, bytes, NULL, out);

@@ -18,6 +18,14 @@ CALL(cuLaunchKernelEx, const CUlaunchConfig *config, CUfunction function, void *
   return launch_now(&launch, config->hStream, cooperative, early);
 }
 
+CALL(cuCtxGetId, CUcontext handle, unsigned long long *id) {
+  ENTER(NEEDS_INIT);
+  const struct context *context = object_find(CONTEXT, handle);
+  if (!context || !context->id) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  *id = context->id;
+  return CUDA_SUCCESS;
+}
+
 CALL(cuFuncGetParamInfo, CUfunction handle, size_t index, size_t *offset, size_t *bytes) {
   ENTER_FUNCTION(function, handle);
   if (index >= function->symbol->parameter_count) return CUDA_ERROR_INVALID_VALUE;

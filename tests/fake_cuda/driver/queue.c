@@ -148,6 +148,10 @@ static void follow_default_stream_rule(struct stream *stream) {
 }
 
 struct point stream_submit(struct stream *stream, struct work work) {
+  if (stream_capture(stream)) {
+    graph_append_work(stream->capture->graph, work);
+    return (struct point){NULL, 0};
+  }
   follow_default_stream_rule(stream);
   append(stream, work);
   if (work.kind == WORK_CALLBACK && !stream->has_thread) {

@@ -7,6 +7,7 @@ struct event {
   struct object object;
   unsigned flags;
   struct point point;
+  struct capture *capture; /* in which it was last recorded, or NULL */
   double milliseconds;
 };
 
@@ -72,11 +73,13 @@ CALL(cuStreamGetCtx, CUstream handle, CUcontext *out) {
 
 CALL(cuStreamSynchronize, CUstream handle) {
   ENTER_STREAM(stream, handle);
+  TRY(capture_forbids(stream->capture));
   return wait_for(stream_submit(stream, (struct work){0}));
 }
 
 CALL(cuStreamQuery, CUstream handle) {
   ENTER_STREAM(stream, handle);
+  TRY(capture_forbids(stream->capture));
   return poll_point(stream_end(stream));
 }
 
@@ -84,6 +87,12 @@ CALL(cuStreamWaitEvent, CUstream handle, CUevent event_handle, unsigned flags) {
   ENTER_STREAM(stream, handle);
   FIND(event, event, EVENT, event_handle);
   REQUIRE(flags == 0, INVALID_VALUE);
+  if (event->capture) { /* captured work runs in the order that it was queued, so joining is all that is needed */
+    REQUIRE(object_alive(&event->capture->object), CAPTURED_EVENT);
+    stream->capture = event->capture;
+    return CUDA_SUCCESS;
+  }
+  TRY(capture_forbids(stream->capture));
   stream_submit(stream, (struct work){.kind = WORK_WAIT, .after = event->point});
   return CUDA_SUCCESS;
 }
@@ -91,6 +100,7 @@ CALL(cuStreamWaitEvent, CUstream handle, CUevent event_handle, unsigned flags) {
 CALL(cuStreamAddCallback, CUstream handle, CUstreamCallback callback, void *data, unsigned flags) {
   ENTER_STREAM(stream, handle);
   REQUIRE(callback && flags == 0, INVALID_VALUE);
+  TRY(capture_forbids(stream->capture));
   stream_submit(stream, (struct work){.kind = WORK_CALLBACK, .callback = callback, .data = data});
   return CUDA_SUCCESS;
 }
@@ -122,19 +132,25 @@ CALL(cuEventRecord, CUevent event_handle, CUstream handle) {
   ENTER_STREAM(stream, handle);
   FIND(event, event, EVENT, event_handle);
   REQUIRE(event->object.owner == &stream->context->object, INVALID_HANDLE);
-  event->point = stream_submit(stream, (struct work){.kind = WORK_STAMP, .data = &event->milliseconds});
+  event->capture = stream_capture(stream);
+  if (!event->capture)
+    event->point = stream_submit(stream, (struct work){.kind = WORK_STAMP, .data = &event->milliseconds});
   return CUDA_SUCCESS;
 }
 
 CALL(cuEventQuery, CUevent handle) {
   ENTER(NEEDS_HEALTH);
   FIND(event, event, EVENT, handle);
+  TRY(capture_forbids(event->capture));
+  REQUIRE(!event->capture, CAPTURED_EVENT);
   return poll_point(event->point);
 }
 
 CALL(cuEventSynchronize, CUevent handle) {
   ENTER(NEEDS_HEALTH);
   FIND(event, event, EVENT, handle);
+  TRY(capture_forbids(event->capture));
+  REQUIRE(!event->capture, CAPTURED_EVENT);
   return wait_for(event->point);
 }
 
