@@ -5,7 +5,7 @@
 
 #include "backend/cuda/functions.h"
 #include "base/error.h"
-#include "clc/translate.h"
+#include "clc/features.h"
 #include "os/process.h"
 
 enum { OLDEST_DRIVER = 11040 };
@@ -77,7 +77,7 @@ static kiln_status add_device(struct discovery *out, int ordinal, int driver_ver
   device->record = (kiln_device){.platform = &out->platforms.items[0]->record,
                                  .kind = "gpu",
                                  .name = arena_strdup(&out->arena, name),
-                                 .extensions = arena_words(&out->arena, TRANSLATE_EXTENSIONS),
+                                 .extensions = arena_words(&out->arena, cuda_dialect.extensions),
                                  .memory_bytes = memory_bytes,
                                  .max_buffer_bytes = memory_bytes};
   if (!device->record.name || !device->record.extensions) return FAIL_NO_MEMORY();

@@ -192,7 +192,8 @@ static kiln_status update_native(struct graph *graph) {
 
   struct context *context = graph->object.context;
   const struct backend *backend = context->backend;
-  kiln_status status = backend->graph_update(&context->native, &graph->native, graph->commands.items, graph->commands.count);
+  kiln_status status =
+      backend->graph_update(&context->native, &graph->native, graph->commands.items, graph->commands.count);
   if (status != KILN_ERROR_OUT_OF_MEMORY) return status;
   close_native(graph);
   reclaim_for_retry(context, status);
@@ -225,7 +226,8 @@ static kiln_status queue_run(struct graph *graph, struct timeline *timeline) {
   struct context *context = timeline->context;
   if (graph->native) {
     kiln_status status = context->backend->graph_launch(&timeline->native, graph->native);
-    return reclaim_for_retry(context, status) ? context->backend->graph_launch(&timeline->native, graph->native) : status;
+    return reclaim_for_retry(context, status) ? context->backend->graph_launch(&timeline->native, graph->native)
+                                              : status;
   }
   for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(submit_queue(timeline, &graph->commands.items[i]));
   return KILN_OK;
@@ -234,7 +236,8 @@ static kiln_status queue_run(struct graph *graph, struct timeline *timeline) {
 /* A driver's graph can't be launched into a capture, but its commands can. */
 static kiln_status capture_run(struct graph *graph, struct timeline *timeline, uint64_t capture) {
   for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(capture_check(timeline, &graph->commands.items[i]));
-  for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(capture_submit(timeline, capture, &graph->commands.items[i]));
+  for (size_t i = 0; i < graph->commands.count; i++)
+    KILN_TRY(capture_submit(timeline, capture, &graph->commands.items[i]));
   return KILN_OK;
 }
 

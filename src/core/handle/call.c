@@ -19,7 +19,8 @@ kiln_status call_begin_slowly(struct call *call) {
 void call_end_slowly(struct call *call) {
   if (error_scope_failed(&call->errors)) {
     /* A context that was destroyed under Kiln leaves its device usable. */
-    bool is_fault = call->context && kiln_error_status() == KILN_ERROR_DEVICE_LOST && !atomic_load(&call->context->native.lost);
+    bool is_fault =
+        call->context && kiln_error_status() == KILN_ERROR_DEVICE_LOST && !atomic_load(&call->context->native.lost);
     if (is_fault) fault_note(call->context);
     if (call->recorder) graph_spoil(call->recorder);
   }

@@ -8,14 +8,16 @@ kiln_status block_open(struct context *context, struct memory memory, struct blo
   struct block *block = malloc(sizeof *block);
   if (!block) return FAIL_NO_MEMORY();
   *block = (struct block){.memory = memory, .context = context};
-  kiln_status status = memory.origin == MEMORY_NONE ? KILN_OK : context->backend->memory_open(&context->native, &block->memory);
+  kiln_status status =
+      memory.origin == MEMORY_NONE ? KILN_OK : context->backend->memory_open(&context->native, &block->memory);
   if (status == KILN_OK) *out = block;
   else free(block);
   return status;
 }
 
 void block_close(struct block *block) {
-  if (block->memory.origin != MEMORY_NONE) block->context->backend->memory_close(&block->context->native, &block->memory);
+  if (block->memory.origin != MEMORY_NONE)
+    block->context->backend->memory_close(&block->context->native, &block->memory);
   if (block->owner) object_release(block->owner);
   usage_clear(&block->usage);
   usage_clear(&block->earlier);

@@ -28,8 +28,8 @@ static kiln_status list_kernels(struct module *module) {
   return KILN_OK;
 }
 
-static kiln_status try_to_create(struct context *context, const kiln_module_desc *const *inputs, size_t count, bool link,
-                          kiln_module *out) {
+static kiln_status try_to_create(struct context *context, const kiln_module_desc *const *inputs, size_t count,
+                                 bool link, kiln_module *out) {
   struct module *module = malloc(sizeof *module);
   if (!module) return FAIL_NO_MEMORY();
   *module = (struct module){.object = {.context = context, .finalize = finalize},

@@ -81,7 +81,8 @@ static struct mark read_mark(struct event *event) {
 
 /* The event was seen done. That speaks for `before` only if nobody has recorded it again since. */
 static void note_done(struct event *event, struct mark before) {
-  if (before.timeline && !before.captured && read_mark(event).stamp == before.stamp && !atomic_load(&event->used_natively))
+  if (before.timeline && !before.captured && read_mark(event).stamp == before.stamp &&
+      !atomic_load(&event->used_natively))
     timeline_note_passed(before.timeline, before.stamp);
   reclaim_after_wait(event->object.context);
 }

@@ -17,21 +17,21 @@ enum { RECENT_LAUNCHES = 4 };
 
 struct timeline {
   struct context *context;
-  _Atomic uint64_t *clock;     /* the context's */
-  struct timeline *older;      /* the context's list, which only grows */
+  _Atomic uint64_t *clock;      /* the context's */
+  struct timeline *older;       /* the context's list, which only grows */
   struct timeline *next_unused; /* among the closed or the spare, under the context's lock */
   struct native_stream native;
   _Atomic bool shared; /* others know the native stream, so they may queue work on it or capture it */
 
   _Atomic uint64_t queued;   /* the stamp of its latest work */
   _Atomic uint64_t finished; /* all work stamped up to this has finished */
-  struct usage followed; /* work of other streams that this one has been made to wait for */
+  struct usage followed;     /* work of other streams that this one has been made to wait for */
 
   mutex lock;
   struct native_event fence;
   uint64_t fenced; /* what `fence` covers */
   enum timeline_state {
-    TIMELINE_CLOSED,   /* the native stream is left alone, and the fence covers all its work */
+    TIMELINE_CLOSED, /* the native stream is left alone, and the fence covers all its work */
     TIMELINE_OPEN,
     TIMELINE_UNFENCED, /* closed during a capture, with earlier work that no fence could cover any more */
   } state;
