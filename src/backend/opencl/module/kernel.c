@@ -1,6 +1,3 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "backend/opencl/module/functions.h"
 #include "backend/opencl/module/program.h"
 
@@ -52,61 +49,6 @@ kiln_status run_size_probe(const struct native_module *module, const char *name,
   if (buffer) clReleaseMemObject(buffer);
   if (queue) clReleaseCommandQueue(queue);
   return opencl_check(code, "measuring the structs that kernels take");
-}
-
-/* ---- Parameters as the driver describes them. It leaves typedefs unresolved, so those stay unknown. ---- */
-
-/* Sets the type for "float", "float4" and "float*" alike. Gives the vector's length, 1 for a scalar, or 0. */
-static uint64_t read_type_name(const char *name, kiln_parameter *parameter) {
-  static const char *const names[] = {
-      [KILN_I8] = "char",  [KILN_U8] = "uchar",  [KILN_I16] = "short", [KILN_U16] = "ushort",
-      [KILN_I32] = "int",  [KILN_U32] = "uint",  [KILN_I64] = "long",  [KILN_U64] = "ulong",
-      [KILN_F16] = "half", [KILN_F32] = "float", [KILN_F64] = "double"};
-  for (uint32_t type = KILN_I8; type < COUNT_OF(names); type++) {
-    if (strncmp(name, names[type], strlen(names[type])) != 0) continue;
-    char *end;
-    uint64_t length = strtoull(name + strlen(names[type]), &end, 10);
-    if (end[strspn(end, " *")] || length > 16) return 0;
-    parameter->type = type;
-    return length == 3 ? 4 : max_u64(length, 1);
-  }
-  return 0;
-}
-
-static kiln_status describe_parameter(cl_kernel kernel, cl_uint index, struct arena *arena, kiln_parameter *out) {
-  *out = (kiln_parameter){.name = "", .declaration = "?", .kind = KILN_PARAMETER_UNKNOWN};
-  cl_kernel_arg_address_qualifier space;
-  char type[256] = "", name[256] = "";
-  if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL) != CL_SUCCESS ||
-      clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL) != CL_SUCCESS ||
-      clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL) != CL_SUCCESS)
-    return KILN_OK;
-
-  uint64_t length = read_type_name(type, out);
-  CLEANUP(text_free) struct text declaration = {0};
-  if (strchr(type, '*')) {
-    bool shared = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
-    out->kind = shared ? KILN_PARAMETER_SHARED : KILN_PARAMETER_POINTER;
-    out->bytes = sizeof(cl_mem);
-    const char *space_name = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? "constant" : "global";
-    text_printf(&declaration, "%s %.*s *%s", shared ? "local" : space_name, (int)strcspn(type, "*"), type, name);
-  } else {
-    if (length) out->kind = length == 1 ? KILN_PARAMETER_NUMBER : KILN_PARAMETER_BYTES;
-    out->bytes = length * kiln_type_bytes(out->type);
-    text_printf(&declaration, "%s %s", type, name);
-  }
-  KILN_TRY(text_status(&declaration));
-  out->name = arena_strdup(arena, name);
-  out->declaration = arena_strdup(arena, declaration.data);
-  return out->name && out->declaration ? KILN_OK : FAIL_NO_MEMORY();
-}
-
-static kiln_status describe_parameters(cl_kernel kernel, cl_uint count, struct arena *arena, struct signature *out) {
-  out->parameter_count = count;
-  out->parameters = arena_alloc(arena, count, sizeof *out->parameters);
-  if (!out->parameters) return FAIL_NO_MEMORY();
-  for (cl_uint i = 0; i < count; i++) KILN_TRY(describe_parameter(kernel, i, arena, &out->parameters[i]));
-  return KILN_OK;
 }
 
 kiln_status describe_kernel(const struct native_module *module, const char *name, const struct signature *parsed,

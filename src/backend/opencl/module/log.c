@@ -4,8 +4,23 @@
 
 #include "backend/opencl/module/program.h"
 
-/* Blank lines, and a remark that NVIDIA's compiler makes of every kernel. */
+static bool begins_with(const char *line, const char *start) { return strncmp(line, start, strlen(start)) == 0; }
+
+/* Blank lines, and what NVIDIA's and Intel's compilers say of every build or kernel. */
 static bool is_noise(const char *line) {
+  static const char *const starts[] = {"Compilation started",
+                                       "Compilation done",
+                                       "Linking started",
+                                       "Linking done",
+                                       "Device build started",
+                                       "Device build done",
+                                       "Options used by backend compiler:",
+                                       "remark: <unknown>:0:0: ",
+                                       "Reload Program Binary Object.",
+                                       "Done."};
+  for (size_t i = 0; i < COUNT_OF(starts); i++)
+    if (begins_with(line, starts[i])) return true;
+  if (begins_with(line, "Kernel ") && strstr(line, " vectorized")) return true;
   return !line[strspn(line, " \t\r")] || strstr(line, "overriding noinline attribute");
 }
 
@@ -14,7 +29,7 @@ static void append_place(const char *source, unsigned long wanted, struct text *
   const char *file = "\"";
   unsigned long line = 1;
   for (const char *at = source; at && wanted > 1; wanted--, line++) {
-    if (strncmp(at, "#line ", 6) == 0) {
+    if (begins_with(at, "#line ")) {
       char *end;
       line = strtoul(at + 6, &end, 10) - 1;
       if (strncmp(end, " \"", 2) == 0) file = end + 2;

@@ -1,14 +1,19 @@
-/* Questions to a program that has been built. */
+/* Questions to a device's compiler, and to a program that it has built. */
 #ifndef KILN_BACKEND_OPENCL_MODULE_PROGRAM_H
 #define KILN_BACKEND_OPENCL_MODULE_PROGRAM_H
 
 #include "backend/opencl/module/functions.h"
+
+bool is_nvidias_opencl(const struct device *device);
 
 /* `source` is what the program was made of, with its #line directives. */
 kiln_status append_build_log(cl_program program, cl_device_id device, const char *source, struct text *out);
 
 /* Runs a kernel that writes `count` numbers. */
 kiln_status run_size_probe(const struct native_module *module, const char *name, uint32_t *sizes, size_t count);
+
+/* Sets the parameters of `out` to what the driver says of them. They live in `arena`. */
+kiln_status describe_parameters(cl_kernel kernel, cl_uint count, struct arena *arena, struct signature *out);
 
 /* The names of the program's kernels, with semicolons between them. */
 kiln_status read_kernel_names(const struct native_module *module, struct text *out);

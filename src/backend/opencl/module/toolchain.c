@@ -1,26 +1,63 @@
 /* What a device's compiler offers a source, and what tells that compiler from any other. */
+#include <string.h>
+
 #include "backend/opencl/module/functions.h"
+#include "backend/opencl/module/program.h"
 #include "os/process.h"
 
-kiln_status opencl_toolchain(const struct device *device, struct toolchain *out) {
-  const kiln_device *record = &device->record;
-  for (const char *const *name = record->extensions; *name; name++) text_printf(&out->extensions, "%s ", *name);
-  KILN_TRY(text_status(&out->extensions));
-  const char *doing = "asking about the device's compiler";
-  cl_bool has_images;
-  char driver[256] = "", version[256] = "";
-  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL),
-                        doing));
-  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL), doing));
-  KILN_TRY(opencl_check(clGetDeviceInfo(device->handle, CL_DEVICE_VERSION, sizeof version - 1, version, NULL), doing));
+static kiln_status ask(const struct device *device, cl_device_info question, void *answer, size_t bytes) {
+  return opencl_check(clGetDeviceInfo(device->handle, question, bytes, answer, NULL),
+                      "asking about the device's compiler");
+}
 
+/* The platform says whose compiler it is, since PoCL can drive NVIDIA's cards too. */
+bool is_nvidias_opencl(const struct device *device) { return strstr(device->record.platform->vendor, "NVIDIA"); }
+
+/* The names of the __opencl_c_* macros. A device of OpenCL 2 can't be asked, but must have all of these. */
+static kiln_status write_features(const struct device *device, struct text *out) {
+  if (device->record.major == 2)
+    text_puts(out, "__opencl_c_int64 __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
+                   "__opencl_c_atomic_scope_device __opencl_c_generic_address_space "
+                   "__opencl_c_program_scope_global_variables __opencl_c_work_group_collective_functions");
+  if (device->record.major < 3) return KILN_OK;
+  cl_name_version features[128] = {0};
+  KILN_TRY(ask(device, CL_DEVICE_OPENCL_C_FEATURES, features, sizeof features));
+  for (size_t i = 0; i < COUNT_OF(features) && *features[i].name; i++)
+    text_printf(out, "%.*s ", (int)sizeof features[i].name, features[i].name);
+  return KILN_OK;
+}
+
+static kiln_status describe_dialect(const struct device *device, struct toolchain *out) {
+  const kiln_device *record = &device->record;
+  cl_bool has_images;
+  KILN_TRY(ask(device, CL_DEVICE_IMAGE_SUPPORT, &has_images, sizeof has_images));
   static const char *const image_macros[] = {"__IMAGE_SUPPORT__", NULL};
-  out->dialect = (struct preprocess_target){.extensions = text_string(&out->extensions),
+  static const char *const nvidia_macros[] = {"__IMAGE_SUPPORT__", "__NV_CL_C_VERSION=__OPENCL_C_VERSION__", NULL};
+
+  /* One text holds both lists, with a NUL between them. */
+  for (const char *const *name = record->extensions; *name; name++) text_printf(&out->extensions, "%s ", *name);
+  text_putc(&out->extensions, '\0');
+  size_t first_feature = out->extensions.length;
+  KILN_TRY(write_features(device, &out->extensions));
+  KILN_TRY(text_status(&out->extensions));
+
+  out->dialect = (struct preprocess_target){.extensions = out->extensions.data,
+                                            .features = out->extensions.data + first_feature,
                                             .opencl_version = 100 * record->major + 10 * record->minor,
                                             .macros = has_images ? image_macros : NULL,
                                             .for_opencl_compiler = true};
+  if (is_nvidias_opencl(device)) out->dialect.macros = nvidia_macros;
+  return KILN_OK;
+}
+
+kiln_status opencl_toolchain(const struct device *device, struct toolchain *out) {
+  KILN_TRY(describe_dialect(device, out));
+  const kiln_device *record = &device->record;
+  char driver[256] = "", version[256] = "";
+  KILN_TRY(ask(device, CL_DRIVER_VERSION, driver, sizeof driver - 1));
+  KILN_TRY(ask(device, CL_DEVICE_VERSION, version, sizeof version - 1));
   text_printf(&out->identity, "opencl\n%s\n%s\n%s\n%s\n%s\n%s\n", record->platform->name, record->platform->version,
-              record->name, driver, version, text_string(&out->extensions));
+              record->name, driver, version, out->dialect.extensions);
   /* Through these, drivers take further options for every build. */
   static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
                                           "AMD_OCL_BUILD_OPTIONS_APPEND", "OCLGRIND_BUILD_OPTIONS"};
