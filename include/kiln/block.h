@@ -64,13 +64,11 @@ typedef union kiln_block_cell_ {
 typedef KILN_BLOCK_POINTER_(kiln_block_cell_) block_scratch;
 #define BLOCK_SCRATCH(name) KILN_BLOCK_SHARED_ kiln_block_cell_ name[KILN_BLOCK_CELLS_]
 
-/* The operations. A comparison with NaN is false, so the other operand wins. */
-#define KILN_BLOCK_add_(a, b) ((a) + (b))
-#define KILN_BLOCK_min_(a, b) ((b) < (a) || (a) != (a) ? (b) : (a))
-#define KILN_BLOCK_max_(a, b) ((b) > (a) || (a) != (a) ? (b) : (a))
+#define KILN_BLOCK_PLUS_(a, b) ((a) + (b))
 
-/* Each of the three ways below defines KILN_BLOCK_FOLD_(T, field, operation, function). That makes a function which
- * combines the values of the whole block, or else those of a prefix of it. Only a sum is asked for an empty prefix. */
+/* Each of the three ways below defines KILN_BLOCK_FOLD_(T, field, operation, combine, function). That
+ * makes a function which combines the values of the whole block, or else those of a prefix of it. Only a sum is asked
+ * for an empty prefix. */
 #define KILN_BLOCK_WHOLE_ 0
 #define KILN_BLOCK_INCLUSIVE_ 1
 #define KILN_BLOCK_EXCLUSIVE_ 2
@@ -80,7 +78,7 @@ typedef KILN_BLOCK_POINTER_(kiln_block_cell_) block_scratch;
 /* ---- By the device's work-group functions ---- */
 
 #define KILN_BLOCK_CELLS_ 1
-#define KILN_BLOCK_FOLD_(T, field, operation, function)                                    \
+#define KILN_BLOCK_FOLD_(T, field, operation, combine, function)                           \
   KILN_BLOCK_FUNCTION_ T function(T value, int span, block_scratch scratch) {              \
     if (span == KILN_BLOCK_INCLUSIVE_) return work_group_scan_inclusive##operation(value); \
     if (span == KILN_BLOCK_EXCLUSIVE_) return work_group_scan_exclusive##operation(value); \
@@ -99,54 +97,56 @@ KILN_BLOCK_FUNCTION_ kiln_block_cell_ kiln_block_shuffle_up_(kiln_block_cell_ ce
   return cell;
 }
 
-#define KILN_BLOCK_FOLD_(T, field, operation, function)                                             \
-  KILN_BLOCK_FUNCTION_ T function(T value, int span, block_scratch scratch) {                       \
-    unsigned threads = KILN_BLOCK_THREADS_, place = KILN_BLOCK_PLACE_, lane = place % 32;           \
-    kiln_block_cell_ own, below;                                                                    \
-    own.field = value;                                                                              \
-    for (unsigned distance = 1; distance < 32; distance *= 2) {                                     \
-      below = kiln_block_shuffle_up_(own, sizeof(T), distance);                                     \
-      if (lane >= distance) own.field = KILN_BLOCK##operation##_(below.field, own.field);           \
-    }                                                                                               \
-    KILN_BLOCK_BARRIER_();                                                                          \
-    if (lane == 31 || place == threads - 1) scratch[place / 32].field = own.field;                  \
-    KILN_BLOCK_BARRIER_();                                                                          \
-    T total = scratch[0].field;                                                                     \
-    unsigned warps = span == KILN_BLOCK_WHOLE_ ? (threads + 31) / 32 : place / 32;                  \
-    for (unsigned i = 1; i < warps; i++) total = KILN_BLOCK##operation##_(total, scratch[i].field); \
-    if (span == KILN_BLOCK_WHOLE_) return total;                                                    \
-    if (span == KILN_BLOCK_EXCLUSIVE_) own = kiln_block_shuffle_up_(own, sizeof(T), 1);             \
-    if (span == KILN_BLOCK_EXCLUSIVE_ && lane == 0) own.field = 0;                                  \
-    return warps ? KILN_BLOCK##operation##_(total, own.field) : own.field;                          \
+#define KILN_BLOCK_FOLD_(T, field, operation, combine, function)                          \
+  KILN_BLOCK_FUNCTION_ T function(T value, int span, block_scratch scratch) {             \
+    unsigned threads = KILN_BLOCK_THREADS_, place = KILN_BLOCK_PLACE_, lane = place % 32; \
+    kiln_block_cell_ own, below;                                                          \
+    own.field = value;                                                                    \
+    for (unsigned distance = 1; distance < 32; distance *= 2) {                           \
+      below = kiln_block_shuffle_up_(own, sizeof(T), distance);                           \
+      if (lane >= distance) own.field = combine(below.field, own.field);                  \
+    }                                                                                     \
+    KILN_BLOCK_BARRIER_();                                                                \
+    if (lane == 31 || place == threads - 1) scratch[place / 32].field = own.field;        \
+    KILN_BLOCK_BARRIER_();                                                                \
+    T total = scratch[0].field;                                                           \
+    unsigned warps = span == KILN_BLOCK_WHOLE_ ? (threads + 31) / 32 : place / 32;        \
+    for (unsigned i = 1; i < warps; i++) total = combine(total, scratch[i].field);        \
+    if (span == KILN_BLOCK_WHOLE_) return total;                                          \
+    if (span == KILN_BLOCK_EXCLUSIVE_) own = kiln_block_shuffle_up_(own, sizeof(T), 1);   \
+    if (span == KILN_BLOCK_EXCLUSIVE_ && lane == 0) own.field = 0;                        \
+    return warps ? combine(total, own.field) : own.field;                                 \
   }
 
 #else
 
 /* ---- On any device: 256 threads at a time put their values in 16 rows of the scratch, and a thread scans each row.
- * The rows are one cell longer than they need be, which spreads them over the memory's banks. ---- */
+ * The rows are one cell longer than they need be, which spreads them over the memory's banks. The loop tests at its
+ * end because PoCL's compiler doubles the code after each barrier that might be skipped. ---- */
 
 #define KILN_BLOCK_CELLS_ (16 * 17)
 #define KILN_BLOCK_AT_(index) scratch[(index) / 16 * 17 + (index) % 16]
 
-#define KILN_BLOCK_FOLD_(T, field, operation, function)                                                           \
-  KILN_BLOCK_FUNCTION_ T function(T value, int span, block_scratch scratch) {                                     \
-    unsigned threads = KILN_BLOCK_THREADS_, place = KILN_BLOCK_PLACE_;                                            \
-    unsigned wanted = span == KILN_BLOCK_WHOLE_ ? threads : place + (span == KILN_BLOCK_INCLUSIVE_);              \
-    T total = 0;                                                                                                  \
-    for (unsigned first = 0; first < threads; first += 256) {                                                     \
-      unsigned count = min(threads - first, 256u), end = min(sub_sat(wanted, first), count);                      \
-      KILN_BLOCK_BARRIER_();                                                                                      \
-      if (place - first < count) KILN_BLOCK_AT_(place - first).field = value;                                     \
-      KILN_BLOCK_BARRIER_();                                                                                      \
-      for (unsigned i = 16 * place + 1; i < min(16 * place + 16, count); i++)                                     \
-        KILN_BLOCK_AT_(i).field = KILN_BLOCK##operation##_(KILN_BLOCK_AT_(i - 1).field, KILN_BLOCK_AT_(i).field); \
-      KILN_BLOCK_BARRIER_();                                                                                      \
-      for (unsigned row = 0; row < end; row += 16) {                                                              \
-        T of_row = KILN_BLOCK_AT_(min(row + 15, end - 1)).field;                                                  \
-        total = first + row ? KILN_BLOCK##operation##_(total, of_row) : of_row;                                   \
-      }                                                                                                           \
-    }                                                                                                             \
-    return total;                                                                                                 \
+#define KILN_BLOCK_FOLD_(T, field, operation, combine, function)                                     \
+  KILN_BLOCK_FUNCTION_ T function(T value, int span, block_scratch scratch) {                        \
+    unsigned threads = KILN_BLOCK_THREADS_, place = KILN_BLOCK_PLACE_;                               \
+    unsigned wanted = span == KILN_BLOCK_WHOLE_ ? threads : place + (span == KILN_BLOCK_INCLUSIVE_); \
+    T total = 0;                                                                                     \
+    unsigned first = 0;                                                                              \
+    do {                                                                                             \
+      unsigned count = min(threads - first, 256u), end = min(sub_sat(wanted, first), count);         \
+      KILN_BLOCK_BARRIER_();                                                                         \
+      if (place - first < count) KILN_BLOCK_AT_(place - first).field = value;                        \
+      KILN_BLOCK_BARRIER_();                                                                         \
+      for (unsigned i = 16 * place + 1; i < min(16 * place + 16, count); i++)                        \
+        KILN_BLOCK_AT_(i).field = combine(KILN_BLOCK_AT_(i - 1).field, KILN_BLOCK_AT_(i).field);     \
+      KILN_BLOCK_BARRIER_();                                                                         \
+      for (unsigned row = 0; row < end; row += 16) {                                                 \
+        T of_row = KILN_BLOCK_AT_(min(row + 15, end - 1)).field;                                     \
+        total = first + row ? combine(total, of_row) : of_row;                                       \
+      }                                                                                              \
+    } while ((first += 256) < threads);                                                              \
+    return total;                                                                                    \
   }
 
 #endif
@@ -156,10 +156,10 @@ KILN_BLOCK_FUNCTION_ kiln_block_cell_ kiln_block_shuffle_up_(kiln_block_cell_ ce
 #define KILN_BLOCK_SPAN_(T, function, fold, span) \
   KILN_BLOCK_FUNCTION_ T function(T value, block_scratch scratch) { return fold(value, span, scratch); }
 
-#define KILN_BLOCK_FUNCTIONS_(T, suffix)                                                             \
-  KILN_BLOCK_FOLD_(T, of##suffix, _add, kiln_block_add##suffix##_)                                   \
-  KILN_BLOCK_FOLD_(T, of##suffix, _min, kiln_block_min##suffix##_)                                   \
-  KILN_BLOCK_FOLD_(T, of##suffix, _max, kiln_block_max##suffix##_)                                   \
+#define KILN_BLOCK_FUNCTIONS_(T, suffix, lesser, greater)                                            \
+  KILN_BLOCK_FOLD_(T, of##suffix, _add, KILN_BLOCK_PLUS_, kiln_block_add##suffix##_)                 \
+  KILN_BLOCK_FOLD_(T, of##suffix, _min, lesser, kiln_block_min##suffix##_)                           \
+  KILN_BLOCK_FOLD_(T, of##suffix, _max, greater, kiln_block_max##suffix##_)                          \
   KILN_BLOCK_SPAN_(T, block_sum##suffix, kiln_block_add##suffix##_, KILN_BLOCK_WHOLE_)               \
   KILN_BLOCK_SPAN_(T, block_min##suffix, kiln_block_min##suffix##_, KILN_BLOCK_WHOLE_)               \
   KILN_BLOCK_SPAN_(T, block_max##suffix, kiln_block_max##suffix##_, KILN_BLOCK_WHOLE_)               \
@@ -172,11 +172,11 @@ KILN_BLOCK_FUNCTION_ kiln_block_cell_ kiln_block_shuffle_up_(kiln_block_cell_ ce
     return scratch->of##suffix;                                                                      \
   }
 
-KILN_BLOCK_FUNCTIONS_(int, _int)
-KILN_BLOCK_FUNCTIONS_(unsigned, _uint)
-KILN_BLOCK_FUNCTIONS_(KILN_BLOCK_LONG_, _long)
-KILN_BLOCK_FUNCTIONS_(unsigned KILN_BLOCK_LONG_, _ulong)
-KILN_BLOCK_FUNCTIONS_(float, _float)
-KILN_BLOCK_IF_DOUBLE_(KILN_BLOCK_FUNCTIONS_(double, _double))
+KILN_BLOCK_FUNCTIONS_(int, _int, min, max)
+KILN_BLOCK_FUNCTIONS_(unsigned, _uint, min, max)
+KILN_BLOCK_FUNCTIONS_(KILN_BLOCK_LONG_, _long, min, max)
+KILN_BLOCK_FUNCTIONS_(unsigned KILN_BLOCK_LONG_, _ulong, min, max)
+KILN_BLOCK_FUNCTIONS_(float, _float, fmin, fmax)
+KILN_BLOCK_IF_DOUBLE_(KILN_BLOCK_FUNCTIONS_(double, _double, fmin, fmax))
 
 #endif

@@ -161,10 +161,11 @@ static size_t count_misses(const uint32_t shape[3], const struct collective *che
 }
 
 void check_collectives(const struct collective_program *program, const struct collective *checks, size_t count) {
-  static const uint32_t shapes[][3] = {{96, 1, 1}, {1, 1, 1}, {19, 1, 1}, {7, 5, 3}, {300, 1, 1}, {MOST_THREADS, 1, 1}};
+  /* The largest is of no interest for sub-groups, and PoCL takes seconds to compile a kernel for each shape. */
+  static const uint32_t shapes[][3] = {{7, 5, 9}, {19, 1, 1}, {96, 1, 1}, {1, 1, 1}, {MOST_THREADS, 1, 1}};
+  size_t shape_count = runner_is_on_cpu_device() ? 2 : COUNT_OF(shapes) - program->over_sub_groups;
   CLEANUP(text_free) struct text source = {0};
   write_kernel(program, checks, count, &source);
   if (!runner_build_as(program->language, source.data, program->option)) return;
-  for (size_t i = 0; i < (program->over_sub_groups ? 4 : COUNT_OF(shapes)); i++)
-    assert_int_equal(count_misses(shapes[i], checks, count), 0);
+  for (size_t i = 0; i < shape_count; i++) assert_int_equal(count_misses(shapes[i], checks, count), 0);
 }

@@ -189,8 +189,8 @@ void work_group_functions_agree(void **state) {
   struct collective checks[40] = {
       {"!!work_group_any(x > 0)", ANY},
       {"!!work_group_all(x > 0)", ALL},
-      {"work_group_broadcast(x, 0)", first_x, ON(DOUBLE)},
-      {"work_group_broadcast(x, 0, 0)", first_x, ON(INT)},
+      {"get_local_size(1) == 1 ? work_group_broadcast(x, 0) : work_group_broadcast(x, 0, 0, 0)", first_x, ON(DOUBLE)},
+      {"get_local_size(2) == 1 ? work_group_broadcast(x, 0, 0) : work_group_broadcast(x, 0, 0, 0)", first_x, ON(INT)},
       {"work_group_broadcast(x, " LAST(0) ", " LAST(1) ", " LAST(2) ")", last_x, ON(INT)},
   };
   struct collective *next = checks;

@@ -22,6 +22,10 @@ bool runner_translates(void) {
   return where != ON_DEVICE || strcmp(kiln_context_device(context)->platform->backend, "cuda") == 0;
 }
 
+bool runner_is_on_cpu_device(void) {
+  return where == ON_DEVICE && strcmp(kiln_context_device(context)->kind, "cpu") == 0;
+}
+
 void runner_require(const char *extension) {
   if (runner_translates()) return;
   for (const char *const *name = kiln_context_device(context)->extensions; *name; name++)
