@@ -37,12 +37,25 @@ enum {
   {name, shape, elements, flags, "atomic_c11.hpp"},                                 \
   {name "_explicit", shape " " orders, elements, flags, "atomic_c11.hpp"},          \
   {name "_explicit", shape " " orders " memory_scope", elements, flags, "atomic_c11.hpp"}
+
+/* The functions on one kind of image, whose pixels are found by `whole` coordinates or sampled at `real` ones. */
+#define IMAGE_FUNCTION(name, shape, flags) {name, shape, ONE_FORM, flags, "image.hpp"}
+#define PIXEL_ACCESS(suffix, color, image, whole)                                    \
+  IMAGE_FUNCTION("read_image" suffix, color " " image " " whole, 0),                 \
+  IMAGE_FUNCTION("write_image" suffix, "void " image " " whole " " color, WRITES_FIRST)
+#define SAMPLING(suffix, color, image, whole, real)                                  \
+  PIXEL_ACCESS(suffix, color, image, whole),                                         \
+  IMAGE_FUNCTION("read_image" suffix, color " " image " sampler_t " whole, 0),       \
+  IMAGE_FUNCTION("read_image" suffix, color " " image " sampler_t " real, 0)
+#define IMAGE(ACCESS, image, ...)                                                    \
+  ACCESS("f", "float4", image, __VA_ARGS__), ACCESS("h", "half4", image, __VA_ARGS__), \
+  ACCESS("i", "int4", image, __VA_ARGS__), ACCESS("ui", "uint4", image, __VA_ARGS__),  \
+  IMAGE_FUNCTION("get_image_width get_image_channel_order get_image_channel_data_type", "int " image, 0)
 /* clang-format on */
 
 const struct builtin builtins[] = {
-    {"get_global_id", "size_t uint", ONE_FORM, DIFFERS_BY_THREAD, "work_item.hpp"},
-    {"get_global_offset", "size_t uint", ONE_FORM, 0, "work_item.hpp"},
-    {"get_global_size", "size_t uint", ONE_FORM, NEEDS_EXTENT, "work_item.hpp"},
+    {"get_global_id", "size_t uint", ONE_FORM, NEEDS_EXTENT | DIFFERS_BY_THREAD, "work_item.hpp"},
+    {"get_global_size get_global_offset", "size_t uint", ONE_FORM, NEEDS_EXTENT, "work_item.hpp"},
     {"get_work_dim", "uint", ONE_FORM, NEEDS_EXTENT, "work_item.hpp"},
     {"get_local_id", "size_t uint", ONE_FORM, USES_WORK_GROUP | DIFFERS_BY_THREAD, "work_item.hpp"},
     {"get_local_size get_group_id get_num_groups", "size_t uint", ONE_FORM, USES_WORK_GROUP, "work_item.hpp"},
@@ -192,6 +205,21 @@ const struct builtin builtins[] = {
     {"any all", "int g", SIGNED, 0, "relational.hpp"},
     {"bitselect", "g g g g", NUMBERS, BY_LANE | WIDTH_MATTERS, "relational.hpp"},
     {"select", "g g g c", NUMBERS, 0, "relational.hpp"},
+
+    IMAGE(PIXEL_ACCESS, "image1d_buffer_t", "int"),
+    IMAGE(SAMPLING, "image1d_t", "int", "float"),
+    IMAGE(SAMPLING, "image1d_array_t", "int2", "float2"),
+    IMAGE(SAMPLING, "image2d_t", "int2", "float2"),
+    IMAGE(SAMPLING, "image2d_array_t", "int4", "float4"),
+    IMAGE(SAMPLING, "image3d_t", "int4", "float4"),
+    IMAGE_FUNCTION("get_image_height", "int image2d_t", 0),
+    IMAGE_FUNCTION("get_image_height", "int image2d_array_t", 0),
+    IMAGE_FUNCTION("get_image_height get_image_depth", "int image3d_t", 0),
+    IMAGE_FUNCTION("get_image_dim", "int2 image2d_t", 0),
+    IMAGE_FUNCTION("get_image_dim", "int2 image2d_array_t", 0),
+    IMAGE_FUNCTION("get_image_dim", "int4 image3d_t", 0),
+    IMAGE_FUNCTION("get_image_array_size", "size_t image1d_array_t", 0),
+    IMAGE_FUNCTION("get_image_array_size", "size_t image2d_array_t", 0),
     {0},
 };
 

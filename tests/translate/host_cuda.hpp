@@ -16,6 +16,7 @@
 #define __constant__
 #define __shared__ thread_local /* one for all threads, here; and unlike static, it may follow extern */
 #define __forceinline__ inline
+#define __noinline__
 #define __launch_bounds__(threads)
 #define __builtin_assume(condition)
 

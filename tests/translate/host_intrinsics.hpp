@@ -23,6 +23,9 @@ inline double accurate_cbrt(double x) { return cbrtl(x); }
 inline float __fsub_rn(float x, float y) { return x - y; }
 inline double __dsub_rn(double x, double y) { return x - y; }
 inline float __fdiv_rn(float x, float y) { return x / y; }
+inline float __fmul_rn(float x, float y) { return x * y; }
+inline float __fmaf_ieee_rn(float x, float y, float z) { return fmaf(x, y, z); }
+inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 inline float __fsqrt_rn(float x) { return sqrtf(x); }
 inline float __fdividef(float x, float y) { return x / y; }
 
@@ -48,6 +51,15 @@ inline float rsqrtf(float x) { return 1 / sqrtl(x); }
 
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
+inline float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
+inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
+  unsigned long long bytes = (unsigned long long)high << 32 | low;
+  unsigned result = 0;
+  for (int i = 0; i < 4; i++) result |= (bytes >> 8 * (choices >> 4 * i & 7) & 255) << 8 * i;
+  return result;
+}
+
 inline int __ffs(int x) { return __builtin_ffs(x); }
 inline unsigned long long __brevll(unsigned long long x) {
   unsigned long long reversed = 0;
