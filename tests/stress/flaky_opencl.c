@@ -84,7 +84,7 @@ GIVES_POINTER(clCreateProgramWithBinary, g, 1) GIVES_POINTER(clCreateProgramWith
 GIVES_POINTER(clLinkProgram, i, 1) GIVES_POINTER(clEnqueueMapBuffer, j, 0)
 
 COUNTS(clRetainEvent, 1) COUNTS(clReleaseEvent, -1) COUNTS(clReleaseCommandQueue, -1) COUNTS(clReleaseContext, -1)
-COUNTS(clReleaseKernel, -1) COUNTS(clReleaseMemObject, -1) COUNTS(clReleaseProgram, -1)
+COUNTS(clReleaseKernel, -1) COUNTS(clRetainMemObject, 1) COUNTS(clReleaseMemObject, -1) COUNTS(clReleaseProgram, -1)
 
 GIVES_CODE(clBuildProgram) GIVES_CODE(clCompileProgram) GIVES_CODE(clEnqueueBarrierWithWaitList)
 GIVES_CODE(clEnqueueCopyBuffer) GIVES_CODE(clEnqueueCopyBufferRect) GIVES_CODE(clEnqueueFillBuffer)

@@ -2,6 +2,7 @@
 
 const struct backend opencl_backend = {
     .name = "opencl",
+    .adds_offsets = true,
     .staging = {.smallest_upload = 512 * KIB, .smallest_download = 256 * KIB, .smallest_step = MIB},
     .discover = opencl_discover,
     .attribute = opencl_attribute,

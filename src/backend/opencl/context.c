@@ -16,6 +16,7 @@ kiln_status opencl_context_open(struct native_context *context) {
   struct context_state *state = context->state = calloc(1, sizeof *state);
   if (!state) return FAIL_NO_MEMORY();
   mutex_init(&state->events);
+  mutex_init(&state->sub_buffers);
 
   cl_device_id device = context->device->handle;
   const struct platform *platform = (const struct platform *)context->device->record.platform;

@@ -91,9 +91,27 @@ static void read_limits(struct reader *reader, struct device *device) {
   device->max_pitch = INT32_MAX;
 }
 
+/* The question is deprecated, so a driver may refuse it. */
+static bool has_unified_memory(cl_device_id device) {
+  cl_bool unified = CL_FALSE;
+  return clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL) == CL_SUCCESS &&
+         unified;
+}
+
+static struct quirks find_quirks(const char *platform, bool is_cpu) {
+  if (strcmp(platform, "NVIDIA CUDA") == 0) /* driver 580 */
+    return (struct quirks){.starts_unflushed = true, .switches_profiling = true};
+  if (strcmp(platform, "rusticl") == 0) /* Mesa 22.3 */
+    return (struct quirks){.finish_needs_marker = true};
+  if (strcmp(platform, "Portable Computing Language") == 0) /* the first in 7.1, the second in 3.1 too */
+    return (struct quirks){.frees_sub_buffers_unsafely = true, .aborts_for_lack_of_memory = is_cpu};
+  return (struct quirks){0};
+}
+
 static kiln_status add_device(struct discovery *out, const struct platform *platform, cl_device_id handle) {
-  struct device *device = arena_alloc(&out->arena, 1, sizeof *device);
-  if (!device) return FAIL_NO_MEMORY();
+  struct opencl_device *ours = arena_alloc(&out->arena, 1, sizeof *ours);
+  if (!ours) return FAIL_NO_MEMORY();
+  struct device *device = &ours->common;
   device->handle = handle;
   kiln_device *record = &device->record;
   struct reader reader = {&out->arena, platform, device, KILN_OK};
@@ -118,7 +136,9 @@ static kiln_status add_device(struct discovery *out, const struct platform *plat
   read_limits(&reader, device);
   device->driver_version = parse_version(read_string(&reader, CL_DRIVER_VERSION));
   device->compiles = read_number(&reader, CL_DEVICE_COMPILER_AVAILABLE);
-  device->shares_host_memory = type & CL_DEVICE_TYPE_CPU;
+  device->shares_host_memory = type & CL_DEVICE_TYPE_CPU || has_unified_memory(handle);
+  device->under_checker = strcmp(platform->record.name, "Oclgrind") == 0;
+  ours->quirks = find_quirks(platform->record.name, type & CL_DEVICE_TYPE_CPU);
   KILN_TRY(reader.status);
   if (has_extension(record, "cl_khr_device_uuid"))
     (void)clGetDeviceInfo(handle, DEVICE_UUID_KHR, sizeof record->uuid, record->uuid, NULL);

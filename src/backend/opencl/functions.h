@@ -7,7 +7,33 @@
 struct context_state {
   cl_command_queue service; /* for maps and allocation, which must not wait behind the user's work */
   mutex events;             /* held while an event's handle is read or replaced */
+  mutex sub_buffers;        /* held while a memory's `state` is used */
 };
+
+struct stream_state {
+  mutex lock;
+  bool profiles_on_demand; /* the queue keeps times only while a timed event is recorded */
+  cl_event probe;          /* opencl_stream_query's marker, until it is seen done */
+  struct task_runner *tasks;
+};
+
+/* Where a driver departs from the specification, or promises more. Each was seen on the driver that device.c names. */
+struct quirks {
+  bool starts_unflushed;           /* work starts without clFlush, which only costs time */
+  bool switches_profiling;         /* clSetCommandQueueProperty works, and profiling doubles a small transfer's time */
+  bool finish_needs_marker;        /* clFinish overlooks work that has been flushed, unless more follows */
+  bool frees_sub_buffers_unsafely; /* see sub_buffers.c */
+  bool aborts_for_lack_of_memory;  /* when it allocates a buffer at its first use */
+};
+
+struct opencl_device {
+  struct device common;
+  struct quirks quirks;
+};
+
+static inline const struct quirks *quirks_of(const struct native_context *context) {
+  return &((const struct opencl_device *)context->device)->quirks;
+}
 
 /* device.c */
 kiln_status opencl_discover(struct discovery *out);
@@ -26,10 +52,22 @@ void opencl_context_close(struct native_context *context);
 kiln_status opencl_memory_open(struct native_context *context, struct memory *memory);
 void opencl_memory_close(struct native_context *context, struct memory *memory);
 
+/* sub_buffers.c. The caller releases what these give. */
+cl_mem opencl_sub_buffer(cl_mem buffer, uint64_t offset, uint64_t bytes, cl_int *code);  /* `buffer` may be one too */
+cl_mem opencl_tail_at(struct native_context *context, struct place place, cl_int *code); /* up to the memory's end */
+void opencl_release_tails(struct memory *memory);
+
 /* stream.c */
 kiln_status opencl_stream_open(struct native_stream *stream);
 void opencl_stream_close(struct native_stream *stream);
 kiln_status opencl_stream_sync(struct native_stream *stream);
+kiln_status opencl_stream_query(struct native_stream *stream, bool *done);
+void opencl_stream_share(struct native_stream *stream);
+kiln_status opencl_stream_sleep(struct native_stream *stream); /* a sync that leaves the CPU idle */
+kiln_status opencl_mark(struct native_stream *stream, bool timed,
+                        cl_event *marker); /* flushed; the caller releases it */
+
+/* event.c */
 kiln_status opencl_stream_wait(struct native_stream *stream, struct native_event *event);
 kiln_status opencl_event_open(struct native_event *event);
 void opencl_event_close(struct native_event *event);
@@ -38,10 +76,13 @@ kiln_status opencl_event_query(struct native_event *event, bool *done);
 kiln_status opencl_event_sync(struct native_event *event);
 kiln_status opencl_event_elapsed(struct native_event *start, struct native_event *end, double *seconds);
 kiln_status opencl_poll(cl_event event, bool *done);
+static inline void release_event(cl_event *event) {
+  if (*event) clReleaseEvent(*event);
+}
 
-/* tasks.c, which keeps a stream's `state` */
-kiln_status opencl_tasks_open(struct native_stream *stream);
-void opencl_tasks_close(struct native_stream *stream);
+/* tasks.c */
+struct task_runner *opencl_tasks_create(void); /* NULL when out of memory */
+void opencl_tasks_free(struct task_runner *runner);
 kiln_status opencl_submit_task(struct native_stream *stream, struct host_task *task);
 
 /* submit.c */

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "backend/opencl/functions.h"
 
@@ -6,11 +7,14 @@ static cl_command_queue service_queue(const struct native_context *context) {
   return ((const struct context_state *)context->state)->service;
 }
 
+/* OpenCL allocates at first use. A lack of memory should show now, while the pool can still make room, so the buffer is
+ * moved to its device. Asking for host memory has that effect on a CPU. */
 static cl_int open_device(struct native_context *context, struct memory *memory) {
   cl_int code;
-  cl_mem buffer = memory->handle = clCreateBuffer(context->handle, CL_MEM_READ_WRITE, memory->bytes, NULL, &code);
-  if (code != CL_SUCCESS || context->device->shares_host_memory) return code;
-  /* OpenCL allocates at first use. A lack of memory should show now, while the pool can still make room. */
+  cl_mem_flags flags = quirks_of(context)->aborts_for_lack_of_memory ? CL_MEM_ALLOC_HOST_PTR : 0;
+  cl_mem buffer = memory->handle =
+      clCreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, memory->bytes, NULL, &code);
+  if (code != CL_SUCCESS || strcmp(context->device->record.kind, "cpu") == 0) return code;
   code = clEnqueueMigrateMemObjects(service_queue(context), 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                     NULL, NULL);
   return code == CL_SUCCESS ? clFinish(service_queue(context)) : code;
@@ -37,8 +41,7 @@ static cl_int open_managed(struct native_context *context, struct memory *memory
 
 static kiln_status open_part(struct memory *memory) {
   cl_int code;
-  cl_buffer_region region = {memory->offset, memory->bytes};
-  memory->handle = clCreateSubBuffer(memory->handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  memory->handle = opencl_sub_buffer(memory->handle, memory->offset, memory->bytes, &code);
   return opencl_check(code, "making a sub-buffer");
 }
 
@@ -70,12 +73,14 @@ kiln_status opencl_memory_open(struct native_context *context, struct memory *me
 }
 
 void opencl_memory_close(struct native_context *context, struct memory *memory) {
+  opencl_release_tails(memory);
   if (memory->origin == MEMORY_FOREIGN || memory->origin == MEMORY_PINNED) return;
-  if (memory->kind == KILN_MEMORY_HOST && memory->host) {
+  bool owns_host = memory->host && memory->origin == MEMORY_ALLOCATED;
+  if (owns_host && memory->kind == KILN_MEMORY_HOST) {
     clEnqueueUnmapMemObject(service_queue(context), memory->handle, memory->host, 0, NULL, NULL);
     clFinish(service_queue(context));
   }
   if (memory->handle) clReleaseMemObject(memory->handle);
-  if (memory->kind == KILN_MEMORY_MANAGED && memory->host) clSVMFree(context->handle, memory->host);
+  if (owns_host && memory->kind == KILN_MEMORY_MANAGED) clSVMFree(context->handle, memory->host);
   memory->handle = memory->host = NULL;
 }

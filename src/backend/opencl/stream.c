@@ -1,5 +1,9 @@
-/* Streams and events. An OpenCL event can't be recorded again, so each record makes a new one. */
+/* Streams, each of which is a queue in order. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "backend/opencl/functions.h"
+#include "os/process.h"
 
 static kiln_status check_foreign(const struct native_stream *stream) {
   cl_command_queue queue = stream->handle;
@@ -19,97 +23,111 @@ static kiln_status check_foreign(const struct native_stream *stream) {
   return KILN_OK;
 }
 
+static cl_int switch_profiling(const struct native_stream *stream, bool on) {
+  return clSetCommandQueueProperty(stream->handle, CL_QUEUE_PROFILING_ENABLE, on, NULL);
+}
+
 kiln_status opencl_stream_open(struct native_stream *stream) {
   if (stream->foreign) KILN_TRY(check_foreign(stream));
-  KILN_TRY(opencl_tasks_open(stream));
+  struct stream_state *state = stream->state = calloc(1, sizeof *state);
+  if (state) state->tasks = opencl_tasks_create();
+  if (!state || !state->tasks) {
+    free(state);
+    return FAIL_NO_MEMORY();
+  }
+  mutex_init(&state->lock);
   if (stream->foreign) return KILN_OK;
+
   cl_int code;
   stream->handle =
       clCreateCommandQueue(stream->context->handle, stream->context->device->handle, CL_QUEUE_PROFILING_ENABLE, &code);
-  if (code != CL_SUCCESS) opencl_tasks_close(stream);
-  return opencl_check(code, "creating a queue");
+  if (code != CL_SUCCESS) {
+    opencl_stream_close(stream);
+    return opencl_check(code, "creating a queue");
+  }
+  ERROR_QUIET(); /* a loader may lack this old call */
+  state->profiles_on_demand =
+      quirks_of(stream->context)->switches_profiling && switch_profiling(stream, false) == CL_SUCCESS;
+  return KILN_OK;
 }
 
 void opencl_stream_close(struct native_stream *stream) {
-  opencl_tasks_close(stream);
-  if (!stream->foreign) clReleaseCommandQueue(stream->handle);
+  struct stream_state *state = stream->state;
+  opencl_tasks_free(state->tasks);
+  release_event(&state->probe);
+  free(state);
+  if (stream->handle && !stream->foreign) clReleaseCommandQueue(stream->handle);
 }
 
-kiln_status opencl_stream_sync(struct native_stream *stream) { return opencl_check_work(clFinish(stream->handle)); }
-
-static mutex *lock_of(const struct native_event *event) {
-  return &((struct context_state *)event->context->state)->events;
+/* The user may want the times of their own commands. */
+void opencl_stream_share(struct native_stream *stream) {
+  struct stream_state *state = stream->state;
+  LOCK_SCOPE(&state->lock);
+  if (state->profiles_on_demand) (void)switch_profiling(stream, true);
+  state->profiles_on_demand = false;
 }
 
-/* The event as recorded now, or NULL. The reference lasts until the end of the block. */
-#define RECORDED(name, event) CLEANUP(release_event) cl_event name = retain_recorded(event)
+/* ---- Markers, and waiting ---- */
 
-static cl_event retain_recorded(const struct native_event *event) {
-  LOCK_SCOPE(lock_of(event));
-  if (event->handle) clRetainEvent(event->handle);
-  return event->handle;
+static cl_int queue_timed_marker(struct native_stream *stream, cl_event *marker) {
+  struct stream_state *state = stream->state;
+  LOCK_SCOPE(&state->lock);
+  cl_int code = state->profiles_on_demand ? switch_profiling(stream, true) : CL_SUCCESS;
+  if (code == CL_SUCCESS) code = clEnqueueMarkerWithWaitList(stream->handle, 0, NULL, marker);
+  if (state->profiles_on_demand) (void)switch_profiling(stream, false);
+  return code;
 }
 
-static void release_event(cl_event *event) {
-  if (*event) clReleaseEvent(*event);
-}
-
-kiln_status opencl_stream_wait(struct native_stream *stream, struct native_event *event) {
-  RECORDED(recorded, event);
-  if (!recorded) return KILN_OK;
-  return opencl_check_queued(stream, clEnqueueBarrierWithWaitList(stream->handle, 1, &recorded, NULL),
-                             "queueing a wait");
-}
-
-kiln_status opencl_event_open(struct native_event *event) {
-  event->handle = NULL;
-  return KILN_OK;
-}
-
-void opencl_event_close(struct native_event *event) { release_event(&(cl_event){event->handle}); }
-
-kiln_status opencl_event_record(struct native_stream *stream, struct native_event *event) {
-  CLEANUP(release_event) cl_event marker = NULL;
-  cl_int code = clEnqueueMarkerWithWaitList(stream->handle, 0, NULL, &marker);
+kiln_status opencl_mark(struct native_stream *stream, bool timed, cl_event *marker) {
+  cl_int code =
+      timed ? queue_timed_marker(stream, marker) : clEnqueueMarkerWithWaitList(stream->handle, 0, NULL, marker);
   if (code == CL_SUCCESS) code = clFlush(stream->handle); /* or whoever polls or waits for it might do so for ever */
-  KILN_TRY(opencl_check_queued(stream, code, "recording an event"));
-
-  LOCK_SCOPE(lock_of(event));
-  cl_event replaced = event->handle;
-  event->handle = marker;
-  marker = replaced;
-  return KILN_OK;
+  return opencl_check_queued(stream, code, "recording an event");
 }
 
-kiln_status opencl_poll(cl_event event, bool *done) {
-  cl_int state = CL_QUEUED;
-  KILN_TRY(opencl_check_work(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL)));
-  *done = state == CL_COMPLETE;
-  return state < 0 ? opencl_check_work(state) : KILN_OK;
+kiln_status opencl_stream_sync(struct native_stream *stream) {
+  if (quirks_of(stream->context)->finish_needs_marker)
+    KILN_TRY(
+        opencl_check_queued(stream, clEnqueueMarkerWithWaitList(stream->handle, 0, NULL, NULL), "queueing a marker"));
+  return opencl_check_work(clFinish(stream->handle));
 }
 
-kiln_status opencl_event_query(struct native_event *event, bool *done) {
-  RECORDED(recorded, event);
-  *done = !recorded;
-  return recorded ? opencl_poll(recorded, done) : KILN_OK;
+static kiln_status poll_for(double seconds, cl_event marker, bool *done) {
+  for (double pause = 0, end = process_clock() + seconds;; thread_back_off(&pause)) {
+    bool is_last = process_clock() >= end;
+    KILN_TRY(opencl_poll(marker, done));
+    if (*done || is_last) return KILN_OK;
+  }
 }
 
-kiln_status opencl_event_sync(struct native_event *event) {
-  RECORDED(recorded, event);
-  return recorded ? opencl_check_work(clWaitForEvents(1, &recorded)) : KILN_OK;
+kiln_status opencl_stream_sleep(struct native_stream *stream) {
+  CLEANUP(release_event) cl_event marker = NULL;
+  KILN_TRY(opencl_mark(stream, false, &marker));
+  return poll_for(INFINITY, marker, &(bool){false});
 }
 
-static kiln_status read_time(const struct native_event *event, cl_ulong *nanoseconds) {
-  RECORDED(recorded, event);
-  cl_int code = clGetEventProfilingInfo(recorded, CL_PROFILING_COMMAND_END, sizeof *nanoseconds, nanoseconds, NULL);
-  if (code != CL_PROFILING_INFO_NOT_AVAILABLE) return opencl_check(code, "timing an event");
-  return FAIL_NATIVE(KILN_ERROR_UNSUPPORTED, code, "the event's queue was made without CL_QUEUE_PROFILING_ENABLE");
+/* Puts `probe` in the place of the stream's, and gives that one. */
+static cl_event exchange_probe(struct native_stream *stream, cl_event probe) {
+  struct stream_state *state = stream->state;
+  LOCK_SCOPE(&state->lock);
+  cl_event earlier = state->probe;
+  state->probe = probe;
+  return earlier;
 }
 
-kiln_status opencl_event_elapsed(struct native_event *start, struct native_event *end, double *seconds) {
-  cl_ulong from = 0, to = 0;
-  KILN_TRY(read_time(start, &from));
-  KILN_TRY(read_time(end, &to));
-  *seconds = (double)(int64_t)(to - from) * 1e-9;
+/* OpenCL can't be asked about a queue, only about a new marker, which takes a moment to pass even through an idle one.
+ * A marker that doesn't pass is kept, and until it has, it answers further queries at once. */
+kiln_status opencl_stream_query(struct native_stream *stream, bool *done) {
+  static const double moment_seconds = 5e-3;
+  CLEANUP(release_event) cl_event probe = exchange_probe(stream, NULL);
+  *done = true;
+  if (probe) KILN_TRY(opencl_poll(probe, done));
+  if (*done) {
+    release_event(&probe);
+    probe = NULL;
+    KILN_TRY(opencl_mark(stream, false, &probe));
+    KILN_TRY(poll_for(moment_seconds, probe, done));
+  }
+  if (!*done) probe = exchange_probe(stream, probe);
   return KILN_OK;
 }

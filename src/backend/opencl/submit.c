@@ -3,47 +3,53 @@
 
 /* ---- Launches ---- */
 
-/* An argument with an offset needs a sub-buffer, which the driver keeps for as long as queued work uses it. */
-struct sub_buffers {
+/* The sub-buffers of a launch's arguments, which it holds until it is queued. */
+struct held_tails {
   size_t count;
   cl_mem items[MAX_ARGUMENTS];
 };
 
-static cl_int set_place(cl_kernel kernel, cl_uint index, struct place place, struct sub_buffers *made) {
-  cl_mem buffer = place.memory && place.offset < place.memory->bytes ? place.memory->handle : NULL;
-  if (buffer && place.offset) {
-    cl_int code;
-    cl_buffer_region region = {place.offset, place.memory->bytes - place.offset};
-    buffer = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
-    if (code != CL_SUCCESS) return code;
-    made->items[made->count++] = buffer;
-  }
-  return clSetKernelArg(kernel, index, sizeof buffer, &buffer);
+static cl_mem buffer_for(struct native_context *context, struct place place, struct held_tails *held, cl_int *code) {
+  if (!place.memory || place.offset >= place.memory->bytes) return NULL;
+  if (!place.offset) return place.memory->handle;
+  cl_mem tail = opencl_tail_at(context, place, code);
+  if (tail) held->items[held->count++] = tail;
+  return tail;
 }
 
-static cl_int set_argument(cl_kernel kernel, cl_uint index, const struct argument *argument, struct sub_buffers *made) {
+static cl_int set_argument(struct native_context *context, const struct launch *launch, cl_uint index,
+                           struct held_tails *held) {
+  cl_kernel kernel = launch->kernel->handle;
+  const struct argument *argument = &launch->arguments[index];
   switch (argument->kind) {
   case ARGUMENT_VALUE: return clSetKernelArg(kernel, index, argument->bytes, argument_value(argument));
-  case ARGUMENT_PLACE: return set_place(kernel, index, argument->place, made);
   case ARGUMENT_SHARED: return clSetKernelArg(kernel, index, argument->bytes, NULL);
+  case ARGUMENT_PLACE: {
+    cl_int code = CL_SUCCESS;
+    cl_mem buffer = buffer_for(context, argument->place, held, &code);
+    return code == CL_SUCCESS ? clSetKernelArg(kernel, index, sizeof buffer, &buffer) : code;
+  }
   }
   return CL_INVALID_ARG_VALUE;
 }
 
-static cl_int queue_launch(cl_command_queue queue, const struct launch *launch) {
-  cl_kernel kernel = launch->kernel->handle;
-  struct sub_buffers made;
-  made.count = 0;
+static cl_int queue_launch(struct native_stream *stream, const struct launch *launch) {
+  size_t offset[3], global[3], local[3];
+  for (int axis = 0; axis < 3; axis++) {
+    offset[axis] = launch->extent.offset[axis];
+    global[axis] = launch->extent.threads[axis];
+    local[axis] = launch->block[axis];
+  }
+  struct held_tails held;
+  held.count = 0;
   cl_int code = CL_SUCCESS;
   LOCK_SCOPE(&launch->kernel->lock);
   for (cl_uint i = 0; code == CL_SUCCESS && i < launch->argument_count; i++)
-    code = set_argument(kernel, i, &launch->arguments[i], &made);
-  const uint64_t *threads = launch->extent.threads;
-  size_t global[] = {threads[0], threads[1], threads[2]},
-         local[] = {launch->block[0], launch->block[1], launch->block[2]};
+    code = set_argument(stream->context, launch, i, &held);
   if (code == CL_SUCCESS)
-    code = clEnqueueNDRangeKernel(queue, kernel, launch->extent.dimensions, NULL, global, local, 0, NULL, NULL);
-  while (made.count) clReleaseMemObject(made.items[--made.count]);
+    code = clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->extent.dimensions, offset, global,
+                                  local, 0, NULL, NULL);
+  while (held.count) clReleaseMemObject(held.items[--held.count]);
   return code;
 }
 
@@ -108,39 +114,39 @@ static cl_int queue_copy(cl_command_queue queue, const struct copy *copy) {
 
 /* NVIDIA's driver counts a fill's patterns from the buffer's start in a signed 32-bit number, and faults or fills the
  * wrong bytes beyond that. So a fill goes in parts, and a distant part through a sub-buffer. */
-static cl_int queue_fill_part(cl_command_queue queue, const struct fill *fill, uint64_t offset, size_t bytes) {
+static cl_int queue_fill_part(struct native_stream *stream, const struct fill *fill, uint64_t offset, size_t bytes) {
   enum { SUB_BUFFER_ALIGNMENT = 64 * KIB };
   unsigned char pattern[sizeof fill->pattern];
   for (size_t i = 0; i < sizeof pattern; i++) pattern[i] = fill->pattern[i % fill->pattern_bytes];
   size_t pattern_bytes = (offset | bytes) % sizeof pattern ? fill->pattern_bytes : sizeof pattern; /* long is quick */
 
-  cl_int code = CL_SUCCESS;
-  cl_mem whole = fill->to.memory->handle, target = whole;
-  if ((offset + bytes) / pattern_bytes > INT32_MAX) {
-    cl_buffer_region region = {offset - offset % SUB_BUFFER_ALIGNMENT, offset % SUB_BUFFER_ALIGNMENT + bytes};
-    target = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
-    if (code != CL_SUCCESS) return code;
-    offset -= region.origin;
-  }
-  code = clEnqueueFillBuffer(queue, target, pattern, pattern_bytes, offset, bytes, 0, NULL, NULL);
-  if (target != whole) clReleaseMemObject(target);
+  cl_mem whole = fill->to.memory->handle;
+  if ((offset + bytes) / pattern_bytes <= INT32_MAX)
+    return clEnqueueFillBuffer(stream->handle, whole, pattern, pattern_bytes, offset, bytes, 0, NULL, NULL);
+
+  cl_int code;
+  uint64_t lead = offset % SUB_BUFFER_ALIGNMENT;
+  cl_mem part = opencl_tail_at(stream->context, (struct place){fill->to.memory, offset - lead}, &code);
+  if (code != CL_SUCCESS) return code;
+  code = clEnqueueFillBuffer(stream->handle, part, pattern, pattern_bytes, lead, bytes, 0, NULL, NULL);
+  clReleaseMemObject(part);
   return code;
 }
 
-static cl_int queue_fill(cl_command_queue queue, const struct fill *fill) {
+static cl_int queue_fill(struct native_stream *stream, const struct fill *fill) {
   cl_int code = CL_SUCCESS;
   for (uint64_t done = 0; code == CL_SUCCESS && done < fill->bytes; done += GIB)
-    code = queue_fill_part(queue, fill, fill->to.offset + done, min_u64(GIB, fill->bytes - done));
+    code = queue_fill_part(stream, fill, fill->to.offset + done, min_u64(GIB, fill->bytes - done));
   return code;
 }
 
 /* ---- Any command ---- */
 
-static cl_int queue_command(cl_command_queue queue, const struct command *command) {
+static cl_int queue_command(struct native_stream *stream, const struct command *command) {
   switch (command->kind) {
-  case COMMAND_LAUNCH: return queue_launch(queue, &command->launch);
-  case COMMAND_COPY: return queue_copy(queue, &command->copy);
-  case COMMAND_FILL: return queue_fill(queue, &command->fill);
+  case COMMAND_LAUNCH: return queue_launch(stream, &command->launch);
+  case COMMAND_COPY: return queue_copy(stream->handle, &command->copy);
+  case COMMAND_FILL: return queue_fill(stream, &command->fill);
   }
   return CL_INVALID_OPERATION;
 }
@@ -153,9 +159,20 @@ static void describe(const struct command *command, struct text *doing) {
   }
 }
 
+static bool blocks_caller(const struct command *command) {
+  switch (command->kind) {
+  case COMMAND_COPY: return copy_is_pageable(&command->copy);
+  case COMMAND_LAUNCH:
+  case COMMAND_FILL: break;
+  }
+  return false;
+}
+
 kiln_status opencl_submit(struct native_stream *stream, const struct command *command) {
-  cl_int code = queue_command(stream->handle, command);
-  if (code == CL_SUCCESS) code = clFlush(stream->handle); /* some drivers start nothing until then */
+  /* A driver may spin while a blocking call waits for earlier work. */
+  if (stream->context->sleeps && blocks_caller(command)) KILN_TRY(opencl_stream_sleep(stream));
+  cl_int code = queue_command(stream, command);
+  if (code == CL_SUCCESS && !quirks_of(stream->context)->starts_unflushed) code = clFlush(stream->handle);
   if (code == CL_SUCCESS) return KILN_OK;
 
   CLEANUP(text_free) struct text doing = {0};

@@ -22,8 +22,8 @@ struct task_runner {
 };
 
 static void free_waiting(struct waiting_task *waiting) {
-  if (waiting->reached) clReleaseEvent(waiting->reached);
-  if (waiting->finished) clReleaseEvent(waiting->finished);
+  release_event(&waiting->reached);
+  release_event(&waiting->finished);
   free(waiting);
 }
 
@@ -59,17 +59,16 @@ static void *run_tasks(void *runner) {
   return NULL;
 }
 
-kiln_status opencl_tasks_open(struct native_stream *stream) {
-  struct task_runner *runner = stream->state = calloc(1, sizeof *runner);
-  if (!runner) return FAIL_NO_MEMORY();
+struct task_runner *opencl_tasks_create(void) {
+  struct task_runner *runner = calloc(1, sizeof *runner);
+  if (!runner) return NULL;
   mutex_init(&runner->lock);
   condition_init(&runner->changed);
   runner->end = &runner->first;
-  return KILN_OK;
+  return runner;
 }
 
-void opencl_tasks_close(struct native_stream *stream) {
-  struct task_runner *runner = stream->state;
+void opencl_tasks_free(struct task_runner *runner) {
   mutex_lock(&runner->lock);
   runner->stopping = true;
   condition_wake_one(&runner->changed);
@@ -80,7 +79,7 @@ void opencl_tasks_close(struct native_stream *stream) {
 
 /* The lock keeps the runner's list in the queue's order. */
 static cl_int enqueue(struct native_stream *stream, struct waiting_task *waiting) {
-  struct task_runner *runner = stream->state;
+  struct task_runner *runner = ((struct stream_state *)stream->state)->tasks;
   LOCK_SCOPE(&runner->lock);
   if (!runner->started) runner->started = thread_start(&runner->thread, "kiln-stream", run_tasks, runner);
   if (!runner->started) return CL_OUT_OF_HOST_MEMORY;

@@ -1,0 +1,79 @@
+/* Sub-buffers, which are OpenCL's only way to point into a buffer.
+ *
+ * A memory keeps those that its commands have used, in its `state`. That saves making them again, and PoCL needs it:
+ * there a sub-buffer that ends on the driver's thread, with its last command, can crash a call that uses its parent. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opencl/functions.h"
+
+enum { MOST_KEPT = 64 };
+
+struct kept_tail {
+  uint64_t offset;
+  cl_mem buffer;
+};
+
+struct kept_tails {
+  ARRAY(struct kept_tail) list; /* the oldest first */
+};
+
+cl_mem opencl_sub_buffer(cl_mem buffer, uint64_t offset, uint64_t bytes, cl_int *code) {
+  /* A sub-buffer can't be the parent of another, so its own parent is. */
+  cl_mem parent = NULL;
+  size_t start = 0;
+  *code = clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof parent, &parent, NULL);
+  if (*code == CL_SUCCESS && parent) *code = clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof start, &start, NULL);
+  if (*code != CL_SUCCESS) return NULL;
+  cl_buffer_region region = {start + offset, bytes};
+  return clCreateSubBuffer(parent ? parent : buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, code);
+}
+
+static bool may_release(const struct native_context *context, cl_mem buffer) {
+  if (!quirks_of(context)->frees_sub_buffers_unsafely) return true;
+  cl_uint holders = 0;
+  return clGetMemObjectInfo(buffer, CL_MEM_REFERENCE_COUNT, sizeof holders, &holders, NULL) == CL_SUCCESS &&
+         holders == 1;
+}
+
+static void make_room(const struct native_context *context, struct kept_tails *kept) {
+  size_t released = 0;
+  while (kept->list.count - released >= MOST_KEPT && may_release(context, kept->list.items[released].buffer))
+    clReleaseMemObject(kept->list.items[released++].buffer);
+  if (!released) return;
+  kept->list.count -= released;
+  memmove(kept->list.items, kept->list.items + released, kept->list.count * sizeof *kept->list.items);
+}
+
+static cl_mem find_or_make(struct native_context *context, struct memory *memory, uint64_t offset, cl_int *code) {
+  if (!memory->state) memory->state = calloc(1, sizeof(struct kept_tails));
+  struct kept_tails *kept = memory->state;
+  *code = kept ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+  if (!kept) return NULL;
+  for (size_t i = 0; i < kept->list.count; i++)
+    if (kept->list.items[i].offset == offset) return kept->list.items[i].buffer;
+
+  make_room(context, kept);
+  struct kept_tail tail = {offset, opencl_sub_buffer(memory->handle, offset, memory->bytes - offset, code)};
+  if (*code != CL_SUCCESS) return NULL;
+  if (ARRAY_PUSH(kept->list, tail) == KILN_OK) return tail.buffer;
+  clReleaseMemObject(tail.buffer);
+  *code = CL_OUT_OF_HOST_MEMORY;
+  return NULL;
+}
+
+cl_mem opencl_tail_at(struct native_context *context, struct place place, cl_int *code) {
+  LOCK_SCOPE(&((struct context_state *)context->state)->sub_buffers);
+  cl_mem tail = find_or_make(context, (struct memory *)place.memory, place.offset, code);
+  if (tail) clRetainMemObject(tail); /* another thread may make room before the caller has queued its command */
+  return tail;
+}
+
+void opencl_release_tails(struct memory *memory) {
+  struct kept_tails *kept = memory->state;
+  if (!kept) return;
+  for (size_t i = 0; i < kept->list.count; i++) clReleaseMemObject(kept->list.items[i].buffer);
+  free(kept->list.items);
+  free(kept);
+  memory->state = NULL;
+}
