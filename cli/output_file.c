@@ -21,7 +21,7 @@ struct staged_file {
   bool is_special; /* a device or pipe */
 };
 
-static const int interrupts[] = {SIGHUP, SIGINT, SIGTERM};
+static const int interrupts[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
 static volatile sig_atomic_t interrupt;
 
 static void note_interrupt(int signal_number) { interrupt = signal_number; }

@@ -2,6 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -152,6 +155,35 @@ static int many(void) {
   return kiln_context_destroy(context);
 }
 
+static kiln_status launch_some(void) {
+  kiln_buffer counter = make(NULL, 4);
+  for (int i = 0; i < 1500; i++) KILN_TRY(KILN_LAUNCH(stream, crunch, kiln_threads(1), counter, 1));
+  return kiln_stream_sync(stream);
+}
+
+/* The limit comes once the driver has written its own files. */
+static int meet_size_limit(void) {
+  KILN_MUST(launch_some());
+  struct stat trace;
+  if (stat(getenv("KILN_TRACE"), &trace) != 0) return 1;
+  rlim_t limit = (rlim_t)trace.st_size + 1000;
+  if (setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, limit}) != 0) return 1;
+  KILN_MUST(launch_some());
+  return kiln_context_destroy(context);
+}
+
+static void do_nothing(int number) { (void)number; }
+
+/* Without SA_RESTART, each signal makes a waiting write fail or come back short. */
+static int get_interrupted(void) {
+  KILN_MUST(KILN_LAUNCH(stream, crunch, kiln_threads(1), make(NULL, 4), 1));
+  KILN_MUST(kiln_stream_sync(stream));
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL);
+  KILN_MUST(launch_some());
+  return kiln_context_destroy(context);
+}
+
 static void wait_for_flag(kiln_status status, void *flag) {
   (void)status;
   while (!atomic_load((atomic_int *)flag)) usleep(100);
@@ -188,10 +220,14 @@ int main(int argc, char **argv) {
   static const struct {
     const char *name;
     int (*run)(void);
-  } scenarios[] = {SCENARIO(correct),        SCENARIO(overrun), SCENARIO(underrun),         SCENARIO(fault),
-                   SCENARIO(read_unwritten), SCENARIO(leak),    SCENARIO(leave_to_context), SCENARIO(fork_and_exit),
-                   SCENARIO(get_killed),     SCENARIO(many),    SCENARIO(overtake),         SCENARIO(misuse_ranges),
-                   SCENARIO(leave_to_atexit)};
+  } scenarios[] = {SCENARIO(correct),          SCENARIO(overrun),
+                   SCENARIO(underrun),         SCENARIO(fault),
+                   SCENARIO(read_unwritten),   SCENARIO(leak),
+                   SCENARIO(leave_to_context), SCENARIO(fork_and_exit),
+                   SCENARIO(get_killed),       SCENARIO(many),
+                   SCENARIO(overtake),         SCENARIO(misuse_ranges),
+                   SCENARIO(leave_to_atexit),  SCENARIO(meet_size_limit),
+                   SCENARIO(get_interrupted)};
   for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++) {
     if (strcmp(argv[1], scenarios[i].name) != 0) continue;
     if (scenarios[i].run == leave_to_atexit) atexit(destroy_context);

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from itertools import pairwise
 from pathlib import Path
@@ -104,6 +105,41 @@ class Trace(Case):
         for path in (f"{self.folder}/missing/trace.json", "/dev/full"):
             result = run("correct", KILN_TRACE=path)
             self.assertEqual((result.returncode, result.stderr.count(f'can\'t write "{path}"')), (0, 1))
+
+    def test_a_closed_pipe_gives_one_warning(self) -> None:
+        settings = os.environ | {"KILN_TRACE": "/dev/stdout"}
+        with subprocess.Popen([SUBJECT, "many"], env=settings, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+            assert child.stdout and child.stderr
+            child.stdout.read(1)
+            child.stdout.close()
+            warnings = child.stderr.read()
+        self.assertEqual(child.returncode, 0)
+        self.assertEqual(warnings, b'kiln: KILN_TRACE: can\'t write "/dev/stdout": Broken pipe\n')
+
+    def test_a_summary_may_meet_a_closed_pipe(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.assertEqual(
+            subprocess.call([SUBJECT, "leak"], env=os.environ | {"KILN_TRACE": "summary"}, stderr=writer), 0
+        )
+
+    def test_a_size_limit_gives_one_warning_and_a_file_that_opens(self) -> None:
+        file = self.folder / "trace.json"
+        result = run("meet_size_limit", KILN_TRACE=str(file))
+        self.assertEqual(result.returncode, 0)
+        self.assertEqual(result.stderr, f'kiln: KILN_TRACE: can\'t write "{file}": File too large\n')
+        self.assertTrue(of(json.loads(file.read_bytes())["traceEvents"], "compile"))
+
+    def test_signals_cut_no_write_short(self) -> None:
+        settings = os.environ | {"KILN_TRACE": "/dev/stdout"}
+        content = b""
+        with subprocess.Popen([SUBJECT, "get_interrupted"], env=settings, stdout=subprocess.PIPE) as child:
+            assert child.stdout
+            while part := child.stdout.read(16384):
+                content += part
+                time.sleep(0.01)  # so that the pipe fills, and a write has to wait
+        self.assertEqual((child.returncode, len(of(json.loads(content)["traceEvents"], "kernel"))), (0, 1501))
 
     def test_summary(self) -> None:
         result = run("correct", KILN_TRACE="summary")
