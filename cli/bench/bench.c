@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const struct raw_driver *const raw_drivers[] = {&raw_cuda, &raw_opencl};
-static int (*const groups[])(struct bench *) = {bench_costs, bench_transfers, bench_buffers, bench_launches,
-                                                bench_modules};
+static int (*const groups[])(struct bench *) = {bench_costs,    bench_transfers, bench_pitched, bench_buffers,
+                                                bench_launches, bench_branches,  bench_modules};
 
 static int plan(struct bench *bench, const struct arguments *arguments) {
   TRY_KILN(kiln_device_find(option_value(arguments, "--device"), &bench->device));
@@ -37,9 +37,13 @@ static int measure(struct bench *bench) {
   return EXIT_SUCCESS;
 }
 
-static int open_and_measure(struct bench *bench, int32_t transfer_threads) {
-  TRY_KILN(kiln_context_create(KILN_CONTEXT_DESC(.device = bench->device->id, .transfer_threads = transfer_threads),
-                               &bench->context));
+kiln_status bench_open_context(const struct bench *bench, kiln_context *out) {
+  return kiln_context_create(
+      KILN_CONTEXT_DESC(.device = bench->device->id, .transfer_threads = bench->transfer_threads), out);
+}
+
+static int open_and_measure(struct bench *bench) {
+  TRY_KILN(bench_open_context(bench, &bench->context));
   bench->stream = kiln_context_stream(bench->context);
   int code = measure(bench);
   progress_clear();
@@ -58,8 +62,7 @@ static int parse_transfer_threads(const char *text, int32_t *out) {
 
 static int run_bench(const struct arguments *arguments) {
   struct bench bench = {0};
-  int32_t transfer_threads = 0;
-  TRY(parse_transfer_threads(option_value(arguments, "--transfer-threads"), &transfer_threads));
+  TRY(parse_transfer_threads(option_value(arguments, "--transfer-threads"), &bench.transfer_threads));
   setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVIDIA's compilers would add their own cache's work to a compile */
   TRY(plan(&bench, arguments));
   if (option_value(arguments, "--list")) {
@@ -67,7 +70,7 @@ static int run_bench(const struct arguments *arguments) {
       if (bench.rows[i].is_chosen) puts(bench.rows[i].name);
     return EXIT_SUCCESS;
   }
-  TRY(open_and_measure(&bench, transfer_threads));
+  TRY(open_and_measure(&bench));
   if (option_value(arguments, "--json")) report_write_json(&bench);
   else report_print(&bench);
   return EXIT_SUCCESS;
@@ -81,11 +84,15 @@ const struct command bench_command = {
                "A ROW is a name such as upload/4MiB, a shell pattern, or one of these groups; by default all run.\n"
                "\n"
                "  upload, download  ordinary memory, from 4 KiB up to 1 GiB, until it has arrived\n"
+               "  uncached          a series of uploads of memory that is in no cache\n"
+               "  untouched         a download into memory that has no pages yet\n"
+               "  bound             transfers from a thread that is bound to one core\n"
+               "  pitched           a picture with gaps between its rows, beside a flat transfer\n"
                "  cost              the memory that large transfers leave resident, and the CPU used while idle\n"
                "  buffer            creating and destroying a buffer of 1 MiB\n"
                "  launch            each of a chain of 200 small dependent kernels, until it has run\n"
                "  enqueue           the same, counting only the calls\n"
-               "  graph             the same, recorded again with new arguments at every step\n"
+               "  graph             the same, recorded again with new arguments at every step; and independent chains\n"
                "  kernel            kernels of 2^20 and 2^24 threads, in OpenCL C and in the driver's own language\n"
                "  cache             creating a module from the cache\n",
     .examples = "  kiln bench\n"

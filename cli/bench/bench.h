@@ -18,10 +18,11 @@ struct row {
   double pinned;
 };
 
-enum { MAX_ROWS = 64 };
+enum { MAX_ROWS = 96 };
 
 struct bench {
   const kiln_device *device;
+  int32_t transfer_threads;
   kiln_context context;
   kiln_stream stream;
   const struct raw_driver *raw;
@@ -33,9 +34,14 @@ struct bench {
 /* Each is called twice. While planning it only declares its rows, because bench_row gives it none to measure. */
 int bench_costs(struct bench *bench);
 int bench_transfers(struct bench *bench);
+int bench_pitched(struct bench *bench);
 int bench_buffers(struct bench *bench);
 int bench_launches(struct bench *bench);
+int bench_branches(struct bench *bench);
 int bench_modules(struct bench *bench);
+
+/* A context on the device, with the options that were asked for. */
+kiln_status bench_open_context(const struct bench *bench, kiln_context *out);
 
 /* ---- rows.c ---- */
 

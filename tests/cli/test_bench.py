@@ -11,7 +11,8 @@ from command_case import FAILURE, KILN, USAGE, CommandCase, main
 class Bench(CommandCase):
     def test_choosing_rows(self) -> None:
         rows = self.kiln("bench", "--list").split()
-        groups = ["cost", "upload", "download", "buffer", "launch", "enqueue", "graph", "kernel", "cache"]
+        groups = ["cost", "upload", "download", "uncached", "untouched", "bound", "pitched"]
+        groups += ["buffer", "launch", "enqueue", "graph", "kernel", "cache"]
         self.assertEqual(list(dict.fromkeys(row.split("/")[0] for row in rows)), groups)
         chosen = self.kiln("bench", "--list", "buffer", "*/4kib").split()
         self.assertEqual(chosen, ["upload/4KiB", "download/4KiB", "buffer/create-destroy"])
@@ -19,12 +20,13 @@ class Bench(CommandCase):
         self.assert_refused(FAILURE, ["bench", "--device", "nonsense"], "nonsense")
 
     def test_json(self) -> None:
-        wanted = ["upload/4MiB", "download/8KiB", "buffer", "launch", "enqueue", "graph"]
+        wanted = ["upload/4MiB", "download/8KiB", "uncached/*-4MiB", "bound/download-256KiB", "pitched/upload"]
+        wanted += ["buffer", "launch", "enqueue", "graph"]
         result = self.execute([KILN, "bench", "--json", *wanted])
         self.assertEqual((result.returncode, result.stderr), (0, b""))
         rows = json.loads(result.stdout)["rows"]
         self.assertEqual([row["name"] for row in rows], self.kiln("bench", "--list", *wanted).split())
-        self.assertEqual([row["bytes"] for row in rows if "pinned" in row], [4 << 20, 8 << 10])
+        self.assertEqual([row["bytes"] for row in rows if "pinned" in row], [4 << 20, 8 << 10, 4 << 20, 256 << 10])
         for row in rows:
             self.assertAlmostEqual(row["speedup"] * row["kiln"] / row["baseline"], 1, places=3)
 
