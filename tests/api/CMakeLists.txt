@@ -11,6 +11,9 @@ kiln_add_test(api/two_devices/double api_transfers copies_between_devices*)
 set_tests_properties(api/two_devices/double PROPERTIES ENVIRONMENT
                      "KILN_TEST_TARGET=double;KILN_CUDA_LIBRARY=$<TARGET_FILE:fake_cuda>;FAKE_CUDA_DEVICES=2")
 
+kiln_test_program(api_opencl_drivers "api_support;kiln" opencl_drivers.c)
+kiln_add_device_tests(api/opencl_drivers api_opencl_drivers opencl oclgrind)
+
 kiln_test_program(api_huge "api_support;kiln" huge.c)
 kiln_add_test(api/huge/gpu api_huge)
 

@@ -102,7 +102,7 @@ static struct quirks find_quirks(const char *platform, bool is_cpu) {
   if (strcmp(platform, "NVIDIA CUDA") == 0) /* driver 580 */
     return (struct quirks){.starts_unflushed = true, .switches_profiling = true};
   if (strcmp(platform, "rusticl") == 0) /* Mesa 22.3 */
-    return (struct quirks){.finish_needs_marker = true};
+    return (struct quirks){.finish_needs_marker = true, .finish_locks_queue = true};
   if (strcmp(platform, "Portable Computing Language") == 0) /* the first in 7.1, the second in 3.1 too */
     return (struct quirks){.frees_sub_buffers_unsafely = true, .aborts_for_lack_of_memory = is_cpu};
   return (struct quirks){0};

@@ -19,9 +19,10 @@ struct stream_state {
 
 /* Where a driver departs from the specification, or promises more. Each was seen on the driver that device.c names. */
 struct quirks {
-  bool starts_unflushed;           /* work starts without clFlush, which only costs time */
-  bool switches_profiling;         /* clSetCommandQueueProperty works, and profiling doubles a small transfer's time */
-  bool finish_needs_marker;        /* clFinish overlooks work that has been flushed, unless more follows */
+  bool starts_unflushed;    /* work starts without clFlush, which only costs time */
+  bool switches_profiling;  /* clSetCommandQueueProperty works, and profiling doubles a small transfer's time */
+  bool finish_needs_marker; /* clFinish overlooks work that has been flushed, unless more follows */
+  bool finish_locks_queue;  /* while one thread is in clFinish, another can't even wait for an event that is done */
   bool frees_sub_buffers_unsafely; /* see sub_buffers.c */
   bool aborts_for_lack_of_memory;  /* when it allocates a buffer at its first use */
 };
@@ -75,7 +76,7 @@ kiln_status opencl_event_record(struct native_stream *stream, struct native_even
 kiln_status opencl_event_query(struct native_event *event, bool *done);
 kiln_status opencl_event_sync(struct native_event *event);
 kiln_status opencl_event_elapsed(struct native_event *start, struct native_event *end, double *seconds);
-kiln_status opencl_poll(cl_event event, bool *done);
+kiln_status opencl_poll(const struct native_context *context, cl_event event, bool *done);
 static inline void release_event(cl_event *event) {
   if (*event) clReleaseEvent(*event);
 }

@@ -92,10 +92,10 @@ kiln_status opencl_stream_sync(struct native_stream *stream) {
   return opencl_check_work(clFinish(stream->handle));
 }
 
-static kiln_status poll_for(double seconds, cl_event marker, bool *done) {
+static kiln_status poll_for(const struct native_stream *stream, double seconds, cl_event marker, bool *done) {
   for (double pause = 0, end = process_clock() + seconds;; thread_back_off(&pause)) {
     bool is_last = process_clock() >= end;
-    KILN_TRY(opencl_poll(marker, done));
+    KILN_TRY(opencl_poll(stream->context, marker, done));
     if (*done || is_last) return KILN_OK;
   }
 }
@@ -103,7 +103,7 @@ static kiln_status poll_for(double seconds, cl_event marker, bool *done) {
 kiln_status opencl_stream_sleep(struct native_stream *stream) {
   CLEANUP(release_event) cl_event marker = NULL;
   KILN_TRY(opencl_mark(stream, false, &marker));
-  return poll_for(INFINITY, marker, &(bool){false});
+  return poll_for(stream, INFINITY, marker, &(bool){false});
 }
 
 /* Puts `probe` in the place of the stream's, and gives that one. */
@@ -121,12 +121,12 @@ kiln_status opencl_stream_query(struct native_stream *stream, bool *done) {
   static const double moment_seconds = 5e-3;
   CLEANUP(release_event) cl_event probe = exchange_probe(stream, NULL);
   *done = true;
-  if (probe) KILN_TRY(opencl_poll(probe, done));
+  if (probe) KILN_TRY(opencl_poll(stream->context, probe, done));
   if (*done) {
     release_event(&probe);
     probe = NULL;
     KILN_TRY(opencl_mark(stream, false, &probe));
-    KILN_TRY(poll_for(moment_seconds, probe, done));
+    KILN_TRY(poll_for(stream, moment_seconds, probe, done));
   }
   if (!*done) probe = exchange_probe(stream, probe);
   return KILN_OK;

@@ -8,6 +8,7 @@
 #include "backend/opencl/functions.h"
 
 struct waiting_task {
+  const struct native_context *context;
   struct host_task *task;
   cl_event reached, finished;
   struct waiting_task *next;
@@ -37,14 +38,14 @@ static struct waiting_task *next_task(struct task_runner *runner) {
 }
 
 /* It polls because clWaitForEvents spins on some drivers, and runs the queue on the calling thread in others. */
-static kiln_status await_marker(cl_event marker) {
+static kiln_status await_marker(const struct native_context *context, cl_event marker) {
   ERROR_QUIET();
   /* Giving up drops the task unseen, so a failure must repeat before it counts as that of the work. */
   enum { TRIES = 3 };
   unsigned failures = 0;
   for (double pause = 0;; thread_back_off(&pause)) {
     bool done = false;
-    kiln_status status = opencl_poll(marker, &done);
+    kiln_status status = opencl_poll(context, marker, &done);
     failures = status == KILN_OK ? 0 : failures + 1;
     if (done || failures == TRIES) return status;
   }
@@ -52,7 +53,7 @@ static kiln_status await_marker(cl_event marker) {
 
 static void *run_tasks(void *runner) {
   for (struct waiting_task *waiting; (waiting = next_task(runner));) {
-    waiting->task->run(waiting->task, await_marker(waiting->reached));
+    waiting->task->run(waiting->task, await_marker(waiting->context, waiting->reached));
     clSetUserEventStatus(waiting->finished, CL_COMPLETE);
     free_waiting(waiting);
   }
@@ -87,6 +88,8 @@ static cl_int enqueue(struct native_stream *stream, struct waiting_task *waiting
   cl_int code;
   waiting->finished = clCreateUserEvent(stream->context->handle, &code);
   if (code == CL_SUCCESS) code = clEnqueueMarkerWithWaitList(stream->handle, 0, NULL, &waiting->reached);
+  /* Rusticl completes flushed commands together, so the marker would otherwise wait for the barrier. */
+  if (code == CL_SUCCESS) code = clFlush(stream->handle);
   if (code == CL_SUCCESS) code = clEnqueueBarrierWithWaitList(stream->handle, 1, &waiting->finished, NULL);
   if (code != CL_SUCCESS) return code;
   *runner->end = waiting;
@@ -98,6 +101,7 @@ static cl_int enqueue(struct native_stream *stream, struct waiting_task *waiting
 kiln_status opencl_submit_task(struct native_stream *stream, struct host_task *task) {
   struct waiting_task *waiting = calloc(1, sizeof *waiting);
   if (!waiting) return FAIL_NO_MEMORY();
+  waiting->context = stream->context;
   waiting->task = task;
   cl_int code = enqueue(stream, waiting);
   if (code == CL_SUCCESS) (void)clFlush(stream->handle); /* the task is the runner's now; the next wait reports this */
