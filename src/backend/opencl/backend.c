@@ -3,6 +3,7 @@
 const struct backend opencl_backend = {
     .name = "opencl",
     .adds_offsets = true,
+    .stream_query_is_slow = true,
     .staging = {.smallest_upload = 512 * KIB, .smallest_download = 256 * KIB, .smallest_step = MIB},
     .discover = opencl_discover,
     .attribute = opencl_attribute,
@@ -15,6 +16,8 @@ const struct backend opencl_backend = {
     .stream_open = opencl_stream_open,
     .stream_close = opencl_stream_close,
     .stream_sync = opencl_stream_sync,
+    .stream_query = opencl_stream_query,
+    .stream_share = opencl_stream_share,
     .stream_wait = opencl_stream_wait,
     .submit = opencl_submit,
     .submit_task = opencl_submit_task,

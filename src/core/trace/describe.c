@@ -34,7 +34,7 @@ static void describe_launch(const struct launch *launch, struct description *out
 static void describe_copy(const struct copy *copy, struct description *out) {
   bool to_host = is_on_host(copy->to), from_host = is_on_host(copy->from);
   out->category = "copy";
-  out->bytes = copy->row_bytes * copy->rows;
+  out->bytes = copy->row_bytes * copy->rows * max_u64(copy->slices, 1);
   text_puts(&out->name, to_host == from_host ? "copy" : to_host ? "download" : "upload");
   struct json details = trace_json(&out->details);
   json_string(&details, "to", label_at(copy->to));
