@@ -42,6 +42,18 @@ check_pkg_config() {
   [[ $(./readme) == '12 24 36 48' ]] || fail "the README's program is wrong"
 }
 
+# The program at the top of docs/cpp.md, with each C++ compiler that the machine has.
+# shellcheck disable=SC2046
+check_cxx_header() {
+  local -x PKG_CONFIG_LIBDIR=$1/pkgconfig LD_LIBRARY_PATH=$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  local strict='-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror'
+  for compiler in "g++ -std=c++17 $strict" "clang++ -std=c++20 $strict" 'nvcc -std=c++17 -x cu -Werror all-warnings'; do
+    [[ $compiler != nvcc* ]] || command -v nvcc >/dev/null || continue
+    quietly $compiler manual.cpp -o manual $(pkg-config --cflags --libs kiln)
+    [[ $(./manual | xargs) == '12 24 36 48' ]] || fail "the C++ manual's program is wrong with $compiler"
+  done
+}
+
 check_prefix() {
   local prefix=$1 library
   library=$(find "$prefix" -name libkiln.so.1)
@@ -60,12 +72,14 @@ cp -r "$source/tests/package/consumer" "$work"
 cd "$work/consumer"
 cp "$source"/examples/{example.h,histogram.c,histogram.cl} .
 awk '/^```/ && inside { exit } inside; /^```c$/ { inside = 1 }' "$source/README.md" >readme.c
+awk '/^```/ && inside { exit } inside; /^```cpp$/ { inside = 1 }' "$source/docs/cpp.md" >manual.cpp
 cmake -DINPUT=histogram.cl -DOUTPUT=histogram.cl.inc -P "$source/cmake/embed_text.cmake"
 
 echo 'cmake --install, then moved'
 quietly cmake --install "$build" --prefix "$work/installed"
 mv "$work/installed" "$work/moved"
 check_prefix "$work/moved"
+check_cxx_header "$(dirname "$(find "$work/moved" -name libkiln.so.1)")"
 
 echo 'the tarball'
 quietly cpack --config "$build/CPackConfig.cmake" -B "$work/packages"
@@ -75,7 +89,7 @@ check_prefix "$work/tarball"
 
 echo 'the .deb, unpacked'
 depends=$(dpkg-deb --field "$work"/packages/kiln_*.deb Depends)
-[[ $depends == libc6* && $depends != *,* ]] || fail "the .deb depends on '$depends'"
+[[ $(tr -d ' ' <<<"$depends" | tr , '\n' | sed 's/(.*//' | sort | xargs) == 'libc6 liblz4-1 libzstd1' ]] || fail "the .deb depends on '$depends'"
 dpkg-deb --extract "$work"/packages/kiln_*.deb "$work/deb"
 check_prefix "$work/deb/usr"
 

@@ -4,8 +4,10 @@
 
 #include <kiln/api/launch.h>
 
-/* As the exported kiln_arg functions, without a call for each argument. */
+/* These make what the exported kiln_arg functions do, without a call for each argument. <kiln/kiln.hpp> does too. */
 enum { KILN_ARG_BUFFER_ = 1, KILN_ARG_INT_ = 5, KILN_ARG_UINT_ = 6, KILN_ARG_FLOAT_ = 7 };
+
+#ifndef __cplusplus
 static inline kiln_arg kiln_arg_same_(kiln_arg arg) { return arg; }
 static inline kiln_arg kiln_arg_word_(uint32_t kind, uint64_t word) { return (kiln_arg){kind, 0, {{word, 0}}}; }
 static inline kiln_arg kiln_arg_buffer_(kiln_buffer buffer) { return kiln_arg_word_(KILN_ARG_BUFFER_, buffer.id); }
@@ -66,5 +68,6 @@ static inline kiln_arg kiln_arg_float_(double value) { return (kiln_arg){KILN_AR
 #define KILN_ARGS_30_(x, ...) KILN_ARG_(x), KILN_ARGS_29_(__VA_ARGS__)
 #define KILN_ARGS_31_(x, ...) KILN_ARG_(x), KILN_ARGS_30_(__VA_ARGS__)
 #define KILN_ARGS_32_(x, ...) KILN_ARG_(x), KILN_ARGS_31_(__VA_ARGS__)
+#endif
 
 #endif

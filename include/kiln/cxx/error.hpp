@@ -1,0 +1,47 @@
+// A failed call becomes an exception.
+#ifndef KILN_CXX_ERROR_HPP
+#define KILN_CXX_ERROR_HPP
+
+#include <kiln/kiln.h>
+
+#include <exception>
+#include <stdexcept>
+#include <utility>
+
+namespace kiln {
+
+// what() is Kiln's message.
+class error : public std::runtime_error {
+public:
+  error(kiln_status status, const char *message, int native = 0)
+      : std::runtime_error(message), status_(status), native_(native) {}
+
+  kiln_status status() const noexcept { return status_; }
+  int native() const noexcept { return native_; } // the driver's own code, or 0
+
+private:
+  kiln_status status_;
+  int native_;
+};
+
+namespace detail {
+
+// An exception can't pass through the C library, so one from a function that Kiln called waits here.
+inline thread_local std::exception_ptr pending_exception;
+
+[[noreturn]] inline void throw_failure(kiln_status status) {
+  if (pending_exception) std::rethrow_exception(std::exchange(pending_exception, nullptr));
+  if (status == kiln_error_status()) throw error(status, kiln_error_message(), kiln_error_native());
+  throw error(status, kiln_status_name(status));
+}
+
+} // namespace detail
+
+// For calls to the C API: `kiln::check(KILN_CU(cuInit(0)))`.
+inline void check(kiln_status status) {
+  if (status != KILN_OK) detail::throw_failure(status);
+}
+
+} // namespace kiln
+
+#endif

@@ -1,0 +1,8 @@
+enable_language(CXX)
+add_executable(cxx_api api.cpp)
+target_link_libraries(cxx_api PRIVATE kiln)
+set_target_properties(cxx_api PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_compile_options(cxx_api PRIVATE -Wpedantic -Wold-style-cast -Wconversion)
+foreach(device opencl cuda)
+  kiln_add_test(cxx/api/${device} cxx_api ${device})
+endforeach()

@@ -1,0 +1,141 @@
+// <kiln/kiln.hpp>, on the device that the argument selects.
+#include <kiln/kiln.hpp>
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstring>
+
+namespace {
+
+int failures;
+
+void expect_at(bool holds, const char *what, int line) {
+  if (!holds) std::printf("line %d: expected %s\n", line, what);
+  failures += !holds;
+}
+#define EXPECT(...) expect_at(__VA_ARGS__, #__VA_ARGS__, __LINE__)
+
+template <class Function> bool throws(kiln_status status, const char *phrase, Function function) {
+  try {
+    function();
+  } catch (const kiln::error &error) {
+    return error.status() == status && std::strstr(error.what(), phrase);
+  }
+  return false;
+}
+
+using ints = std::vector<int>;
+
+const char source[] = R"(
+  typedef struct { int a[6]; } many;
+  kernel void blend(global int *out, global const int *maybe, float f, uchar e, long n, many m, local int *room) {
+    room[0] = m.a[5];
+    *out = (maybe ? *maybe : 1000) + f + e + n + room[0] + SCALE;
+  }
+  kernel void twice(global int *data) { data[get_global_id(0)] *= 2; }
+  kernel void nothing() {}
+)";
+
+static_assert(!std::is_copy_constructible_v<kiln::buffer<int>> && std::is_nothrow_move_assignable_v<kiln::stream>);
+static_assert(kiln::type_of<long long> == KILN_I64 && kiln::type_of<std::array<int, 2>> == KILN_UNTYPED);
+
+void objects_own_their_handles(const kiln::context &gpu) {
+  const uint64_t used = gpu.pool_info().used_bytes;
+  kiln::buffer<int> first(gpu, 100), second(gpu, 5);
+  const kiln_buffer replaced = second;
+  second = std::move(first);
+  EXPECT(second.size() == 100 && kiln_zero(gpu.stream(), replaced) == KILN_ERROR_INVALID_HANDLE);
+  kiln::buffer<int> again(kiln::adopt, second.release());
+  EXPECT(!second && second.size() == 0 && again.info().type == KILN_I32);
+  again = {};
+  EXPECT(gpu.pool_info().used_bytes == used);
+}
+
+void transfers_count_elements(const kiln::context &gpu) {
+  const kiln::stream stream(gpu);
+  kiln::buffer from(gpu, ints{1, 2, 3, 4});
+  kiln::buffer<int> to(gpu, 4), pinned(gpu, 4, KILN_MEMORY_HOST);
+  stream.fill(to, 9);
+  stream.copy(to, 1, from, 2, 2);
+  stream.upload(to, std::array{7});
+  stream.copy(pinned, to);
+  EXPECT(stream.download(to) == ints{7, 3, 4, 9} && pinned.host()[1] == 3);
+  EXPECT(stream.download(from.view<short>(1, 2)) == std::vector<short>{2, 0});
+  std::array<int, 2> column{};
+  stream.download(column.data(), {}, from, {4, 8, 0}, {4, 2});
+  EXPECT(column == std::array{2, 4});
+}
+
+void launches_take_each_kind_of_argument(const kiln::context &gpu, const kiln::module &module) {
+  enum class mode : unsigned char { on = 20 };
+  const std::array<int, 6> many{0, 0, 0, 0, 0, 300};
+  const kiln::buffer<int> out(gpu, {0}), data(gpu, {5000, 1, 2, 3});
+  const kiln::stream_ref stream = gpu.stream();
+  stream.launch(module.kernel("blend"), kiln_threads(1), out, nullptr, 2.5f, mode::on, -1, many, kiln::shared<int>(1));
+  EXPECT(stream.download(out) == ints{1324});
+  stream.launch(module.kernel("blend"), kiln_threads(1), out, data.at(0), 0, true, 0U, many, kiln::shared<int>(1));
+  EXPECT(stream.download(out) == ints{5304});
+  stream.launch(module.kernel("nothing"), kiln_threads(1));
+}
+
+void failures_carry_status_and_message(const kiln::context &gpu, const kiln::module &module) {
+  const kiln::buffer<float> floats(gpu, 4);
+  EXPECT(throws(KILN_ERROR_INVALID_ARGUMENT, "float32",
+                [&] { gpu.stream().launch(module.kernel("twice"), kiln_threads(4), floats); }));
+  EXPECT(throws(KILN_ERROR_NOT_FOUND, "twice", [&] { module.kernel("thrice"); }));
+  EXPECT(throws(KILN_ERROR_NOT_FOUND, "absent.cl", [&] { kiln::module::from_file(gpu, "absent.cl"); }));
+  EXPECT(throws(KILN_ERROR_OUT_OF_RANGE, "overflows", [&] { floats.view(UINT64_MAX / 2, 1); }));
+  EXPECT(throws(KILN_ERROR_NO_DEVICE, "", [] { kiln::context none("name:no such device"); }));
+}
+
+void graphs_events_and_callbacks(const kiln::context &gpu, const kiln::module &module) {
+  const kiln::range range("graphs");
+  const kiln::buffer<int> data(gpu, {1, 2});
+  const kiln::graph graph(gpu);
+  const kiln::event start(gpu), end(gpu);
+  const kiln::stream_ref stream = gpu.stream();
+  graph.record([&](kiln::stream_ref recorder) { recorder.launch(module.kernel("twice"), kiln_threads(2), data); });
+  std::atomic<int> called{0};
+  stream.record(start);
+  stream.launch(graph);
+  stream.launch(graph);
+  stream.add_callback([&called, step = std::make_unique<int>(7)](kiln_status status) { called += *step + status; });
+  stream.record(end);
+  EXPECT(stream.download(data) == ints{4, 8} && end.seconds_since(start) >= 0 && end.is_done() && called == 7);
+
+  EXPECT(throws(KILN_ERROR_IO, "mine",
+                [&] { graph.record([](kiln::stream_ref) { throw kiln::error(KILN_ERROR_IO, "mine"); }); }));
+  EXPECT(throws(KILN_ERROR_INVALID_ARGUMENT, "record", [&] { stream.launch(graph); }));
+}
+
+void bundles_and_globals(const kiln::context &gpu) {
+  kiln_module_desc desc{};
+  desc.source = "constant int table[] = {4, 2}; kernel void get(global int *out) { *out = table[*out]; }";
+  const kiln::bundle bundle(desc, {"opencl"});
+  const kiln::module module(gpu, bundle.bytes());
+  EXPECT(module.info().kernel_count == 1 && module.kernel("get").info().parameter_count == 1);
+  if (gpu.device().features & KILN_FEATURE_MODULE_GLOBALS)
+    EXPECT(gpu.stream().download(module.global<int>("table")) == ints{4, 2});
+}
+
+} // namespace
+
+int main(int argc, char **argv) try {
+  const kiln::context gpu(argc > 1 ? argv[1] : nullptr);
+  EXPECT(&gpu.device() == &kiln::find_device(gpu.device().id) && !kiln::devices().empty());
+  const kiln::module module(gpu, source, {"-DSCALE=3"});
+  objects_own_their_handles(gpu);
+  transfers_count_elements(gpu);
+  launches_take_each_kind_of_argument(gpu, module);
+  failures_carry_status_and_message(gpu, module);
+  graphs_events_and_callbacks(gpu, module);
+  bundles_and_globals(gpu);
+  return failures != 0;
+} catch (const kiln::error &error) {
+  std::puts(error.what());
+  return error.status() == KILN_ERROR_NO_DEVICE ? 77 : 1;
+} catch (const std::exception &error) {
+  std::puts(error.what());
+  return 1;
+}
