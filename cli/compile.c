@@ -100,6 +100,17 @@ static int write_bundle(const struct request *request, const kiln_bundle *bundle
   return code;
 }
 
+/* Loaders go by the content, so Kiln itself still reads such a file. Other tools don't. */
+static void warn_of_misleading_name(const char *output) {
+  static const char *const others[] = {".ptx", ".cubin", ".fatbin", ".sass", ".spv", ".o", ".obj", ".a", ".so"};
+  for (size_t i = 0; i < COUNT_OF(others); i++)
+    if (strcasecmp(ending(output), others[i]) == 0)
+      fprintf(
+          stderr,
+          "kiln compile: warning: %s is a Kiln bundle, not a %s file, and only Kiln can load it; name it NAME.kiln\n",
+          output, others[i]);
+}
+
 static int build(const struct arguments *arguments, struct request *request) {
   TRY(read_request(arguments, request));
   kiln_bundle *bundle;
@@ -109,6 +120,7 @@ static int build(const struct arguments *arguments, struct request *request) {
   fputs(bundle->log, stderr);
   int code = write_bundle(request, bundle);
   kiln_bundle_destroy(bundle);
+  if (code == EXIT_SUCCESS) warn_of_misleading_name(request->output);
   return code;
 }
 

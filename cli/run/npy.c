@@ -11,7 +11,7 @@
 
 #define MAGIC "\x93NUMPY"
 #define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
-enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = 1 << 20, ALIGNMENT = 64 };
+enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = 1 << 20, ALIGNMENT = 64, MAX_FIELD_DEPTH = 32 };
 
 static const struct npy_element elements[] = {
     {"int8", "i8", "i1", 1, KILN_I8},        {"uint8", "u8", "u1", 1, KILN_U8},
@@ -20,7 +20,8 @@ static const struct npy_element elements[] = {
     {"int64", "i64", "i8", 8, KILN_I64},     {"uint64", "u64", "u8", 8, KILN_U64},
     {"float16", "f16", "f2", 2, KILN_F16},   {"float32", "f32", "f4", 4, KILN_F32},
     {"float64", "f64", "f8", 8, KILN_F64},   {"bool", "bool", "b1", 1, KILN_U8},
-    {"complex64", "c64", "c8", 8, KILN_F32}, {"complex128", "c128", "c16", 16, KILN_F64}};
+    {"complex64", "c64", "c8", 8, KILN_F32}, {"complex128", "c128", "c16", 16, KILN_F64},
+    {"bfloat16", "bf16", "V2", 2, KILN_BF16}}; /* NumPy has no such type, and saves ml_dtypes' as two plain bytes */
 
 const struct npy_element *npy_element_named(const char *name) {
   for (size_t i = 0; i < COUNT_OF(elements); i++)
@@ -28,8 +29,14 @@ const struct npy_element *npy_element_named(const char *name) {
   return NULL;
 }
 
+static const struct npy_element *element_with_code(const char *code) {
+  for (size_t i = 0; i < COUNT_OF(elements); i++)
+    if (!strcmp(code, elements[i].code)) return &elements[i];
+  return NULL;
+}
+
 bool npy_measure(struct npy_array *array) {
-  int64_t bytes = (int64_t)array->element->bytes;
+  int64_t bytes = (int64_t)array->element.bytes;
   bool is_empty = false;
   for (size_t axis = 0; axis < array->rank; axis++) {
     if (array->shape[axis] == 0) is_empty = true;
@@ -40,19 +47,21 @@ bool npy_measure(struct npy_array *array) {
 }
 
 size_t npy_format_header(const struct npy_array *array, char header[NPY_HEADER_BYTES]) {
-  enum { PREFIX_BYTES = MAGIC_BYTES + 4 };
-  char *end = header + PREFIX_BYTES;
-  end += sprintf(end, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                 array->element->bytes == 1 ? '|' : NATIVE_ORDER, array->element->code);
+  size_t length_bytes = array->fields_are_utf8 ? 4 : 2, prefix_bytes = MAGIC_BYTES + 2 + length_bytes;
+  char *end = header + prefix_bytes;
+  if (array->is_structured) end += sprintf(end, "{'descr': %s", array->fields);
+  else end += sprintf(end, "{'descr': '%c%s'", array->element.bytes == 1 ? '|' : NATIVE_ORDER, array->element.code);
+  end += sprintf(end, ", 'fortran_order': False, 'shape': (");
   for (size_t axis = 0; axis < array->rank; axis++)
     end += sprintf(end, "%s%" PRIu64, axis ? ", " : "", array->shape[axis]);
   end += sprintf(end, "%s), }", array->rank == 1 ? "," : "");
   while ((end + 1 - header) % ALIGNMENT) *end++ = ' ';
   *end++ = '\n';
 
-  size_t length = end - header - PREFIX_BYTES;
+  size_t length = end - header - prefix_bytes;
   memcpy(header, MAGIC, MAGIC_BYTES);
-  memcpy(header + MAGIC_BYTES, (unsigned char[]){1, 0, length & 0xFF, length >> 8}, 4);
+  memcpy(header + MAGIC_BYTES, (unsigned char[]){array->fields_are_utf8 ? 3 : 1, 0, length & 0xFF, length >> 8, 0, 0},
+         2 + length_bytes);
   return end - header;
 }
 
@@ -63,7 +72,8 @@ struct reader {
   char *problem;
   const char *at; /* in the header */
   struct npy_array *array;
-  bool is_swapped, is_fortran;
+  bool is_swapped, is_fortran, is_utf8;
+  bool has_fields; /* so far */
 };
 
 PRINTF_LIKE(2) static void explain(struct reader *reader, const char *format, ...) {
@@ -96,20 +106,118 @@ static bool accept_string(struct reader *reader, char *out, size_t room) {
   return true;
 }
 
-static bool parse_descr(struct reader *reader) {
+/* Reads a tuple of counts. */
+static bool parse_counts(struct reader *reader, uint64_t counts[NPY_MAX_RANK], size_t *rank) {
+  if (!accept(reader, "(")) return damaged(reader);
+  for (*rank = 0; !accept(reader, ")"); ++*rank) {
+    if (*rank == NPY_MAX_RANK) return REFUSE("has more than %d dimensions", NPY_MAX_RANK);
+    if (*reader->at < '0' || *reader->at > '9') return damaged(reader);
+    char *end;
+    counts[*rank] = strtoull(reader->at, &end, 10); /* one that saturates is refused as an overflow later */
+    reader->at = end + (*end == 'L');               /* Python 2 wrote 3L */
+    if (!accept(reader, ",") && *reader->at != ')') return damaged(reader);
+  }
+  return true;
+}
+
+static const char *without_order(const char *descr) { return descr + (strchr("<>|=", descr[0]) != NULL); }
+static bool is_foreign_order(const char *descr) { return strchr("<>", descr[0]) && descr[0] != NATIVE_ORDER; }
+
+static bool refuse_type(struct reader *reader, const char *descr) {
+  if (*without_order(descr) == 'O')
+    return REFUSE("holds an object array; save numbers, as with array.astype(numpy.float32)");
+  return REFUSE("holds the type '%s', which no kernel takes; save integers or floats of up to 64 bits", descr);
+}
+
+/* ---- The fields of a structured array: [('name', '<f4'), ('rows', '<i4', (2, 3)), ('nested', [...])] ---- */
+
+static bool skip_string(struct reader *reader) {
+  if (!accept(reader, "'") && !accept(reader, "\"")) return false;
+  for (char quote = reader->at[-1]; *reader->at != quote; reader->at++) {
+    if (*reader->at == '\\') reader->at++;
+    if (!*reader->at) return false;
+  }
+  reader->at++;
+  return true;
+}
+
+/* A name may come with a title. */
+static bool skip_field_name(struct reader *reader) {
+  if (!accept(reader, "(")) return skip_string(reader);
+  return skip_string(reader) && accept(reader, ",") && skip_string(reader) && accept(reader, ")");
+}
+
+static void note_field_type(struct reader *reader, kiln_type type) {
+  kiln_type *common = &reader->array->element.type;
+  *common = !reader->has_fields || *common == type ? type : KILN_UNTYPED;
+  reader->has_fields = true;
+}
+
+static bool measure_plain_field(struct reader *reader, uint64_t *bytes) {
   char descr[32];
-  if (accept(reader, "["))
-    return REFUSE("holds a structured array; save its fields apart, or array.view(numpy.uint8) for a struct");
   if (!accept_string(reader, descr, sizeof descr) || !descr[0]) return damaged(reader);
-  const char *code = descr + (strchr("<>|=", descr[0]) != NULL);
-  reader->is_swapped = strchr("<>", descr[0]) && descr[0] != NATIVE_ORDER;
-  for (size_t i = 0; i < COUNT_OF(elements); i++) {
-    if (strcmp(code, elements[i].code) != 0) continue;
-    reader->array->element = &elements[i];
+  const char *code = without_order(descr);
+  bool is_raw = code[0] == 'V' || code[0] == 'S'; /* padding, or a string of bytes */
+  const struct npy_element *element = element_with_code(code);
+  if (!element && !is_raw) return refuse_type(reader, descr);
+  if (!is_raw && is_foreign_order(descr))
+    return REFUSE("has fields in another byte order; save array.astype(array.dtype.newbyteorder('='))");
+  note_field_type(reader, is_raw ? KILN_UNTYPED : element->type);
+  *bytes = strtoull(code + 1, NULL, 10);
+  return true;
+}
+
+/* After the opening bracket. */
+static bool measure_fields(struct reader *reader, int depth, uint64_t *total) {
+  if (depth == MAX_FIELD_DEPTH) return REFUSE("has fields that are nested more than %d deep", MAX_FIELD_DEPTH);
+  for (*total = 0; !accept(reader, "]"); accept(reader, ",")) {
+    uint64_t bytes, counts[NPY_MAX_RANK];
+    size_t rank = 0;
+    if (!accept(reader, "(") || !skip_field_name(reader) || !accept(reader, ",")) return damaged(reader);
+    if (!(accept(reader, "[") ? measure_fields(reader, depth + 1, &bytes) : measure_plain_field(reader, &bytes)))
+      return false;
+    if (accept(reader, ",") && !parse_counts(reader, counts, &rank)) return false;
+    if (!accept(reader, ")")) return damaged(reader);
+    bool overflows = false;
+    while (rank) overflows |= __builtin_mul_overflow(bytes, counts[--rank], &bytes);
+    if (overflows || __builtin_add_overflow(*total, bytes, total) || *total > INT64_MAX)
+      return REFUSE("has fields whose size overflows");
+  }
+  return true;
+}
+
+/* `start` is where the header describes the element, which ends at the reader. */
+static bool keep_structure(struct reader *reader, const char *start, uint64_t bytes) {
+  struct npy_array *array = reader->array;
+  if (!bytes) return REFUSE("holds a structured array whose items are empty");
+  if (reader->at - start >= NPY_FIELDS_BYTES) return REFUSE("has too many fields; save array.view(numpy.uint8)");
+  array->element = (struct npy_element){"a structured array", "", "", bytes, array->element.type};
+  array->is_structured = true;
+  array->fields_are_utf8 = reader->is_utf8;
+  snprintf(array->fields, sizeof array->fields, "%.*s", (int)(reader->at - start), start);
+  return true;
+}
+
+/* ---- The dictionary ---- */
+
+static bool parse_descr(struct reader *reader) {
+  const char *start = reader->at += strspn(reader->at, " ");
+  reader->is_swapped = reader->has_fields = reader->array->is_structured = reader->array->fields_are_utf8 = false;
+  reader->array->element.type = KILN_UNTYPED;
+  uint64_t bytes;
+  if (accept(reader, "[")) return measure_fields(reader, 0, &bytes) && keep_structure(reader, start, bytes);
+
+  char descr[32];
+  if (!accept_string(reader, descr, sizeof descr) || !descr[0]) return damaged(reader);
+  const char *code = without_order(descr);
+  const struct npy_element *element = element_with_code(code);
+  if (element) {
+    reader->array->element = *element;
+    reader->is_swapped = is_foreign_order(descr);
     return true;
   }
-  if (code[0] == 'O') return REFUSE("holds an object array; save numbers, as with array.astype(numpy.float32)");
-  return REFUSE("holds the type '%s', which no kernel takes; save integers or floats of up to 64 bits", descr);
+  bytes = code[0] == 'V' ? strtoull(code + 1, NULL, 10) : 0;
+  return bytes && bytes <= INT64_MAX ? keep_structure(reader, start, bytes) : refuse_type(reader, descr);
 }
 
 static bool parse_order(struct reader *reader) {
@@ -118,17 +226,7 @@ static bool parse_order(struct reader *reader) {
 }
 
 static bool parse_shape(struct reader *reader) {
-  struct npy_array *array = reader->array;
-  if (!accept(reader, "(")) return damaged(reader);
-  for (array->rank = 0; !accept(reader, ")"); array->rank++) {
-    if (array->rank == NPY_MAX_RANK) return REFUSE("has more than %d dimensions", NPY_MAX_RANK);
-    if (*reader->at < '0' || *reader->at > '9') return damaged(reader);
-    char *end;
-    array->shape[array->rank] = strtoull(reader->at, &end, 10); /* npy_measure refuses one that saturates */
-    reader->at = end + (*end == 'L');                           /* Python 2 wrote 3L */
-    if (!accept(reader, ",") && *reader->at != ')') return damaged(reader);
-  }
-  return true;
+  return parse_counts(reader, reader->array->shape, &reader->array->rank);
 }
 
 static bool parse_header(struct reader *reader) {
@@ -174,6 +272,7 @@ static bool read_header(struct reader *reader) {
   if (!read_magic(reader) || !read_header_bytes(reader, version, sizeof version)) return false;
   if (version[0] < 1 || version[0] > 3 || version[1] != 0)
     return REFUSE("has format version %d.%d; only 1.0 to 3.0 are known", version[0], version[1]);
+  reader->is_utf8 = version[0] == 3;
   if (!read_header_bytes(reader, length, version[0] == 1 ? 2 : 4)) return false;
   size_t bytes = length[0] | length[1] << 8 | length[2] << 16 | (size_t)length[3] << 24;
   if (bytes > MAX_HEADER_BYTES) return REFUSE("has a header of %zu bytes; the limit is %d", bytes, MAX_HEADER_BYTES);
@@ -213,7 +312,7 @@ static bool read_data(struct reader *reader) {
 }
 
 static void swap_bytes(struct npy_array *array) {
-  size_t width = array->element->code[0] == 'c' ? array->element->bytes / 2 : array->element->bytes;
+  size_t width = array->element.code[0] == 'c' ? array->element.bytes / 2 : array->element.bytes;
   unsigned char *data = array->data;
   for (size_t start = 0; start < array->bytes; start += width) {
     for (size_t low = start, high = start + width - 1; low < high; low++, high--) {
@@ -228,7 +327,7 @@ static void swap_bytes(struct npy_array *array) {
 static bool to_c_order(struct npy_array *array) {
   char *ordered = malloc(array->bytes + 1);
   if (!ordered) return false;
-  size_t item = array->element->bytes, index[NPY_MAX_RANK] = {0}, stride[NPY_MAX_RANK];
+  size_t item = array->element.bytes, index[NPY_MAX_RANK] = {0}, stride[NPY_MAX_RANK];
   for (size_t axis = array->rank, bytes = item; axis-- > 0; bytes *= array->shape[axis]) stride[axis] = bytes;
   for (size_t from = 0, to = 0; from < array->bytes; from += item) {
     memcpy(ordered + to, (char *)array->data + from, item);

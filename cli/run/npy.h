@@ -9,7 +9,8 @@
 
 enum {
   NPY_MAX_RANK = 64,
-  NPY_HEADER_BYTES = 1600, /* enough to write any shape */
+  NPY_FIELDS_BYTES = 16384,
+  NPY_HEADER_BYTES = NPY_FIELDS_BYTES + 1600, /* enough to write any fields and shape */
   NPY_PROBLEM_BYTES = 256
 };
 
@@ -23,7 +24,11 @@ struct npy_element {
 
 /* The data is in C order and in this machine's byte order. */
 struct npy_array {
-  const struct npy_element *element;
+  struct npy_element element;
+  /* A structured array's element has the type that all its fields have, or else KILN_UNTYPED. */
+  bool is_structured;
+  char fields[NPY_FIELDS_BYTES]; /* of a structured array: the header's list of them, to be written back */
+  bool fields_are_utf8;
   size_t rank;
   uint64_t shape[NPY_MAX_RANK];
   size_t bytes;

@@ -49,10 +49,31 @@ static bool fits_integer(const struct number *number, const struct npy_element *
   return number->is_negative && number->bits ? is_signed && ~number->bits <= highest : number->bits <= highest;
 }
 
+/* Rounds to a float of 16 bits, of which so many are its fraction. False if that overflows. */
+static bool store_short_float(double value, int fraction_bits, uint16_t *out) {
+  const int infinite = 0x7fff >> fraction_bits << fraction_bits, bias = infinite >> (fraction_bits + 1);
+  int bits = isnan(value) ? infinite | 1 << (fraction_bits - 1) : infinite;
+  if (isfinite(value)) {
+    /* Counts in units of the smallest number, and then in ever coarser ones until the fraction can hold the count. */
+    double units = signbit(value) ? -value : value;
+    int exponent = 0;
+    if (units >= 0x1p128) return false;
+    for (int i = 1; i < bias + fraction_bits; i++) units *= 2;
+    for (; units >= 2 << fraction_bits; exponent++) units /= 2;
+    volatile double rounded = units + 0x1p52;
+    bits = (exponent << fraction_bits) + (int)(rounded - 0x1p52);
+    if (bits >= infinite) return false;
+  }
+  *out = (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
+  return true;
+}
+
 static bool store_number(const struct number *number, const struct npy_element *element, void *items, size_t index) {
   switch (element->type) {
   case KILN_F64: ((double *)items)[index] = number->value; return true;
   case KILN_F32: return isinf(((float *)items)[index] = (float)number->value) == isinf(number->value);
+  case KILN_F16: return store_short_float(number->value, 10, (uint16_t *)items + index);
+  case KILN_BF16: return store_short_float(number->value, 7, (uint16_t *)items + index);
   case KILN_I8:
   case KILN_U8: ((uint8_t *)items)[index] = (uint8_t)number->bits; break;
   case KILN_I16:
@@ -66,11 +87,11 @@ static bool store_number(const struct number *number, const struct npy_element *
 
 /* TYPE:A,B,... The room after the items is zero, as padding for a vector of three. */
 static int parse_vector(struct operand *operand, const struct npy_element *element, const char *text) {
-  if (!strchr("iuf", element->code[0]) || element->type == KILN_F16)
+  if (strchr("bc", element->code[0]))
     return usage_error("'%s': pass a value of %s in a file, as value:FILE", operand->word, element->name);
   struct npy_array *array = &operand->array;
   *array =
-      (struct npy_array){.element = element, .rank = 1, .data = or_exit(calloc(MAX_VECTOR_LENGTH, element->bytes))};
+      (struct npy_array){.element = *element, .rank = 1, .data = or_exit(calloc(MAX_VECTOR_LENGTH, element->bytes))};
   operand->kind = OPERAND_VALUE;
   do {
     struct number number;
@@ -127,8 +148,9 @@ static int parse_out(struct operand *operand, const char *text) {
   const char *shape = cut_last_field(operand->output), *type = cut_last_field(operand->output);
   if (!type || !*operand->output)
     return usage_error("'%s' needs a file, a type and a shape, as in out:c.npy:f32:1024", operand->word);
-  operand->array.element = npy_element_named(type);
-  if (!operand->array.element) return usage_error("'%s': '%s' is no type such as f32, i64 or u8", operand->word, type);
+  const struct npy_element *element = npy_element_named(type);
+  if (!element) return usage_error("'%s': '%s' is no type such as f32, i64 or u8", operand->word, type);
+  operand->array.element = *element;
   if (!parse_shape(shape, &operand->array))
     return usage_error("'%s': '%s' is no shape such as 1024 or 32x32", operand->word, shape);
   return npy_measure(&operand->array) ? EXIT_SUCCESS : usage_error("'%s': the size overflows", operand->word);

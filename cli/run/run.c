@@ -1,6 +1,7 @@
 /* kiln run: one kernel, on .npy files and numbers. */
+#include "run.h"
+
 #include "arguments.h"
-#include "operand.h"
 #include "output_file.h"
 #include "table.h"
 #include "timing.h"
@@ -9,20 +10,6 @@
 #include <string.h>
 
 enum { MAX_REPEATS = 1000000 };
-
-struct run {
-  kiln_grid grid;
-  uint64_t repeats; /* timed runs */
-  struct operand *operands;
-  size_t operand_count;
-  kiln_context context;
-  kiln_stream stream;
-  kiln_kernel kernel;
-  kiln_kernel_info kernel_info;
-  bool is_opencl_c;
-  kiln_arg *args;
-  size_t arg_count;
-};
 
 /* ---- The command line ---- */
 
@@ -51,6 +38,17 @@ static int parse_block(const char *text, kiln_grid *grid) {
   return EXIT_SUCCESS;
 }
 
+static int parse_launch(const struct arguments *arguments, struct run *run) {
+  const char *offset = option_value(arguments, "--offset");
+  run->launch.struct_size = sizeof run->launch;
+  if (option_value(arguments, "--cooperative")) run->launch.flags |= KILN_LAUNCH_COOPERATIVE;
+  if (!offset) return EXIT_SUCCESS;
+  uint32_t dimensions = parse_extent(offset, run->launch.offset);
+  if (dimensions == 0 || dimensions > run->grid.dimensions)
+    return usage_error("--offset takes X[,Y[,Z]], with no more numbers than --threads, not '%s'", offset);
+  return EXIT_SUCCESS;
+}
+
 static int parse_options(const struct arguments *arguments, struct run *run) {
   const char *threads = option_value(arguments, "--threads"), *block = option_value(arguments, "--block"),
              *repeats = option_value(arguments, "--repeat");
@@ -60,6 +58,7 @@ static int parse_options(const struct arguments *arguments, struct run *run) {
   if (option_value(arguments, "--round-up")) run->grid = kiln_round_up(run->grid);
   if (repeats && (!parse_count(repeats, &run->repeats) || run->repeats == 0 || run->repeats > MAX_REPEATS))
     return usage_error("--repeat takes a number from 1 to %d, not '%s'", MAX_REPEATS, repeats);
+  TRY(parse_launch(arguments, run));
   return block ? parse_block(block, &run->grid) : EXIT_SUCCESS;
 }
 
@@ -74,7 +73,7 @@ static int parse_operands(const char *const *words, struct run *run) {
   return EXIT_SUCCESS;
 }
 
-/* ---- The kernel and its arguments ---- */
+/* ---- The kernel ---- */
 
 static int build_kernel(const struct arguments *arguments, struct run *run) {
   const char *path = arguments->operands[0], *name = arguments->operands[1];
@@ -95,57 +94,6 @@ static int build_kernel(const struct arguments *arguments, struct run *run) {
   return exit_code_of(kiln_kernel_describe(run->kernel, &run->kernel_info));
 }
 
-static int wrong_type(const struct run *run, const struct operand *operand, const kiln_parameter *parameter) {
-  return failure("%s holds %s, but parameter %zu of %s is '%s', which takes %s", operand->word,
-                 operand->array.element->name, run->arg_count + 1, run->kernel_info.name, parameter->declaration,
-                 kiln_type_name(parameter->type));
-}
-
-static int bind_buffer(const struct run *run, struct operand *operand, const kiln_parameter *parameter) {
-  const struct npy_array *array = &operand->array;
-  /* The launch checks the other types, but lets bytes stand for anything. In a .npy file they are just small numbers.
-   */
-  if (parameter->kind == KILN_PARAMETER_POINTER && array->element->bytes == 1 && kiln_type_bytes(parameter->type) > 1)
-    return wrong_type(run, operand, parameter);
-  TRY_KILN(kiln_buffer_create(run->context,
-                              KILN_BUFFER_DESC(.bytes = array->bytes, .type = array->element->type,
-                                               .label = operand->input ? operand->input : operand->output),
-                              &operand->buffer));
-  operand->arg = kiln_arg_buffer(operand->buffer);
-  operand->is_constant = parameter->flags & (KILN_PARAMETER_CONST | KILN_PARAMETER_READ_ONLY);
-  return EXIT_SUCCESS;
-}
-
-/* The launch checks only the size of raw bytes. */
-static int bind_value(const struct run *run, struct operand *operand, const kiln_parameter *parameter) {
-  const struct npy_array *array = &operand->array;
-  bool is_typed = parameter->kind != KILN_PARAMETER_POINTER && parameter->type != KILN_UNTYPED;
-  if (is_typed && parameter->type != array->element->type) return wrong_type(run, operand, parameter);
-  bool is_padded = is_typed && !operand->input && array->shape[0] == 3 &&
-                   parameter->bytes == 4 * array->element->bytes && parameter->lanes != 4;
-  operand->arg = kiln_arg_bytes(array->data, is_padded ? parameter->bytes : array->bytes);
-  return EXIT_SUCCESS;
-}
-
-static int bind_operands(struct run *run) {
-  static const kiln_parameter unknown = {.declaration = "", .kind = KILN_PARAMETER_UNKNOWN};
-  const kiln_kernel_info *kernel = &run->kernel_info;
-  for (struct operand *operand = run->operands; operand < run->operands + run->operand_count; operand++) {
-    const kiln_parameter *parameter =
-        kernel->parameters && run->arg_count < kernel->parameter_count ? kernel->parameters[run->arg_count] : &unknown;
-    /* CUDA C++ has no parameter for its dynamic shared memory. */
-    if (operand->kind == OPERAND_SHARED && parameter->kind != KILN_PARAMETER_SHARED && !run->is_opencl_c) {
-      if (__builtin_add_overflow(run->grid.shared_bytes, operand->shared_bytes, &run->grid.shared_bytes))
-        return failure("%s is more shared memory than any device has", operand->word);
-      continue;
-    }
-    if (operand->kind == OPERAND_BUFFER) TRY(bind_buffer(run, operand, parameter));
-    if (operand->kind == OPERAND_VALUE) TRY(bind_value(run, operand, parameter));
-    run->args[run->arg_count++] = operand->arg;
-  }
-  return EXIT_SUCCESS;
-}
-
 /* ---- Running ---- */
 
 /* Every run starts from the same data, so the outputs are those of one run. */
@@ -159,7 +107,7 @@ static kiln_status reset_buffers(const struct run *run, bool is_first_run) {
 }
 
 static kiln_status launch(const struct run *run) {
-  return kiln_launch(run->stream, run->kernel, run->grid, run->args, run->arg_count);
+  return kiln_launch_with(run->stream, run->kernel, &run->launch, run->grid, run->args, run->arg_count);
 }
 
 static kiln_status time_runs(const struct run *run, double *seconds) {
@@ -260,7 +208,7 @@ const struct command run_command = {
                "  TYPE:A,B,...         a vector, or a number whose type a binary doesn't tell\n"
                "  value:FILE           the array in a .npy file, by value: for a struct\n"
                "\n"
-               "A TYPE is i8 to i64, u8 to u64, f16, f32, f64, c64, c128 or bool, or NumPy's name for one.\n"
+               "A TYPE is i8 to i64, u8 to u64, f16, bf16, f32, f64, c64, c128 or bool, or NumPy's name for one.\n"
                "Kernels see arrays in C order. Output files appear whole or not at all.\n",
     .examples =
         "  kiln run saxpy.cl saxpy --threads 1024 inout:y.npy:result.npy in:x.npy -2.5\n"
@@ -270,6 +218,10 @@ const struct command run_command = {
             {.name = "--threads", .value = "X[,Y[,Z]]", .help = "how many threads run, in total"},
             {.name = "--block", .value = "X[,Y[,Z]]", .help = "the threads in a block; by default Kiln picks"},
             {.name = "--round-up", .help = "run whole blocks, for a kernel that checks its own bounds"},
+            {.name = "--offset",
+             .value = "X[,Y[,Z]]",
+             .help = "OpenCL C's global offset: the first thread's global id"},
+            {.name = "--cooperative", .help = "run all blocks at once, for a kernel that synchronises its grid"},
             {.name = "--repeat", .value = "N", .help = "time N more runs, each on the same data, and print the median"},
             DEVICE_OPTION,
             {0}},

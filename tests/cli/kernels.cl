@@ -26,3 +26,17 @@ kernel void reverse(global int *data, local int *room) {
 }
 
 kernel void count(global int *total, global int *scratch) { total[0] += ++scratch[0]; }
+
+struct record {
+  uchar tag;
+  float weights[2];
+};
+
+kernel void weigh(global struct record *records) { records[get_global_id(0)].weights[1] += records[get_global_id(0)].tag; }
+
+kernel void sum_rows(global float *out, global const float3 *rows) {
+  float3 row = rows[get_global_id(0)];
+  out[get_global_id(0)] = row.x + row.y + row.z;
+}
+
+kernel void ids(global int *out) { out[get_global_id(0) - get_global_offset(0)] = get_global_id(0) + get_global_id(1); }

@@ -74,6 +74,11 @@ class Compile(CommandCase):
         self.assertEqual((result.returncode, result.stdout), (0, b""))
         self.assertEqual(result.stderr.count(b"warn.cu(1): warning"), 1)
 
+    def test_a_name_that_promises_another_format_gets_a_warning(self) -> None:
+        result = self.execute([KILN, "compile", "fill.cu", "--target", "sm_90", "-o", "fill.PTX"])
+        self.assertEqual(result.returncode, 0)
+        self.assertIn(b"fill.PTX is a Kiln bundle, not a .ptx file", result.stderr)
+
     def test_a_failure_keeps_the_earlier_output(self) -> None:
         (self.folder / "scale.kiln").write_text("earlier")
         sm_90 = ["--target", "sm_90"]

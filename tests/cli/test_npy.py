@@ -45,6 +45,21 @@ class Reading(CommandCase):
                 self.assertEqual((result.dtype, result.shape), (array.dtype.newbyteorder("="), array.shape))
                 self.assertTrue(result.flags.c_contiguous and np.array_equal(result, array))
 
+    def test_structured_and_raw_items_come_back_as_they_were(self) -> None:
+        layouts: list[Any] = [
+            [("a", "f4"), ("\u03b2", "i2")],
+            np.dtype([("it's", "u1"), ("pair", [("x", "f8"), ("y", "S3", (2, 2))], (3,))], align=True),
+            [(("title", "name"), "c8")],
+            "V2",
+            "V12",
+        ]
+        arrays = [np.frombuffer(bytes(range(256)) * 4, layout, 6).reshape(2, 3) for layout in layouts]
+        files = [saved(array, 3 if i == 0 else 1) for i, array in enumerate(arrays)]
+        for array, result in zip(arrays, self.round_trip(files), strict=True):
+            self.assertEqual((result.dtype, result.shape), (array.dtype, array.shape))
+        for i, array in enumerate(arrays):
+            self.assertEqual((self.folder / f"r{i}.npy").read_bytes()[-array.nbytes :], files[i][-array.nbytes :])
+
     def test_headers_that_other_writers_make(self) -> None:
         headers = [
             """{"shape":(2,1),"fortran_order":False,"descr":"<u1"}""",
@@ -65,7 +80,10 @@ class Reading(CommandCase):
         header = "{'descr': '<f4', 'fortran_order': False, 'shape': %s}"
         cases = [
             (saved(np.array([{}, None])), "object array"),
-            (saved(np.zeros(2, [("a", "f4"), ("\u03b2", "i4")]), 3), "structured array"),
+            (saved(np.zeros(2, [("a", "f4"), ("b", ">i4")])), "byte order"),
+            (saved(np.zeros(2, [("a", "f4"), ("b", "O")])), "object array"),
+            (with_header("{'descr': [('a', '<f4', (4294967296, 4294967296))]}"), "overflows"),
+            (with_header("{'descr': " + "[('a', " * 40), "nested"),
             (saved(np.array(["text"])), "'<U4'"),
             (saved(np.zeros(2, "datetime64[ns]")), "'<M8[ns]'"),
             (archive.getvalue(), ".npz"),

@@ -47,6 +47,35 @@ class Run(CommandCase):
         self.run_kernel("values --threads 1 out:out.npy:f32:4 f32:1,2,3,4.5 i32:1,2,-3 value:pair.npy null")
         self.assertEqual(self.load("out.npy"), [5.5, -3, 6, 1])
 
+    def test_a_structured_array_must_have_the_structs_size(self) -> None:
+        fields: Any = [("tag", "u1"), ("weights", "f4", (2,))]
+        records = [(1, (0, 0.5)), (3, (0, 0.25))]
+        np.save(self.folder / "padded.npy", np.array(records, np.dtype(fields, align=True)))
+        self.run_kernel("weigh --threads 2 inout:padded.npy:out.npy")
+        self.assertEqual(np.load(self.folder / "out.npy")["weights"].tolist(), [[0, 1.5], [0, 3.25]])
+        np.save(self.folder / "packed.npy", np.array(records, fields))
+        run = ["run", KERNELS, "--threads=2"]
+        if os.environ["KILN_DEVICE"] == "cuda":
+            self.assert_refused(FAILURE, [*run, "weigh", "in:packed.npy"], "12 bytes, not 9", "align=True")
+        self.assert_refused(FAILURE, [*run, "saxpy", "in:padded.npy", "in:padded.npy", "1"], "structured", "float32")
+
+    def test_vectors_of_three_need_rows_of_four(self) -> None:
+        self.save("four.npy", np.arange(8).reshape(2, 4), "f4")
+        self.run_kernel("sum_rows --threads 2 out:out.npy:f32:2 in:four.npy")
+        self.assertEqual(self.load("out.npy"), [3, 15])
+        self.save("three.npy", np.arange(6).reshape(2, 3), "f4")
+        words = ["run", KERNELS, "sum_rows", "--threads=2", "out:out.npy:f32:2", "in:three.npy"]
+        self.assert_refused(FAILURE, words, "float3", "four lanes")
+
+    def test_short_floats_by_value(self) -> None:
+        source = "typedef struct { ushort bits[4]; } four; kernel void k(global four *out, four x) { *out = x; }"
+        (self.folder / "k.cl").write_text(source)
+        self.run_kernel("k --threads 1 out:out.npy:f16:4 f16:0.1,-65504,6e-8,inf", "k.cl")
+        self.assertEqual(self.load("out.npy"), np.array([0.1, -65504, 6e-8, np.inf], "f2").tolist())
+        self.run_kernel("k --threads 1 out:out.npy:bf16:4 bf16:1.5,-3,1.00390625,nan", "k.cl")
+        self.assertIn(b"'<V2'", (self.folder / "out.npy").read_bytes())
+        self.assertEqual(np.load(self.folder / "out.npy").view("u2").tolist(), [0x3FC0, 0xC040, 0x3F80, 0x7FC0])
+
     def test_blocks_in_two_dimensions(self) -> None:
         self.run_kernel("places --threads 5,4 --block 3,2 --round-up out:out.npy:i32:4x5 5")
         self.assertEqual(self.load("out.npy"), [[0, 1, 2, 0, 1], [10, 11, 12, 10, 11]] * 2)
@@ -90,6 +119,7 @@ class Run(CommandCase):
             "saxpy out:y.npy:f32:1 in:f4.npy": ["saxpy", "float a"],
             "saxpy out:y.npy:f32:1 in:f4.npy i32:1": ["int32", "float a"],
             "saxpy out:y.npy:f32:1 1 1": ["const float *x"],
+            "values out:y.npy:f32:4 f32:1,2,3,4 f32:1,2,3 i32:1,2 null": ["float32", "int3 three"],
             "values out:y.npy:f32:4 f32:1,2,3 i32:1,2,3 i32:1,2 null": ["four"],
             "places out:y.npy:i32:1 -1": ["width", "-1"],
             "saxby": ["saxby", "saxpy"],

@@ -26,7 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
   REQUIRE(header_bytes <= NPY_HEADER_BYTES);
   memcpy(saved + header_bytes, array.data, array.bytes);
   REQUIRE(read_bytes(saved, header_bytes + array.bytes, &again));
-  REQUIRE(again.element == array.element && again.rank == array.rank && again.bytes == array.bytes);
+  REQUIRE(again.element.type == array.element.type && again.element.bytes == array.element.bytes &&
+          again.rank == array.rank && again.bytes == array.bytes);
   REQUIRE(!memcmp(again.shape, array.shape, sizeof array.shape[0] * array.rank));
   REQUIRE(!memcmp(again.data, array.data, array.bytes));
   free(saved);
