@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 # Headers that kernels include travel inside the library.
 set(public ${PROJECT_SOURCE_DIR}/include/kiln)
-file(GLOB embedded CONFIGURE_DEPENDS ${public}/kernel.h ${public}/block.h ${public}/image.h clc/builtins/*.hpp algorithms/kernels/*.cl
+file(GLOB embedded CONFIGURE_DEPENDS ${public}/kernel.h ${public}/block.h ${public}/image*.h clc/builtins/*.hpp algorithms/kernels/*.cl
      backend/cuda/nvrtc/*.hpp backend/cuda/nvrtc/libc/*.hpp)
 add_custom_command(
   OUTPUT embedded_files.c

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/handle/desc.h"
+#include "core/memory/reclaim.h"
 #include "core/module/module.h"
 #include "core/module/names.h"
 
@@ -17,7 +18,10 @@ static kiln_status open_kernel(struct module *module, const struct signature *si
   mutex_init(&kernel->native.lock);
   for (uint32_t i = 0; i < signature->parameter_count; i++) kernel->parameters[i] = &signature->parameters[i];
 
-  kiln_status status = module->object.context->backend->modules->kernel_open(&module->native, &kernel->native);
+  struct context *context = module->object.context;
+  const struct module_functions *functions = context->backend->modules;
+  kiln_status status = functions->kernel_open(&module->native, &kernel->native);
+  if (reclaim_for_retry(context, status)) status = functions->kernel_open(&module->native, &kernel->native);
   if (status == KILN_OK) *out = kernel;
   else free(kernel);
   return status;

@@ -8,12 +8,11 @@
 #include "backend/cuda/module/functions.h"
 #include "backend/cuda/module/load.h"
 #include "backend/cuda/nvrtc/compile.h"
-#include "clc/translate.h"
+#include "clc/features.h"
 #include "os/file_stamp.h"
 
 kiln_status cuda_toolchain(const struct device *device, struct toolchain *out) {
-  static const char *const macros[] = {TRANSLATE_MACRO, "FP_FAST_FMA", "FP_FAST_FMAF", NULL};
-  out->dialect = (struct preprocess_target){.extensions = TRANSLATE_EXTENSIONS, .macros = macros};
+  out->dialect = cuda_dialect;
   if (!device) return KILN_OK;
   text_printf(&out->identity, "cuda %d\nsm_%d %s\n", driver_version_of(device), architecture_of(device),
               device->record.name);

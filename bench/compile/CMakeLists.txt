@@ -1,0 +1,1 @@
+kiln_benchmark(bench_compile main.c)
