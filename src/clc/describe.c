@@ -17,11 +17,11 @@ static void *kept(struct tree *tree, void *memory) {
   return memory;
 }
 
-/* A vendor's compiler lays out structs, and may give an array a length that was skipped here. */
-static void describe_pointee(const struct tree *tree, const struct type *target, kiln_parameter *described) {
+/* A tree of signatures only has no layouts, so there a struct is incomplete. */
+static void describe_pointee(const struct type *target, kiln_parameter *described) {
   if (is_read_only(target)) described->flags |= KILN_PARAMETER_CONST;
   if (target->kind == TYPE_VOID) described->pointee_alignment = 1;
-  if (!is_complete(target) || (tree->signatures_only && innermost_element(target)->record)) return;
+  if (!is_complete(target)) return;
   described->pointee_bytes = size_of(target);
   described->pointee_alignment = alignment_of(target);
 }
@@ -40,7 +40,7 @@ static kiln_parameter describe_parameter(struct tree *tree, const struct paramet
   const struct type *item = innermost_element(is_pointer(type) ? type->target : type);
   if (described.type != KILN_UNTYPED) described.lanes = lane_count(item);
   if (type->kind == TYPE_BOOL) described.flags |= KILN_PARAMETER_BOOL;
-  if (is_pointer(type)) describe_pointee(tree, type->target, &described);
+  if (is_pointer(type)) describe_pointee(type->target, &described);
   if (is_local_pointer(type)) {
     described.kind = KILN_PARAMETER_SHARED;
     if (!tree->signatures_only) described.bytes = sizeof(uint32_t);
@@ -57,9 +57,13 @@ static kiln_parameter describe_parameter(struct tree *tree, const struct paramet
 
 void describe_accesses(const struct function *kernel, struct signature *signature) {
   if (kernel->is_isolated) signature->traits |= TRAIT_ISOLATED;
-  for (uint32_t i = 0; i < signature->parameter_count; i++)
-    if (signature->parameters[i].kind == KILN_PARAMETER_POINTER && !kernel->parameters[i]->may_be_written_through)
-      signature->parameters[i].flags |= KILN_PARAMETER_READ_ONLY;
+  for (uint32_t i = 0; i < signature->parameter_count; i++) {
+    const struct variable *parameter = kernel->parameters[i];
+    kiln_parameter *described = &signature->parameters[i];
+    if (described->kind != KILN_PARAMETER_POINTER || !is_pointer(parameter->type)) continue;
+    describe_pointee(parameter->type->target, described);
+    if (!parameter->may_be_written_through) described->flags |= KILN_PARAMETER_READ_ONLY;
+  }
 }
 
 static struct signature describe_kernel(struct tree *tree, const struct function *kernel, struct arena *arena) {
@@ -77,7 +81,8 @@ static struct signature describe_kernel(struct tree *tree, const struct function
   if (tree->signatures_only) return signature;
 
   signature.symbol = kept(tree, arena_strdup(arena, entry_symbol(tree, kernel)));
-  signature.traits = TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH | (takes_any_block(kernel) ? TRAIT_ANY_BLOCK : 0);
+  signature.traits =
+      TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH | TRAIT_SEES_OFFSET | (takes_any_block(kernel) ? TRAIT_ANY_BLOCK : 0);
   describe_accesses(kernel, &signature);
   memcpy(signature.required_block, kernel->required_block, sizeof signature.required_block);
   return signature;

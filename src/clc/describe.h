@@ -7,7 +7,7 @@
 /* The signatures of all kernels that have a body, in `arena`. Fails as the tree does. */
 struct signatures describe_kernels(struct tree *tree, struct arena *arena);
 
-/* Adds what the analysis found of a kernel to its signature. */
+/* Adds what only an analysed tree knows: what the kernel may write and reach, and the sizes of structs there. */
 void describe_accesses(const struct function *kernel, struct signature *signature);
 
 /* Whether code at the end of the program could ask for the size of this type. */

@@ -5,13 +5,6 @@
 #include "binary/signature.h"
 #include "clc/options.h"
 
-/* The preprocessor's target for a source that is to be translated: its extensions, and a macro to predefine. */
-#define TRANSLATE_EXTENSIONS                                                                                  \
-  "cl_khr_byte_addressable_store cl_khr_fp64 cl_khr_global_int32_base_atomics "                               \
-  "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics " \
-  "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_nv_pragma_unroll"
-#define TRANSLATE_MACRO "__KILN_CUDA__"
-
 /* Added to the names of kernels and data, many of which C++ or CUDA would otherwise refuse: `and`, `norm`, `y1`. */
 #define TRANSLATE_SUFFIX "_cl"
 
@@ -19,6 +12,8 @@
 enum { TRANSLATE_MAX_NESTING = 512 };
 /* And so are more operators, or else-ifs, in one chain. */
 enum { TRANSLATE_MAX_CHAIN = 4096 };
+
+enum { TRANSLATE_MAX_ASM_OPERANDS = 1024 };
 
 struct translate_input {
   const char *expanded;

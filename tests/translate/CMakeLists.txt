@@ -1,6 +1,9 @@
 kiln_test_program(translate_front_end kiln_objects front_end.c translated.c)
 kiln_add_test(translate/front_end translate_front_end)
 
+kiln_test_program(translate_accesses kiln_objects accesses.c translated.c)
+kiln_add_test(translate/accesses translate_accesses)
+
 kiln_test_program(translate_with_nvrtc kiln_objects with_nvrtc.c cases.c translated.c)
 kiln_add_test(translate/with_nvrtc translate_with_nvrtc)
 

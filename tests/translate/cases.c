@@ -7,9 +7,16 @@
 
 #include "test.h"
 
-void for_each_case(bool (*check)(const char *path)) {
+const char *const *case_options(const char *path) {
+  static const char *const options[] = {"-cl-std=CL2.0", "-w", NULL};
+  return strstr(path, VERSION_2_CASES) || strstr(path, NVIDIA_CASES) ? options : options + 1;
+}
+
+void for_each_case(const char *folder, bool (*check)(const char *path)) {
+  char pattern[64];
+  snprintf(pattern, sizeof pattern, "tests/translate/%s/*.cl", folder);
   glob_t found;
-  assert_int_equal(glob("tests/translate/cases/*.cl", 0, NULL, &found), 0);
+  assert_int_equal(glob(pattern, 0, NULL, &found), 0);
   int failures = 0;
   for (size_t i = 0; i < found.gl_pathc; i++) failures += !check(found.gl_pathv[i]);
   globfree(&found);
@@ -30,7 +37,7 @@ static kiln_status launch_case(kiln_context context, const char *path, struct no
   kiln_kernel kernel;
   kiln_kernel_info info = {.struct_size = sizeof info};
   kiln_buffer out, in;
-  KILN_TRY(kiln_module_create(context, KILN_MODULE_DESC(.path = path, .options = KILN_LIST("-w")), &module));
+  KILN_TRY(kiln_module_create(context, KILN_MODULE_DESC(.path = path, .options = case_options(path)), &module));
   KILN_TRY(kiln_kernel_find(module, "run", &kernel));
   KILN_TRY(kiln_kernel_describe(kernel, &info));
   KILN_TRY(KILN_ALLOC(context, struct notes, 1, &out));

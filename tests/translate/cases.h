@@ -17,8 +17,15 @@ struct notes {
   struct note of[CASE_ITEMS][NOTES_PER_ITEM];
 };
 
-/* Calls `check` for each case's path, and fails the test at the end if any call gave false. */
-void for_each_case(bool (*check)(const char *path));
+/* The folders of cases. */
+#define PORTABLE_CASES "cases"            /* OpenCL C 1.2 */
+#define VERSION_2_CASES "cases/version_2" /* OpenCL C 2.0, with half */
+#define NVIDIA_CASES "cases/nvidia"       /* the same, and what only a real GPU can run */
+
+/* Calls `check` for the path of each case in the folder, and fails the test at the end if any call gave false. */
+void for_each_case(const char *folder, bool (*check)(const char *path));
+
+const char *const *case_options(const char *path);
 
 kiln_grid case_grid(void);
 const int *case_input(void);

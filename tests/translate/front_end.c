@@ -119,6 +119,22 @@ TEST(declarations) {
   check_refused("#line 70 \"a \\\"b\\\".h\"\nint f() { return   g(); }", "a \"b\".h:70:20: error: ", "'g'");
 }
 
+TEST(names_that_newer_versions_took_are_still_free) {
+  assert_ok(translate_text("typedef int atomic_int; typedef enum { memory_order_relaxed = 7 } memory_order;"
+                           "struct s { int generic, pipe; }; int to_global(int queue_t) { return queue_t; }"
+                           "float work_group_reduce_add(float x, local float *scratch) { return x; }"
+                           "kernel void k(global atomic_int *a, local float *l) {"
+                           "  int generic = 2, pipe = generic * *a; generic *= pipe; memory_order order = 0;"
+                           "  _Static_assert(memory_order_relaxed == 7, \"\");"
+                           "  *a = to_global(generic) + work_group_reduce_add(order, l);"
+                           "}"));
+}
+
+TEST(recursion_asks_for_only_so_many_instances) {
+  assert_ok(translate_text("void f(int n) { asm(\"// %0\" : : \"i\"(n)); f(2 * n); f(2 * n + 1); }"
+                           "kernel void k() { f(1); }"));
+}
+
 TEST(unused_functions_are_left_out) {
   assert_ok(translate_text("int absent(void); int spare(void) { return absent() + 1111; }"
                            "int far(void); int near(void) { return far(); }"
@@ -202,6 +218,8 @@ int main(void) {
       cmocka_unit_test(statements),
       cmocka_unit_test(declarations),
       cmocka_unit_test(unused_functions_are_left_out),
+      cmocka_unit_test(names_that_newer_versions_took_are_still_free),
+      cmocka_unit_test(recursion_asks_for_only_so_many_instances),
       cmocka_unit_test(depth_is_limited),
       cmocka_unit_test(length_is_not),
       cmocka_unit_test(only_kernels_that_ignore_their_work_group_take_any_block),

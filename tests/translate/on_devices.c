@@ -16,7 +16,18 @@ static bool is_translation_or_reference(void) { return rig.cuda || !rig.gpu; }
 
 TEST(every_case) {
   require(is_translation_or_reference());
-  for_each_case(runs_right);
+  for_each_case(PORTABLE_CASES, runs_right);
+}
+
+TEST(opencl_c_2_and_half) {
+  require(is_translation_or_reference() && device_has_extension("cl_khr_fp16") &&
+          device_has_extension("cl_khr_subgroup_ballot"));
+  for_each_case(VERSION_2_CASES, runs_right);
+}
+
+TEST(inline_ptx_and_address_spaces) {
+  require(rig.cuda);
+  for_each_case(NVIDIA_CASES, runs_right);
 }
 
 static kiln_kernel build(const kiln_module_desc *desc, const char *name) {
@@ -37,6 +48,24 @@ TEST(a_prime_number_of_threads) {
   assert_ok(KILN_LAUNCH(rig.stream, mark, kiln_threads(COUNT), cells));
   const int *got = contents(cells, 2 * sizeof(int[COUNT]));
   for (int i = 0; i < 2 * COUNT; i++) assert_int_equal(got[i], i < COUNT ? COUNT : 0);
+}
+
+TEST(global_offsets) {
+  enum { WIDTH = 37, HEIGHT = 3 };
+  const uint64_t left = GIB(8) + 5, top = GIB(4) - 1;
+  kiln_kernel place = make_kernel("ulong2 id(void) { return (ulong2)(get_global_id(0), get_global_id(1)); }"
+                                  "kernel void place(global ulong2 *out) {"
+                                  "  ulong2 at = id() - (ulong2)(get_global_offset(0), get_global_offset(1));"
+                                  "  out[at.y * get_global_size(0) + at.x] = id() + get_global_offset(2);"
+                                  "}",
+                                  "place");
+  uint64_t expected[HEIGHT + 1][WIDTH][2] = {0};
+  for (int y = 0; y < HEIGHT; y++)
+    for (int x = 0; x < WIDTH; x++) expected[y][x][0] = left + x, expected[y][x][1] = top + y;
+  kiln_buffer out = zeros(sizeof expected);
+  assert_ok(kiln_launch_with(rig.stream, place, KILN_LAUNCH_DESC(.offset = {left, top}), kiln_threads_2d(WIDTH, HEIGHT),
+                             (kiln_arg[]){kiln_arg_buffer(out)}, 1));
+  assert_holds(out, expected, sizeof expected);
 }
 
 TEST(local_parameters_beyond_48_kib) {
@@ -200,7 +229,7 @@ static bool record(const char *path) {
 
 int main(int argc, char **argv) {
   if (argc == 2 && strcmp(argv[1], "record") == 0) {
-    for_each_case(record);
+    for_each_case(PORTABLE_CASES, record);
     return 0;
   }
   if (is_role(argc, argv, "print")) {
@@ -208,9 +237,10 @@ int main(int argc, char **argv) {
     assert_ok(kiln_stream_sync(rig.stream));
     return 0;
   }
-  return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(every_case), DEVICE_TEST(a_prime_number_of_threads),
-                        DEVICE_TEST(local_parameters_beyond_48_kib), DEVICE_TEST(structs_and_vectors_as_arguments),
-                        DEVICE_TEST(each_kernel_sees_the_one_before), DEVICE_TEST(floating_point_options),
-                        DEVICE_TEST(a_missing_extension_is_a_warning), DEVICE_TEST(printing),
-                        DEVICE_TEST(helpers_in_opencl_c), DEVICE_TEST(helpers_in_cuda));
+  return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(every_case), DEVICE_TEST(opencl_c_2_and_half),
+                        DEVICE_TEST(inline_ptx_and_address_spaces), DEVICE_TEST(global_offsets),
+                        DEVICE_TEST(a_prime_number_of_threads), DEVICE_TEST(local_parameters_beyond_48_kib),
+                        DEVICE_TEST(structs_and_vectors_as_arguments), DEVICE_TEST(each_kernel_sees_the_one_before),
+                        DEVICE_TEST(floating_point_options), DEVICE_TEST(a_missing_extension_is_a_warning),
+                        DEVICE_TEST(printing), DEVICE_TEST(helpers_in_opencl_c), DEVICE_TEST(helpers_in_cuda));
 }

@@ -20,7 +20,7 @@ static host_kernel *build(const char *path, const char *source, const char *cons
 static bool runs_right(const char *path) {
   static _Alignas(128) int input[CASE_INPUTS];
   static struct notes notes;
-  host_kernel *kernel = build(path, NULL, NULL);
+  host_kernel *kernel = build(path, NULL, case_options(path));
   if (!kernel) return false;
   memset(&notes, 0, sizeof notes);
   void *out = &notes, *in = memcpy(input, case_input(), sizeof input);
@@ -30,7 +30,10 @@ static bool runs_right(const char *path) {
   return notes_are_right(path, &notes);
 }
 
-TEST(every_case) { for_each_case(runs_right); }
+TEST(every_case) {
+  for_each_case(PORTABLE_CASES, runs_right);
+  for_each_case(VERSION_2_CASES, runs_right);
+}
 
 TEST(threads_beyond_the_extent_do_nothing) {
   host_kernel *kernel = build("k.cl",

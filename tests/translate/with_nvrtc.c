@@ -29,7 +29,7 @@ static bool compile_cuda(const char *source, const char *const *options) {
 
 static bool compile(const char *path, const char *source) {
   struct translation translation;
-  assert_ok(translate_source(path, source, NULL, &translation));
+  assert_ok(translate_source(path, source, case_options(path), &translation));
   return compile_cuda(translation.source, translation.nvrtc_options);
 }
 
@@ -45,7 +45,9 @@ static bool compiles(const char *path) {
 }
 
 TEST(every_case) {
-  for_each_case(compiles);
+  for_each_case(PORTABLE_CASES, compiles);
+  for_each_case(VERSION_2_CASES, compiles);
+  for_each_case(NVIDIA_CASES, compiles);
   assert_contains(ptx_of(printing_source), "vprintf");
 }
 
@@ -110,6 +112,29 @@ TEST(const_tables_are_not_copied) {
                      ".local"));
 }
 
+/* The constant bank serves a warp one address at a time. */
+TEST(tables_are_read_from_the_bank_only_where_threads_agree) {
+  static const struct {
+    const char *body;
+    bool from_bank, through_cache;
+  } rows[] = {
+      {"int k; if (i < n) for (k = 0; k < n; k++) a[i] += t[k] * at(t, a[get_group_id(0)]);", true, false},
+      {"a[i] = at(t, a[i]);", false, true},
+      {"int low = 0; for (int s = n; s; s /= 2) if (a[i] > t[low + s]) low += s; a[i] = low;", false, true},
+      {"a[i] = t[n] + t[i];", true, true},
+  };
+  for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    CLEANUP(text_free) struct text source = {0};
+    text_printf(&source,
+                "constant int t[64] = {3, 1, 4, 1, 5}; int at(constant int *p, int k) { return p[k]; }"
+                "kernel void k(global int *a, int n) { int i = get_global_id(0); %s }",
+                rows[i].body);
+    const char *ptx = ptx_of(source.data);
+    assert_int_equal(strstr(ptx, "ld.const") != NULL, rows[i].from_bank);
+    assert_int_equal(strstr(ptx, "ld.global.nc") != NULL, rows[i].through_cache);
+  }
+}
+
 TEST(inline_ptx) {
   assert_contains(ptx_of("kernel void k(global uint *a) {"
                          "  __asm__ volatile(\"prmt.b32 %0, %1, 0, 0x123;\" : \"=r\"(a[0]) : \"r\"(a[1] < 2));"
@@ -169,6 +194,7 @@ int main(void) {
       cmocka_unit_test(restrict_moves_nothing_across_a_barrier),
       cmocka_unit_test(packed_members_are_read_by_bytes),
       cmocka_unit_test(const_tables_are_not_copied),
+      cmocka_unit_test(tables_are_read_from_the_bank_only_where_threads_agree),
       cmocka_unit_test(inline_ptx),
       cmocka_unit_test(errors_give_the_users_file_and_line),
       cmocka_unit_test(the_longest_chains_compile),

@@ -150,8 +150,8 @@ static void note_statement(struct visitor *visitor, struct statement *statement)
     pass_on(search, statement->expression, flow_in(&search->graph, &search->function->origin));
   if (statement->kind != STATEMENT_ASM) return;
   unknown_origin(search);
-  for (const struct asm_operand *operand = statement->assembly->operands; operand; operand = operand->next)
-    pass_on(search, operand->value, NULL);
+  for (size_t i = 0; i < statement->assembly->operands.count; i++)
+    pass_on(search, statement->assembly->operands.items[i].value, NULL);
 }
 
 static void conclude_for_kernel(struct access_search *search, struct function *kernel) {

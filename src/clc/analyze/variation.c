@@ -59,7 +59,8 @@ static void note_expression(struct visitor *visitor, struct expression *expressi
 }
 
 static void note_asm(struct value_search *search, const struct assembly *assembly) {
-  for (const struct asm_operand *operand = assembly->operands; operand; operand = operand->next) {
+  for (size_t i = 0; i < assembly->operands.count; i++) {
+    const struct asm_operand *operand = &assembly->operands.items[i];
     if (!operand->value) continue;
     if (operand->section == ASM_OUTPUTS) note_set(search, operand->value, search->varying);
     else if (wants_immediate(operand)) flow_mark(operand->value->variation, FEEDS_IMMEDIATE);

@@ -26,8 +26,6 @@ __device__ inline ulong get_global_offset(uint axis, const launch_extent &extent
 __device__ inline ulong get_global_id(uint axis, const launch_extent &extent) {
   return place_in_grid(axis) + get_global_offset(axis, extent);
 }
-__device__ inline ulong get_global_id(uint axis) { return place_in_grid(axis); }
-__device__ inline ulong get_global_offset(uint) { return 0; }
 
 __device__ inline ulong get_global_size(uint axis, const launch_extent &extent) {
   return axis == 0 ? extent.threads[0] : axis == 1 ? extent.threads[1] : axis == 2 ? extent.threads[2] : 1;

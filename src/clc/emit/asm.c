@@ -12,6 +12,14 @@ struct operand {
   struct expression *target; /* the object that an output goes to afterwards, if `value` is a temporary */
 };
 
+/* An input whose constraint is a number shares the register of that output. Gives the number of the register. */
+static size_t register_number(const struct assembly *assembly, size_t index) {
+  const struct asm_operand *operand = &assembly->operands.items[index];
+  if (operand->section != ASM_INPUTS || digit_value(*operand->constraint) >= 10) return index;
+  size_t output = strtoul(operand->constraint, NULL, 10);
+  return output < index && assembly->operands.items[output].section == ASM_OUTPUTS ? output : index;
+}
+
 /* NULL if the constraint doesn't name a register. */
 static const struct type *register_type(const char *constraint) {
   switch (constraint[strspn(constraint, "=+&")]) {
@@ -45,106 +53,151 @@ static struct expression *moved(struct emitter *e, struct expression *value, con
   return call_helper(e, (struct builtin_call){.family = BUILTIN_AS}, to, rvalue(e->tree, value));
 }
 
-/* Where an instruction names a state space, as in ld.local.u32, from `start` on. A declaration doesn't count. */
-static const char *find_state_space(const char *text, const char *start, const char *space) {
-  for (const char *found = start; (found = strstr(found, space)); found++)
-    if (found > text && found[-1] >= 'a' && found[-1] <= 'z' && found[strlen(space)] == '.') return found;
-  return NULL;
+/* Whether an instruction names this state space at `at`, as in ld.local.u32. A declaration doesn't count. */
+static bool at_state_space(const char *text, const char *at, const char *space) {
+  return at > text && at[-1] >= 'a' && at[-1] <= 'z' && skip_prefix(&at, space) && *at == '.';
+}
+
+static bool names_state_space(const char *text, const char *space) {
+  for (const char *at = text; *at; at++)
+    if (at_state_space(text, at, space)) return true;
+  return false;
+}
+
+/* Reads %1 or %[name]. Gives the number of operands, and reads nothing, if that isn't there. */
+static size_t read_reference(const struct assembly *assembly, const char **at) {
+  const char *start = *at + 1;
+  size_t count = assembly->operands.count;
+  if (**at != '%') return count;
+  char *end;
+  size_t number = digit_value(*start) < 10 ? strtoul(start, &end, 10) : count;
+  if (number < count) {
+    *at = end;
+    return number;
+  }
+  for (size_t i = 0; i < count && *start == '['; i++) {
+    const char *name = assembly->operands.items[i].name, *rest = start + 1;
+    if (!name || !skip_prefix(&rest, name) || !skip_prefix(&rest, "]")) continue;
+    *at = rest;
+    return i;
+  }
+  return count;
 }
 
 /* Whether PTX takes no register as this operand: it is an offset in an address, or lop3's table. */
-static bool must_be_immediate(const char *text, uint32_t index) {
+static bool must_be_immediate(const struct assembly *assembly, size_t index) {
   bool in_lop3 = false;
   char previous = '\0';
-  for (const char *at = text; *at; at++) {
+  for (const char *at = assembly->text; *at; at++) {
+    const char *end = at;
     in_lop3 = *at != ';' && (in_lop3 || strncmp(at, "lop3.b32", strlen("lop3.b32")) == 0);
-    char *end;
-    if (*at == '%' && at[1] >= '0' && at[1] <= '9' && strtoul(at + 1, &end, 10) == index)
-      if (previous == '+' || (in_lop3 && end[strspn(end, " \t")] == ';')) return true;
+    if (read_reference(assembly, &end) == index && (previous == '+' || (in_lop3 && end[strspn(end, " \t")] == ';')))
+      return true;
     if (*at != ' ') previous = *at;
   }
   return false;
 }
 
-static struct operand prepare_immediate(struct emitter *e, const struct assembly *assembly, uint32_t index,
-                                        struct expression *value) {
+static struct operand prepare_immediate(struct emitter *e, const struct assembly *assembly, size_t index) {
+  struct expression *value = assembly->operands.items[index].value;
   if (!is_number(value->type)) fail(e->tree, "asm can't take '%s' as an immediate", type_name(e->tree, value->type));
   struct constant known = immediate_value(value);
   if (known.is_known && is_integer(value->type))
     return (struct operand){"n", .value = constant_value(e->tree, value->type, known)};
-  if (must_be_immediate(assembly->text, index))
-    fail(e->tree, "asm's operand %%%u must be worked out from constants, and from parameters that are given constants",
+  if (must_be_immediate(assembly, index))
+    fail(e->tree, "asm's operand %%%zu must be worked out from constants, and from parameters that are given constants",
          index);
   const char *constraint = register_constraint(promoted(value->type));
   return (struct operand){constraint, .value = moved(e, value, register_type(constraint))};
 }
 
-static struct operand prepare_input(struct emitter *e, const struct assembly *assembly,
-                                    const struct asm_operand *input) {
+static struct operand prepare_input(struct emitter *e, const struct assembly *assembly, size_t index) {
+  const struct asm_operand *input = &assembly->operands.items[index];
   struct expression *value = input->value;
   const struct type *type = value->type, *held = register_type(input->constraint);
-  if (is_pointer(type) && !(type->target->qualifiers & SHARED_SPACES) &&
-      find_state_space(assembly->text, assembly->text, ".local"))
+  if (is_pointer(type) && !(type->target->qualifiers & SHARED_SPACES) && names_state_space(assembly->text, ".local"))
     value = call_helper(e, (struct builtin_call){.name = "private_offset"}, BASIC(ULONG),
                         cast(e->tree, value, pointer_to(e->tree, BASIC(VOID))));
-  if (!held) held = register_type(register_constraint(type)); /* it shares the register of an output */
-  return (struct operand){input->constraint, .value = moved(e, value, held)};
+  return (struct operand){input->constraint, .value = held ? moved(e, value, held) : value};
 }
 
-static struct operand prepare_output(struct emitter *e, const struct asm_operand *output) {
-  struct expression *target = output->value;
-  const struct type *type = target->type, *held = register_type(output->constraint);
+/* The input that shares an output's register; or NULL. */
+static struct expression *sharing_input(const struct assembly *assembly, size_t output) {
+  for (size_t i = output + 1; i < assembly->operands.count; i++)
+    if (register_number(assembly, i) == output) return assembly->operands.items[i].value;
+  return NULL;
+}
+
+static struct operand prepare_output(struct emitter *e, const struct assembly *assembly, size_t index) {
+  const char *constraint = assembly->operands.items[index].constraint;
+  struct expression *target = assembly->operands.items[index].value, *start = sharing_input(assembly, index);
+  const struct type *type = target->type, *held = register_type(constraint);
   bool suits = held && size_of(type) == size_of(held) && (is_real(held) ? same_type(type, held) : is_integer(type));
-  if (!held || suits) return (struct operand){output->constraint, .value = target};
+  if (!held || (suits && !start)) return (struct operand){constraint, .value = target};
 
   struct expression *value = temporary(e, held);
   target = pin(e, target);
   emit(e, "; ");
-  if (strchr(output->constraint, '+')) emit(e, "%e = %e; ", value, moved(e, target, held));
-  return (struct operand){output->constraint, value, target};
+  if (strchr(constraint, '+')) start = target;
+  if (start) emit(e, "%e = %e; ", value, moved(e, start, held));
+  return (struct operand){new_string(e->tree, "%s%s", start ? "+" : "=", register_constraint(held)), value, target};
+}
+
+static struct operand prepare(struct emitter *e, const struct assembly *assembly, size_t index) {
+  const struct asm_operand *operand = &assembly->operands.items[index];
+  if (!operand->value) return (struct operand){.constraint = operand->constraint};
+  if (operand->section == ASM_OUTPUTS) return prepare_output(e, assembly, index);
+  if (register_number(assembly, index) != index) /* it only keeps the others' numbers */
+    return (struct operand){"n", .value = integer_value(e->tree, BASIC(INT), 0)};
+  return wants_immediate(operand) ? prepare_immediate(e, assembly, index) : prepare_input(e, assembly, index);
+}
+
+static bool has_constant_pointer(const struct assembly *assembly) {
+  for (size_t i = 0; i < assembly->operands.count; i++) {
+    const struct expression *value = assembly->operands.items[i].value;
+    if (value && is_pointer(value->type) && value->type->target->qualifiers & IN_CONSTANT) return true;
+  }
+  return false;
 }
 
 /* Data whose address reaches asm is in global memory, as is what a kernel's `constant` parameter points at. */
 static void emit_text(struct emitter *e, const struct assembly *assembly) {
-  bool has_constant_pointer = false;
-  for (const struct asm_operand *each = assembly->operands; each; each = each->next)
-    has_constant_pointer |=
-        each->value && is_pointer(each->value->type) && each->value->type->target->qualifiers & IN_CONSTANT;
-  const char *rest = assembly->text;
-  for (const char *found; has_constant_pointer && (found = find_state_space(assembly->text, rest, ".const"));) {
-    emit_quoted(e, rest, found - rest);
-    emit(e, " \".global\" ");
-    rest = found + strlen(".const");
+  bool constant_is_global = has_constant_pointer(assembly);
+  const char *written = assembly->text;
+  for (const char *at = written; *at;) {
+    const char *start = at, *replacement = NULL;
+    size_t index = read_reference(assembly, &at);
+    if (index < assembly->operands.count) replacement = new_string(e->tree, "%%%zu", register_number(assembly, index));
+    else if (constant_is_global && at_state_space(assembly->text, at, ".const") && skip_prefix(&at, ".const"))
+      replacement = ".global";
+    else if (!skip_prefix(&at, "%%")) at++;
+    if (!replacement) continue;
+    emit_quoted(e, written, start - written);
+    emit(e, " \"%s\" ", replacement);
+    written = at;
   }
-  emit_quoted(e, rest, strlen(rest));
+  emit_quoted(e, written, strlen(written));
 }
 
 void emit_asm(struct emitter *e, const struct assembly *assembly) {
-  ARRAY(struct operand) operands = {0};
-  for (const struct asm_operand *each = assembly->operands; each; each = each->next) {
-    struct operand operand = {.constraint = each->constraint};
-    if (each->value && each->section == ASM_OUTPUTS) operand = prepare_output(e, each);
-    else if (each->value && wants_immediate(each))
-      operand = prepare_immediate(e, assembly, (uint32_t)operands.count, each->value);
-    else if (each->value) operand = prepare_input(e, assembly, each);
-    APPEND(e->tree, operands, operand);
-  }
+  size_t count = assembly->operands.count;
+  struct operand *operands = allocate(e->tree, count, sizeof *operands);
+  for (size_t i = 0; i < count; i++) operands[i] = prepare(e, assembly, i);
 
   emit(e, assembly->is_volatile ? "asm volatile(" : "asm(");
   emit_text(e, assembly);
-  uint32_t section = 0, index = 0;
-  for (const struct asm_operand *each = assembly->operands; each; each = each->next) {
-    if (section == each->section) emit(e, ", ");
-    for (; section < each->section; section++) emit(e, " : ");
-    struct operand operand = operands.items[index++];
-    emit_quoted(e, operand.constraint, strlen(operand.constraint));
-    if (operand.value) emit(e, "(%e)", operand.value);
+  uint32_t section = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (section == assembly->operands.items[i].section) emit(e, ", ");
+    for (; section < assembly->operands.items[i].section; section++) emit(e, " : ");
+    emit_quoted(e, operands[i].constraint, strlen(operands[i].constraint));
+    if (operands[i].value) emit(e, "(%e)", operands[i].value);
   }
   for (; section < assembly->sections; section++) emit(e, " : ");
   emit(e, ");");
 
-  for (size_t i = 0; i < operands.count; i++) {
-    struct expression *target = operands.items[i].target;
-    if (target) emit(e, " %e;", assign(e->tree, target, moved(e, operands.items[i].value, unqualified(target->type))));
+  for (size_t i = 0; i < count; i++) {
+    struct expression *target = operands[i].target;
+    if (target) emit(e, " %e;", assign(e->tree, target, moved(e, operands[i].value, unqualified(target->type))));
   }
 }

@@ -3,7 +3,7 @@
 #include "clc/emit/emitter.h"
 
 /* Recursion could ask for instances without end. Past this, calls go to the general form. */
-enum { MAX_COPIED_NODES = 1 << 21 };
+enum { MAX_COPIED_NODES = 1 << 19 };
 
 struct constant immediate_value(const struct expression *expression) {
   const struct constant unknown = {0};

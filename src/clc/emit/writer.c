@@ -78,7 +78,8 @@ void switch_to(struct emitter *e, enum section section) {
 static const char *header_text(const char *name, size_t length) {
   for (const struct embedded_file *file = embedded_files; file->name; file++) {
     const char *rest = file->name;
-    if (skip_prefix(&rest, "builtins/") && has_word(rest, name, length)) return file->text;
+    skip_prefix(&rest, "builtins/");
+    if (has_word(rest, name, length)) return file->text;
   }
   return NULL;
 }

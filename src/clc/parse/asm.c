@@ -6,14 +6,18 @@ static const char *parse_string(struct parser *p) {
   return parse_literal(p)->string;
 }
 
-/* operand = string ("(" expression ")")? */
-static struct asm_operand *parse_operand(struct parser *p, uint32_t section) {
-  struct asm_operand *operand = NEW(p->tree, struct asm_operand);
-  *operand = (struct asm_operand){parse_string(p), .section = section};
+/* operand = ("[" name "]")? string ("(" expression ")")? */
+static struct asm_operand parse_operand(struct parser *p, uint32_t section) {
+  struct asm_operand operand = {.section = section};
+  if (take(p, "[")) {
+    operand.name = expect_name(p)->text;
+    expect(p, "]");
+  }
+  operand.constraint = parse_string(p);
   if (!take(p, "(")) return operand;
-  operand->value = parse_expression(p);
-  if (section == ASM_OUTPUTS) write_to(p->tree, operand->value);
-  else operand->value = rvalue(p->tree, operand->value);
+  operand.value = parse_expression(p);
+  if (section == ASM_OUTPUTS) write_to(p->tree, operand.value);
+  else operand.value = rvalue(p->tree, operand.value);
   expect(p, ")");
   return operand;
 }
@@ -26,13 +30,12 @@ struct assembly *parse_asm(struct parser *p) {
   if (assembly->is_volatile) advance(p);
   expect(p, "(");
   assembly->text = parse_string(p);
-  struct asm_operand **end = &assembly->operands;
   while (take(p, ":")) {
     assembly->sections++;
-    for (bool more = !at_any(p, ": )"); more; more = take(p, ",")) {
-      *end = parse_operand(p, assembly->sections);
-      end = &(*end)->next;
-    }
+    for (bool more = !at_any(p, ": )"); more; more = take(p, ","))
+      APPEND(p->tree, assembly->operands, parse_operand(p, assembly->sections));
+    if (assembly->operands.count > TRANSLATE_MAX_ASM_OPERANDS)
+      fail_limit(p->tree, "asm has more than %d operands", TRANSLATE_MAX_ASM_OPERANDS);
   }
   expect(p, ")");
   return assembly;

@@ -45,8 +45,8 @@ struct statement *finish_statement(struct tree *tree, struct statement *statemen
   uint64_t deepest = max_u64(depth_of(statement->expression), depth_of(statement->step)), branches = 0;
   if (statement->kind == STATEMENT_DECLARATION) deepest = depth_of(statement->variable->initializer);
   if (statement->kind == STATEMENT_ASM)
-    for (const struct asm_operand *operand = statement->assembly->operands; operand; operand = operand->next)
-      deepest = max_u64(deepest, depth_of(operand->value));
+    for (size_t i = 0; i < statement->assembly->operands.count; i++)
+      deepest = max_u64(deepest, depth_of(statement->assembly->operands.items[i].value));
   for (const struct statement *part = statement->start; part; part = part->next)
     deepest = max_u64(deepest, part->depth);
   for (const struct statement *part = statement->body; part; part = part->next)
@@ -78,8 +78,8 @@ void visit_statements(struct visitor *visitor, struct statement *first) {
   for (struct statement *statement = first; statement; statement = statement->next) {
     if (statement->kind == STATEMENT_DECLARATION) visit_expression(visitor, statement->variable->initializer);
     if (statement->kind == STATEMENT_ASM)
-      for (struct asm_operand *operand = statement->assembly->operands; operand; operand = operand->next)
-        visit_expression(visitor, operand->value);
+      for (size_t i = 0; i < statement->assembly->operands.count; i++)
+        visit_expression(visitor, statement->assembly->operands.items[i].value);
     visit_expression(visitor, statement->expression);
     struct statement *outer_if = visitor->inside_if;
     visitor->inside_if = NULL;

@@ -3,6 +3,7 @@
 #ifndef KILN_CLC_TREE_NODES_H
 #define KILN_CLC_TREE_NODES_H
 
+#include "base/array.h"
 #include "clc/tree/constants.h"
 
 /* Each comment shows the operands, in their order, as a, b and c. */
@@ -111,17 +112,17 @@ static inline uint32_t lane_at(uint64_t lanes, uint32_t index) { return lanes >>
 enum { ASM_OUTPUTS = 1, ASM_INPUTS = 2 };
 
 struct asm_operand {
+  const char *name; /* for %[name]; may be NULL */
   const char *constraint;
   struct expression *value; /* an object for an output; NULL in the list of what is clobbered */
   uint32_t section;         /* how many colons come before it */
-  struct asm_operand *next;
 };
 
 static inline bool wants_immediate(const struct asm_operand *operand) { return strpbrk(operand->constraint, "in"); }
 
 struct assembly {
   const char *text;
-  struct asm_operand *operands;
+  ARRAY(struct asm_operand) operands;
   uint32_t sections;
   bool is_volatile;
 };
