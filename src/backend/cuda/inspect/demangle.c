@@ -124,6 +124,7 @@ static const struct cxx_type *parse_identifier(struct parser *parser) {
   if (!name) return NULL;
   recognise_short_float(name);
   recognise_vector(name);
+  name->is_image_view = strcmp(name->text, "kiln_image_view") == 0;
   return name;
 }
 

@@ -20,6 +20,7 @@ struct cxx_type {
   uint32_t lanes, alignment; /* where there is an `element` */
   uint64_t extent;           /* of an array: how many of the above it holds in all. 0 for anything else */
   bool is_const, is_bool;
+  bool is_image_view;           /* of <kiln/image.h> */
   const struct cxx_type *inner; /* what a pointer points at; a function's parameters */
   const struct cxx_type **items;
   size_t count;

@@ -36,6 +36,7 @@ static kiln_status set_type(struct binary *binary, kiln_parameter *parameter, co
   const struct cxx_type *base = type->kind == CXX_POINTER ? type->inner : type;
   if (type->kind == CXX_POINTER) parameter->kind = KILN_PARAMETER_POINTER;
   else if (type->kind == CXX_NUMBER) parameter->kind = KILN_PARAMETER_NUMBER;
+  else if (type->is_image_view) parameter->kind = KILN_PARAMETER_IMAGE; /* of the default kind, which is 2D */
   else if (type->element || parameter->bytes > sizeof(uint64_t)) parameter->kind = KILN_PARAMETER_BYTES;
   /* Any other name may be an enum's as well as a struct's, so what the binary said stands. */
   if (base->kind != CXX_DEPENDENT) {
@@ -104,10 +105,11 @@ static kiln_status tell_overloads_apart(struct binary *binary) {
   return KILN_OK;
 }
 
-/* String literals, shared memory, and the statics of functions. */
+/* String literals, shared memory, the statics of functions, and the constants that NVRTC 12.1 leaves in every module.
+ */
 static bool is_compilers_own(const char *symbol) {
   return strpbrk(symbol, "$.") || strncmp(symbol, "__", 2) == 0 || strncmp(symbol, "_ZZ", 3) == 0 ||
-         strcmp(symbol, "_param") == 0;
+         strcmp(symbol, "_param") == 0 || strstr(symbol, "2nv6target6detail");
 }
 
 static kiln_status interpret_globals(struct binary *binary) {

@@ -5,10 +5,10 @@
 template <class __kiln_T, bool = __is_enum(__kiln_T)> struct __kiln_resolve { typedef __kiln_T __kiln_type; };
 template <class __kiln_T> struct __kiln_resolve<__kiln_T, true> { typedef __underlying_type(__kiln_T) __kiln_type; };
 
-template <class __kiln_T, bool = true> struct __kiln_pointee {
+template <class __kiln_T, class = void> struct __kiln_pointee {
   typedef char (*__kiln_size)[1], (*__kiln_alignment)[1];
 };
-template <class __kiln_T> struct __kiln_pointee<__kiln_T *, sizeof(__kiln_T) != 0> {
+template <class __kiln_T> struct __kiln_pointee<__kiln_T *, decltype(void(sizeof(__kiln_T)))> {
   typedef char (*__kiln_size)[sizeof(__kiln_T) + 1], (*__kiln_alignment)[alignof(__kiln_T) + 1];
 };
 
