@@ -67,6 +67,10 @@ class Run(CommandCase):
         words = ["run", KERNELS, "sum_rows", "--threads=2", "out:out.npy:f32:2", "in:three.npy"]
         self.assert_refused(FAILURE, words, "float3", "four lanes")
 
+    def test_a_global_offset(self) -> None:
+        self.run_kernel("ids --threads 3,1 --offset 5,100 out:out.npy:i32:3")
+        self.assertEqual(self.load("out.npy"), [105, 106, 107])
+
     def test_short_floats_by_value(self) -> None:
         source = "typedef struct { ushort bits[4]; } four; kernel void k(global four *out, four x) { *out = x; }"
         (self.folder / "k.cl").write_text(source)

@@ -77,6 +77,11 @@ void launches_take_each_kind_of_argument(const kiln::context &gpu, const kiln::m
   stream.launch(module.kernel("blend"), kiln_threads(1), out, data.at(0), 0, true, 0U, many, kiln::shared<int>(1));
   EXPECT(stream.download(out) == ints{5304});
   stream.launch(module.kernel("nothing"), kiln_threads(1));
+
+  kiln_launch_desc options{};
+  options.offset[0] = 2;
+  stream.launch_with(module.kernel("twice"), options, kiln_threads(2), data);
+  EXPECT(stream.download(data) == ints{5000, 1, 4, 6});
 }
 
 void failures_carry_status_and_message(const kiln::context &gpu, const kiln::module &module) {

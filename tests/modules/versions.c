@@ -143,18 +143,22 @@ TEST(a_damaged_binary_never_reaches_the_driver) {
   assert_int_equal(fake_cuda()->calls("cuModuleLoadDataEx"), loads);
 }
 
+static uint64_t loaded_modules(void) {
+  return fake_cuda()->calls("cuModuleLoadDataEx") - fake_cuda()->calls("cuModuleUnload");
+}
+
 TEST(destroyed_modules_are_unloaded_once_their_work_is_done) {
-  uint64_t refused = fake_cuda()->calls("cuModuleLoadDataEx") - fake_cuda()->calls("cuModuleUnload");
+  uint64_t before = loaded_modules(); /* loads that the driver refused count too */
   kiln_buffer out = make_result();
-  size_t before = fake_cuda()->live_objects();
   for (int i = 0; i < 100; i++) {
     kiln_module module = CREATE(.source = ANSWER_CU("42"));
     if (i % 2) assert_ok(KILN_LAUNCH(rig.stream, find(module, "answer"), kiln_threads(1), out, 0));
     assert_ok(kiln_module_destroy(module));
+    if (i % 10 == 0) assert_ok(kiln_stream_sync(rig.stream));
   }
-  assert_in_range(fake_cuda()->live_objects(), before, before + 20);
+  assert_in_range(loaded_modules(), before, before + 20);
   assert_ok(kiln_context_sync(rig.context));
-  assert_int_equal(fake_cuda()->calls("cuModuleUnload") + refused, fake_cuda()->calls("cuModuleLoadDataEx"));
+  assert_int_equal(loaded_modules(), before);
 }
 
 int main(int argc, char **argv) {

@@ -109,7 +109,7 @@ static kiln_status tell_overloads_apart(struct binary *binary) {
  */
 static bool is_compilers_own(const char *symbol) {
   return strpbrk(symbol, "$.") || strncmp(symbol, "__", 2) == 0 || strncmp(symbol, "_ZZ", 3) == 0 ||
-         strcmp(symbol, "_param") == 0 || strstr(symbol, "2nv6target6detail");
+         strcmp(symbol, "_param") == 0 || strstr(symbol, "2nv6target");
 }
 
 static kiln_status interpret_globals(struct binary *binary) {

@@ -50,9 +50,8 @@ static struct diagnosis diagnose(const char *log) {
       {host_code, "host variables are not allowed in JIT mode"},
       {nested_launch, "requires separate compilation mode"},
       {nested_launch, "device-side kernel launch could not be processed"},
-      {nested_launch, "ndefined reference to '__cudaCDP"},
-      {nested_launch, "ndefined reference to 'cudaLaunchDevice"},
-      {nested_launch, "ndefined reference to 'cudaGetParameterBuffer"},
+      {nested_launch, "'__cudaCDP2GetParameterBuffer"}, /* the linker's and ptxas's words for what is missing */
+      {nested_launch, "'cudaGetParameterBuffer"},
       {"uses instructions that sm_90 lacks; those of Hopper alone, such as wgmma, need the target sm_90a "
        "(-arch=sm_90a)",
        "not supported on .target 'sm_90'"},
