@@ -20,7 +20,8 @@ static const struct {
                 {KILN_FEATURE_OCCUPANCY, "occupancy"},
                 {KILN_FEATURE_CACHE_PREFERENCE, "cache_preference"},
                 {KILN_FEATURE_EARLY_LAUNCH, "early_launch"},
-                {KILN_FEATURE_LINKING, "linking"}};
+                {KILN_FEATURE_LINKING, "linking"},
+                {KILN_FEATURE_IMAGES, "images"}};
 
 static struct figure format_version(kiln_version version) {
   struct figure figure;

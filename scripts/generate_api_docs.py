@@ -26,6 +26,7 @@ SECTIONS = {
     "stream.h": "Streams and events",
     "buffer.h": "Buffers",
     "transfer.h": "Transfers",
+    "image.h": "Images",
     "module.h": "Modules",
     "kernel.h": "Kernels",
     "signature.h": "Signatures",

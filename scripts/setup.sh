@@ -1,15 +1,16 @@
 #!/bin/bash
 # Installs what a Debian or Ubuntu machine lacks, saying so first. With nothing missing it prints and changes nothing.
 # Usage: scripts/setup.sh demo|test|lint|ci      (each level includes the ones before it)
+#        scripts/setup.sh conformance            (test, and piglit's cases)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1-} in
   demo) level=1 ;;
-  test) level=2 ;;
+  test | conformance) level=2 ;;
   lint) level=3 ;;
   ci) level=4 ;;
-  *) echo "usage: $0 demo|test|lint|ci" >&2; exit 2 ;;
+  *) echo "usage: $0 demo|test|lint|ci|conformance" >&2; exit 2 ;;
 esac
 
 tools=$PWD/build-tools
@@ -24,6 +25,7 @@ uses_system_python() { [[ $(command -v python3 || echo /usr/bin/python3) == /usr
 have_opencl_driver() { compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }
 have_nvrtc() { have_library libnvrtc.so || compgen -G "$tools/lib/*/site-packages/nvidia/*/lib/libnvrtc.so*" >/dev/null; }
 have_cuda_device() { [[ -e /dev/nvidiactl ]] && have_library libcuda.so.1 && have_nvrtc; }
+have_piglit() { compgen -G '/usr/lib/*/piglit' >/dev/null; }
 have_sanitizers() { compgen -G "$(clang -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null; }
 
 # need PACKAGE TEST...: the package is missing unless the test succeeds.
@@ -67,6 +69,7 @@ if ((level >= 2)); then
   need libopenmpi-dev have mpicc
   if uses_system_python; then need python3-numpy have_module numpy; fi
 fi
+if [[ $1 == conformance ]]; then need piglit have_piglit; fi
 if ((level >= 3)); then
   need python3-venv have_module ensurepip
   need git have git
@@ -93,3 +96,19 @@ if ((level >= 3)); then
 fi
 if ((level >= 4)); then need nvidia-cuda-nvrtc have_nvrtc; fi
 install_python_packages
+
+# install_apart FOLDER PACKAGE...: for what CI tests against, and no other test may find by accident.
+install_apart() {
+  [[ ! -d $tools/$1 ]] || return 0
+  echo "Installing with pip, into $tools/$1: ${*:2}"
+  [[ -x $tools/bin/pip ]] || python3 -m venv --system-site-packages "$tools"
+  rm -rf "$tools/partial"
+  "$tools/bin/pip" install --quiet --disable-pip-version-check --ignore-installed --prefix "$tools/partial" "${@:2}"
+  mv "$tools/partial" "$tools/$1"
+}
+
+if ((level >= 4)) && [[ $(uname -m) == x86_64 ]]; then
+  install_apart nvrtc-11.8 nvidia-cuda-nvrtc-cu11==11.8.89
+  install_apart nvrtc-12.1 nvidia-cuda-nvrtc-cu12==12.1.105
+  install_apart intel-opencl intel-opencl-rt intel-cmplr-lib-rt
+fi

@@ -11,6 +11,7 @@
 #include <kiln/api/context.h>
 #include <kiln/api/device.h>
 #include <kiln/api/graph.h>
+#include <kiln/api/image.h>
 #include <kiln/api/interop.h>
 #include <kiln/api/kernel.h>
 #include <kiln/api/launch.h>

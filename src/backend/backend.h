@@ -8,9 +8,15 @@
 #include "backend/command.h"
 #include "base/text.h"
 
+struct image_limits {
+  uint64_t formats; /* see image_format_bit */
+  uint64_t size[3];
+};
+
 struct backend {
   const char *name;
   bool adds_offsets;    /* its driver applies a launch's global offset; else the kernel must, with TRAIT_SEES_OFFSET */
+  bool has_own_images;  /* else an image is ordinary memory, which kernels sample in code */
   bool releasing_waits; /* closing memory or a module waits for every stream of the device, whoever's it is */
   bool stream_query_is_slow; /* so it is only for streams that may hold work queued through their native handle */
   struct staging_tuning {
@@ -37,6 +43,8 @@ struct backend {
 
   kiln_status (*memory_open)(struct native_context *context, struct memory *memory);
   void (*memory_close)(struct native_context *context, struct memory *memory);
+  /* The formats that images of a kind may have, and their largest size. */
+  kiln_status (*image_limits)(struct native_context *context, kiln_image_kind kind, struct image_limits *out);
   bool (*is_pinned)(struct native_context *context, const void *host); /* optional */
 
   kiln_status (*stream_open)(struct native_stream *stream);

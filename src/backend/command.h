@@ -14,18 +14,39 @@ struct place {
 static inline char *place_host(struct place place) { return place.memory->host + place.offset; }
 static inline bool is_on_host(struct place place) { return place.memory->kind == KILN_MEMORY_HOST; }
 
+struct native_image {
+  struct image_shape shape;
+  struct place pixels;      /* the vendor's image, or else ordinary memory */
+  struct place stray_write; /* under KILN_CHECK, where a kernel that samples in code notes a write outside the image */
+};
+
+/* The bits of a sampler's value, which are those of OpenCL C's CLK_ constants. */
+enum {
+  SAMPLER_NORMALIZED = 1,
+  SAMPLER_CLAMP_TO_EDGE = 2,
+  SAMPLER_CLAMP = 4,
+  SAMPLER_REPEAT = 6,
+  SAMPLER_MIRRORED_REPEAT = 8,
+  SAMPLER_ADDRESSING = 14, /* a mask */
+  SAMPLER_NEAREST = 16,
+  SAMPLER_LINEAR = 32,
+  SAMPLER_VALUES = 64
+};
+
 struct argument {
-  enum argument_kind { ARGUMENT_VALUE, ARGUMENT_PLACE, ARGUMENT_SHARED } kind;
+  enum argument_kind { ARGUMENT_VALUE, ARGUMENT_PLACE, ARGUMENT_SHARED, ARGUMENT_IMAGE, ARGUMENT_SAMPLER } kind;
   uint32_t bytes; /* of the value, or of the shared memory */
   union {
     unsigned char value[INLINE_VALUE_BYTES];
     const void *large_value; /* if longer than that */
     struct place place;
     uint32_t shared_offset; /* within the launch's shared_bytes */
+    const struct native_image *image;
+    uint32_t sampler;
   };
 };
 
-/* The address of the value, or of the shared offset. */
+/* The address of the value, the shared offset or the sampler. */
 static inline const void *argument_value(const struct argument *argument) {
   bool large = argument->bytes > INLINE_VALUE_BYTES && argument->kind == ARGUMENT_VALUE;
   return large ? argument->large_value : argument->value;

@@ -28,6 +28,31 @@ struct native_event {
   void *handle;
 };
 
+/* {0} is no image. Kiln counts an image's bytes as if its rows lay one after another with no gaps. */
+struct image_shape {
+  kiln_image_kind kind;
+  kiln_channels channels;
+  kiln_pixel pixel;
+  uint32_t pixel_bytes;
+  uint64_t size[3]; /* 1 along an unused axis */
+};
+
+enum {
+  IMAGE_KINDS = KILN_IMAGE_1D_BUFFER + 1,
+  CHANNEL_ORDERS = KILN_CHANNELS_BGRA + 1,
+  PIXEL_TYPES = KILN_PIXEL_I32 + 1
+};
+
+static inline uint64_t image_row_bytes(const struct image_shape *shape) { return shape->size[0] * shape->pixel_bytes; }
+static inline uint64_t image_slice_bytes(const struct image_shape *shape) {
+  return shape->size[1] * image_row_bytes(shape);
+}
+
+/* Sets of formats have a bit for each. */
+static inline uint64_t image_format_bit(kiln_channels channels, kiln_pixel pixel) {
+  return (uint64_t)1 << (channels * PIXEL_TYPES + pixel);
+}
+
 enum memory_origin {
   MEMORY_ALLOCATED,
   MEMORY_PINNED,   /* the user's, at `host`, for the back end to pin */
@@ -42,8 +67,12 @@ struct memory {
   enum memory_origin origin;
   uint64_t offset, bytes;
   void *handle, *state;
-  char *host; /* unless `kind` is DEVICE */
+  char *host;               /* unless `kind` is DEVICE */
+  struct image_shape image; /* if this is an image of the vendor's; see has_own_images in backend.h */
+  bool is_shapeless_image;  /* such an image that was wrapped as a buffer, which was the only way in release 1.0 */
 };
+
+static inline bool memory_is_image(const struct memory *memory) { return memory->image.pixel_bytes; }
 
 struct native_module {
   struct native_context *context;
@@ -55,8 +84,9 @@ struct native_kernel {
   void *handle;
   uint32_t max_block_threads, block_multiple, registers;
   uint64_t static_shared_bytes, private_bytes;
-  uint32_t cluster[3]; /* blocks that it must be launched in groups of; all 0 if any */
-  mutex lock;          /* for a back end whose launch takes several calls */
+  uint32_t hopeful_block_threads; /* if not 0, a block past max_block_threads and up to this is the driver's to judge */
+  uint32_t cluster[3];            /* blocks that it must be launched in groups of; all 0 if any */
+  mutex lock;                     /* for a back end whose launch takes several calls */
 };
 
 #endif

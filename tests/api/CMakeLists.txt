@@ -3,7 +3,7 @@ target_include_directories(api_support PUBLIC .)
 target_link_libraries(api_support PUBLIC harness_alone ${CMAKE_DL_LIBS})
 
 foreach(area errors devices handles growth contexts pool streams buffers transfers pitched arguments grids graphs
-             views ordering interop processes)
+             views images ordering interop processes)
   kiln_test_program(api_${area} "api_support;kiln" ${area}.c)
   kiln_add_device_tests(api/${area} api_${area})
 endforeach()

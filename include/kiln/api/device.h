@@ -36,7 +36,8 @@ enum {
   KILN_FEATURE_OCCUPANCY = 64,            /* kiln_kernel_occupancy */
   KILN_FEATURE_CACHE_PREFERENCE = 128,    /* kiln_kernel_set_cache_preference */
   KILN_FEATURE_EARLY_LAUNCH = 256,        /* an OpenCL C kernel is set up while the one before it still runs */
-  KILN_FEATURE_LINKING = 512              /* kiln_module_link */
+  KILN_FEATURE_LINKING = 512,             /* kiln_module_link */
+  KILN_FEATURE_IMAGES = 1024              /* kiln_image_create */
 };
 
 /* A device as one back end sees it. Calls take only the records that Kiln gave out, not copies. */
@@ -53,7 +54,7 @@ typedef struct kiln_device {
   uint64_t max_shared_bytes; /* for one block, static and dynamic together */
   uint32_t compute_units;    /* multiprocessors, or cores */
   uint32_t max_block_threads, warp_size;
-  uint32_t offset_alignment; /* in bytes, for kiln_arg_buffer_at */
+  uint32_t offset_alignment; /* in bytes; an offset that is a multiple of it suits any kernel parameter */
   uint32_t major, minor;     /* compute capability, or OpenCL version */
 } kiln_device;
 

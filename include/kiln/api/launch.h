@@ -96,8 +96,8 @@ KILN_API kiln_status kiln_launch_with(kiln_stream stream, kiln_kernel kernel, co
                                       kiln_grid grid, const kiln_arg *args, size_t count);
 
 #ifndef __cplusplus
-/* `KILN_LAUNCH(stream, kernel, kiln_threads(n), y, x, 2.0, n)`: after the grid come up to 32 buffers, numbers or
- * kiln_args, each evaluated once. A host pointer doesn't compile. */
+/* `KILN_LAUNCH(stream, kernel, kiln_threads(n), y, x, 2.0, n)`: after the grid come up to 32 buffers, images, numbers
+ * or kiln_args, each evaluated once. A host pointer doesn't compile. */
 #define KILN_LAUNCH(stream, kernel, ...) kiln_launch(stream, kernel, KILN_GRID_AND_ARGS_(__VA_ARGS__))
 #define KILN_LAUNCH_WITH(stream, kernel, desc, ...) \
   kiln_launch_with(stream, kernel, desc, KILN_GRID_AND_ARGS_(__VA_ARGS__))

@@ -17,7 +17,8 @@ static inline kiln_arg kiln_arg_float_(double value) { return (kiln_arg){KILN_AR
 
 /* clang-format off */
 #define KILN_ARG_(x) _Generic((x), \
-  kiln_arg: kiln_arg_same_, kiln_buffer: kiln_arg_buffer_, float: kiln_arg_float_, double: kiln_arg_float_, \
+  kiln_arg: kiln_arg_same_, kiln_buffer: kiln_arg_buffer_, kiln_image: kiln_arg_image, \
+  float: kiln_arg_float_, double: kiln_arg_float_, \
   char: kiln_arg_int_, signed char: kiln_arg_int_, short: kiln_arg_int_, int: kiln_arg_int_, long: kiln_arg_int_, \
   long long: kiln_arg_int_, _Bool: kiln_arg_uint_, unsigned char: kiln_arg_uint_, unsigned short: kiln_arg_uint_, \
   unsigned: kiln_arg_uint_, unsigned long: kiln_arg_uint_, unsigned long long: kiln_arg_uint_)(x)

@@ -15,6 +15,7 @@ const struct backend cuda_backend = {
     .free_bytes = cuda_free_bytes,
     .memory_open = cuda_memory_open,
     .memory_close = cuda_memory_close,
+    .image_limits = cuda_image_limits,
     .is_pinned = cuda_is_pinned,
     .stream_open = cuda_stream_open,
     .stream_close = cuda_stream_close,

@@ -26,7 +26,7 @@ static uint32_t read_attribute(struct reader *reader, CUdevice_attribute attribu
 
 static uint64_t read_features(struct reader *reader, const struct device *device) {
   uint64_t features = KILN_FEATURE_HOST_BUFFER_ARGUMENTS | KILN_FEATURE_MODULE_GLOBALS | KILN_FEATURE_OCCUPANCY |
-                      KILN_FEATURE_CACHE_PREFERENCE | KILN_FEATURE_LINKING;
+                      KILN_FEATURE_CACHE_PREFERENCE | KILN_FEATURE_LINKING | KILN_FEATURE_IMAGES;
   if (device->compiles) features |= KILN_FEATURE_CUDA_SOURCE;
   /* Without concurrent access, the host can't touch any managed memory while any kernel runs. */
   if (read_attribute(reader, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) features |= KILN_FEATURE_MANAGED_MEMORY;

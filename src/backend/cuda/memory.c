@@ -81,6 +81,15 @@ void cuda_memory_close(struct native_context *context, struct memory *memory) {
   close_owned(memory);
 }
 
+/* Images are ordinary memory, so any format will do. A float tells whole coordinates apart up to 2^24, and only a
+ * buffer image is never addressed by one. */
+kiln_status cuda_image_limits(struct native_context *context, kiln_image_kind kind, struct image_limits *out) {
+  (void)context;
+  uint64_t longest = kind == KILN_IMAGE_1D_BUFFER ? INT32_MAX : 1 << 24;
+  *out = (struct image_limits){UINT64_MAX, {longest, longest, longest}};
+  return KILN_OK;
+}
+
 /* If the driver won't say, "yes" is the safe answer: it leads to a plain copy and a wait. */
 bool cuda_is_pinned(struct native_context *context, const void *host) {
   (void)context;

@@ -8,10 +8,24 @@ static inline CUdeviceptr address_of(struct place place) {
   return place.memory ? (CUdeviceptr)place.memory->handle + place.offset : 0;
 }
 
+/* An image, as kernels take it. <kiln/image.h> declares the same. */
+struct image_argument {
+  CUdeviceptr pixels;
+  uint32_t width, height, depth;
+  uint32_t format; /* the kiln_pixel, below the kiln_channels << 8 */
+  uint64_t row_pitch, slice_pitch;
+  CUdeviceptr stray_write;
+};
+
+struct image_argument image_argument(const struct native_image *image);
+
 /* What cuLaunchKernel takes: the address of each argument's value. It points into the launch as well as into itself. */
 struct kernel_arguments {
   void *addresses[MAX_ARGUMENTS + 1];
-  CUdeviceptr pointers[MAX_ARGUMENTS];
+  union {
+    CUdeviceptr pointer;
+    struct image_argument image;
+  } values[MAX_ARGUMENTS]; /* of those that the launch holds in another form */
   struct launch_extent extent;
 };
 
@@ -22,11 +36,13 @@ HOT void gather_arguments(const struct launch *launch, bool early, struct kernel
   const struct argument *arguments = launch->arguments;
   uint32_t count = launch->argument_count;
   for (size_t i = 0; i < count; i++) {
-    if (arguments[i].kind == ARGUMENT_PLACE) {
-      out->pointers[i] = address_of(arguments[i].place);
-      out->addresses[i] = &out->pointers[i];
-    } else {
-      out->addresses[i] = (void *)argument_value(&arguments[i]);
+    out->addresses[i] = &out->values[i];
+    switch (arguments[i].kind) {
+    case ARGUMENT_PLACE: out->values[i].pointer = address_of(arguments[i].place); break;
+    case ARGUMENT_IMAGE: out->values[i].image = image_argument(arguments[i].image); break;
+    case ARGUMENT_VALUE:
+    case ARGUMENT_SHARED:
+    case ARGUMENT_SAMPLER: out->addresses[i] = (void *)argument_value(&arguments[i]); break;
     }
   }
   out->extent = launch->extent;

@@ -1,9 +1,11 @@
 #include "backend/opencl/functions.h"
+#include "backend/opencl/image.h"
 
 const struct backend opencl_backend = {
     .name = "opencl",
     .adds_offsets = true,
     .stream_query_is_slow = true,
+    .has_own_images = true,
     .staging = {.smallest_upload = 512 * KIB, .smallest_download = 256 * KIB, .smallest_step = MIB},
     .discover = opencl_discover,
     .attribute = opencl_attribute,
@@ -13,6 +15,7 @@ const struct backend opencl_backend = {
     .context_close = opencl_context_close,
     .memory_open = opencl_memory_open,
     .memory_close = opencl_memory_close,
+    .image_limits = opencl_image_limits,
     .stream_open = opencl_stream_open,
     .stream_close = opencl_stream_close,
     .stream_sync = opencl_stream_sync,

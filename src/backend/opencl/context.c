@@ -30,6 +30,8 @@ kiln_status opencl_context_open(struct native_context *context) {
 
 void opencl_context_close(struct native_context *context) {
   struct context_state *state = context->state;
+  for (size_t i = 0; i < SAMPLER_VALUES; i++)
+    if (state->samplers[i]) clReleaseSampler(state->samplers[i]);
   if (state->service) clReleaseCommandQueue(state->service);
   if (context->handle && !context->foreign) clReleaseContext(context->handle);
   free(state);

@@ -70,6 +70,7 @@ static uint32_t read_warp_size(struct reader *reader, const kiln_device *record)
 
 static uint64_t read_features(struct reader *reader, const kiln_device *record) {
   uint64_t features = read_number(reader, CL_DEVICE_LINKER_AVAILABLE) ? KILN_FEATURE_LINKING : 0;
+  if (read_number(reader, CL_DEVICE_IMAGE_SUPPORT)) features |= KILN_FEATURE_IMAGES;
   if (record->major >= 2 && read_number(reader, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
     features |= KILN_FEATURE_MANAGED_MEMORY;
   return features;
@@ -103,8 +104,10 @@ static struct quirks find_quirks(const char *platform, bool is_cpu) {
     return (struct quirks){.starts_unflushed = true, .switches_profiling = true};
   if (strcmp(platform, "rusticl") == 0) /* Mesa 22.3 */
     return (struct quirks){.finish_needs_marker = true, .finish_locks_queue = true};
-  if (strcmp(platform, "Portable Computing Language") == 0) /* the first in 7.1, the second in 3.1 too */
-    return (struct quirks){.frees_sub_buffers_unsafely = true, .aborts_for_lack_of_memory = is_cpu};
+  if (strcmp(platform, "Portable Computing Language") == 0) /* the first in 7.1, the others in 3.1 */
+    return (struct quirks){.frees_sub_buffers_unsafely = true,
+                           .refuses_images_of_sub_buffers = is_cpu,
+                           .aborts_for_lack_of_memory = is_cpu};
   return (struct quirks){0};
 }
 

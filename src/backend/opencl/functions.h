@@ -8,6 +8,7 @@ struct context_state {
   cl_command_queue service; /* for maps and allocation, which must not wait behind the user's work */
   mutex events;             /* held while an event's handle is read or replaced */
   mutex sub_buffers;        /* held while a memory's `state` is used */
+  _Atomic(cl_sampler) samplers[SAMPLER_VALUES]; /* each is made on first need */
 };
 
 struct stream_state {
@@ -23,8 +24,9 @@ struct quirks {
   bool switches_profiling;  /* clSetCommandQueueProperty works, and profiling doubles a small transfer's time */
   bool finish_needs_marker; /* clFinish overlooks work that has been flushed, unless more follows */
   bool finish_locks_queue;  /* while one thread is in clFinish, another can't even wait for an event that is done */
-  bool frees_sub_buffers_unsafely; /* see sub_buffers.c */
-  bool aborts_for_lack_of_memory;  /* when it allocates a buffer at its first use */
+  bool frees_sub_buffers_unsafely;    /* see sub_buffers.c */
+  bool refuses_images_of_sub_buffers; /* on a CPU, where a mapping is the buffer's own memory */
+  bool aborts_for_lack_of_memory;     /* when it allocates a buffer at its first use */
 };
 
 struct opencl_device {
@@ -50,6 +52,7 @@ kiln_status opencl_context_open(struct native_context *context);
 void opencl_context_close(struct native_context *context);
 
 /* memory.c */
+cl_mem_flags opencl_allocation_flags(const struct native_context *context); /* for device memory */
 kiln_status opencl_memory_open(struct native_context *context, struct memory *memory);
 void opencl_memory_close(struct native_context *context, struct memory *memory);
 

@@ -1,5 +1,6 @@
 /* Queues commands on a stream. */
 #include "backend/opencl/functions.h"
+#include "backend/opencl/image.h"
 
 /* ---- Launches ---- */
 
@@ -24,6 +25,12 @@ static cl_int set_argument(struct native_context *context, const struct launch *
   switch (argument->kind) {
   case ARGUMENT_VALUE: return clSetKernelArg(kernel, index, argument->bytes, argument_value(argument));
   case ARGUMENT_SHARED: return clSetKernelArg(kernel, index, argument->bytes, NULL);
+  case ARGUMENT_IMAGE: return clSetKernelArg(kernel, index, sizeof(cl_mem), &argument->image->pixels.memory->handle);
+  case ARGUMENT_SAMPLER: {
+    cl_int code = CL_SUCCESS;
+    cl_sampler sampler = opencl_sampler(context, argument->sampler, &code);
+    return code == CL_SUCCESS ? clSetKernelArg(kernel, index, sizeof sampler, &sampler) : code;
+  }
   case ARGUMENT_PLACE: {
     cl_int code = CL_SUCCESS;
     cl_mem buffer = buffer_for(context, argument->place, held, &code);
@@ -98,6 +105,8 @@ static cl_int queue_rows_singly(cl_command_queue queue, const struct copy *copy,
 }
 
 static cl_int queue_copy(cl_command_queue queue, const struct copy *copy) {
+  if (memory_is_image(copy->to.memory) || memory_is_image(copy->from.memory))
+    return opencl_queue_image_copy(queue, copy);
   if (copy->rows == 1) return queue_range(queue, copy);
   cl_int code = queue_rectangle(queue, copy);
   if (!refuses_shape(code)) return code;

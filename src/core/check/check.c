@@ -5,6 +5,8 @@
 
 #include "core/check/guards.h"
 #include "core/check/leaks.h"
+#include "core/check/stray_writes.h"
+#include "core/queue/submit.h"
 #include "core/queue/timelines.h"
 #include "os/crash.h"
 #include "os/output.h"
@@ -26,6 +28,25 @@ void check_print(const char *line) {
   CLEANUP(text_free) struct text printable = {0};
   text_printable(&printable, line);
   output_stderr(PREFIX "%s\n", text_string(&printable));
+}
+
+kiln_status check_run(struct context *context, const struct command *command) {
+  KILN_TRY(submit_queue_unobserved(context->check_timeline, command));
+  return timeline_sync(context->check_timeline);
+}
+
+kiln_status check_move(struct context *context, struct place device, void *host, size_t bytes, bool to_device) {
+  struct memory pageable = {.kind = KILN_MEMORY_HOST, .origin = MEMORY_PAGEABLE, .host = host};
+  struct place on_host = {&pageable, 0};
+  struct copy copy = {to_device ? device : on_host, to_device ? on_host : device, .row_bytes = bytes, .rows = 1};
+  return check_run(context, &(struct command){COMMAND_COPY, .copy = copy});
+}
+
+static kiln_status inspect(const struct launch *launch, uint32_t index) {
+  const struct argument *argument = &launch->arguments[index];
+  if (argument->kind == ARGUMENT_IMAGE) return stray_writes_inspect(argument->image, launch->kernel->signature, index);
+  const struct buffer *buffer = argument->kind == ARGUMENT_PLACE ? buffer_at(argument->place) : NULL;
+  return buffer && buffer->guards ? guards_inspect(buffer, launch->kernel->signature, index) : KILN_OK;
 }
 
 static kiln_status run_alone(struct timeline *timeline, const struct command *command,
@@ -54,9 +75,7 @@ kiln_status check_launch(struct timeline *timeline, const struct command *comman
   const struct launch *launch = &command->launch;
   kiln_status status = KILN_OK;
   for (uint32_t i = 0; i < launch->argument_count; i++) {
-    if (launch->arguments[i].kind != ARGUMENT_PLACE) continue;
-    const struct buffer *buffer = buffer_at(launch->arguments[i].place);
-    kiln_status finding = buffer && buffer->guards ? guards_inspect(buffer, launch->kernel->signature, i) : KILN_OK;
+    kiln_status finding = inspect(launch, i);
     if (finding != KILN_OK) status = finding;
   }
   return status;

@@ -12,6 +12,10 @@ void check_close(struct context *context);
 kiln_status check_launch(struct timeline *timeline, const struct command *command,
                          kiln_status (*queue)(struct timeline *timeline, const struct command *command));
 
+/* These run on the checks' own stream, and wait. */
+kiln_status check_run(struct context *context, const struct command *command);
+kiln_status check_move(struct context *context, struct place device, void *host, size_t bytes, bool to_device);
+
 /* Prints lines that may hold users' text. */
 void check_print(const char *line);
 

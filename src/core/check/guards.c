@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/check/check.h"
-#include "core/queue/submit.h"
 
 enum {
   BAND_BYTES = 4 * KIB, /* a multiple of any device's offset_alignment */
@@ -34,17 +33,9 @@ static unsigned char expected(const struct buffer *buffer, enum band band, size_
   return buffer->guards->pattern[(band_offset(buffer, band) + index) % sizeof buffer->guards->pattern];
 }
 
-static kiln_status run(const struct buffer *buffer, const struct command *command) {
-  struct timeline *timeline = buffer->object.context->check_timeline;
-  KILN_TRY(submit_queue_unobserved(timeline, command));
-  return timeline_sync(timeline);
-}
-
 static kiln_status move_band(const struct buffer *buffer, enum band band, unsigned char *bytes, bool to_device) {
-  struct memory pageable = {.kind = KILN_MEMORY_HOST, .origin = MEMORY_PAGEABLE, .host = (char *)bytes};
-  struct place host = {&pageable, 0}, device = {&buffer->block->memory, band_offset(buffer, band)};
-  struct copy copy = {to_device ? device : host, to_device ? host : device, .row_bytes = BAND_BYTES, .rows = 1};
-  return run(buffer, &(struct command){COMMAND_COPY, .copy = copy});
+  struct place device = {&buffer->block->memory, band_offset(buffer, band)};
+  return check_move(buffer->object.context, device, bytes, BAND_BYTES, to_device);
 }
 
 static kiln_status paint_band(const struct buffer *buffer, enum band band) {
@@ -56,7 +47,7 @@ static kiln_status paint_band(const struct buffer *buffer, enum band band) {
 kiln_status guards_set_up(struct buffer *buffer) {
   KILN_TRY(block_prepare_for_any_stream(buffer->block));
   struct fill poison = {buffer_place(buffer, 0), buffer->bytes, 1, {POISON}};
-  if (buffer->bytes) KILN_TRY(run(buffer, &(struct command){COMMAND_FILL, .fill = poison}));
+  if (buffer->bytes) KILN_TRY(check_run(buffer->object.context, &(struct command){COMMAND_FILL, .fill = poison}));
   if (!buffer->start) return KILN_OK;
 
   struct guards *guards = calloc(1, sizeof *guards);

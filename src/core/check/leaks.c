@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/check/check.h"
-#include "core/memory/buffer.h"
+#include "core/image/image.h"
 
 enum { MAX_GROUPS = 64 };
 
@@ -36,6 +36,8 @@ static void count(struct census *census, enum object_kind kind, const char *labe
   group->bytes += bytes;
 }
 
+static bool has_memory(enum object_kind kind) { return kind == OBJECT_BUFFER || kind == OBJECT_IMAGE; }
+
 static bool is_internal(uint64_t id) {
   struct object *object = object_acquire(id, id_kind(id));
   bool internal = object && atomic_load(&object->internal);
@@ -46,11 +48,13 @@ static bool is_internal(uint64_t id) {
 static void visit(uint64_t id, void *argument) {
   struct census *census = argument;
   if (is_internal(id)) return;
-  struct buffer *buffer = (struct buffer *)object_acquire(id, OBJECT_BUFFER);
-  if (buffer) {
+  struct object *object = has_memory(id_kind(id)) ? object_acquire(id, id_kind(id)) : NULL;
+  if (object) {
+    const struct buffer *buffer =
+        id_kind(id) == OBJECT_IMAGE ? ((struct image *)object)->pixels : (struct buffer *)object;
     bool labelled = *buffer->label && !buffer->block->owner; /* a module's global got its label from Kiln */
-    if (labelled || !census->labelled_only) count(census, OBJECT_BUFFER, buffer->label, buffer->bytes);
-    object_release(&buffer->object);
+    if (labelled || !census->labelled_only) count(census, id_kind(id), buffer->label, buffer->bytes);
+    object_release(object);
   } else if (!census->labelled_only && id_kind(id) != OBJECT_KERNEL && id != census->context->stream.id) {
     count(census, id_kind(id), "", 0);
   }
@@ -66,7 +70,7 @@ static void report(struct context *context, bool labelled_only) {
     text_printf(&line, "never destroyed on %s: %" PRIu64 " %s%s", context->device->record.id, group->count,
                 object_kind_name(group->kind), group->count == 1 ? "" : "s");
     if (*group->label) text_printf(&line, " \"%s\"", group->label);
-    if (group->kind == OBJECT_BUFFER) text_printf(&line, " (%" PRIu64 " bytes)", group->bytes);
+    if (has_memory(group->kind)) text_printf(&line, " (%" PRIu64 " bytes)", group->bytes);
     if (census.unlisted && i + 1 == census.group_count) text_printf(&line, ", and %zu more", census.unlisted);
     check_print(text_string(&line));
   }

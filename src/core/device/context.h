@@ -25,7 +25,7 @@ struct context {
 
   _Atomic uint64_t clock; /* see timeline.h */
   _Atomic(struct timeline *) timelines;
-  mutex lock; /* over the lists of unused timelines */
+  mutex lock; /* over the lists of unused timelines, and `image_limits` */
   struct timeline *closed_timelines, **closed_timelines_end, *spare_timelines;
   _Atomic size_t closed_timeline_count;
 
@@ -35,7 +35,8 @@ struct context {
   _Atomic(struct capture *) captures;
 
   struct pool pool;
-  struct staging *staging; /* NULL if transfers go straight to the driver */
+  struct image_limits image_limits[IMAGE_KINDS]; /* each is filled in on first need */
+  struct staging *staging;                       /* NULL if transfers go straight to the driver */
   struct relay relay;
 
   _Atomic(struct attachment *) algorithms; /* NULL until the first is used */

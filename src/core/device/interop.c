@@ -1,4 +1,6 @@
 /* Native handles, in both directions. */
+#include "core/device/interop.h"
+
 #include "core/memory/buffer.h"
 #include "core/queue/event.h"
 #include "core/queue/submit.h"
@@ -56,19 +58,27 @@ static kiln_status prepare_for_native_work(struct timeline *timeline, struct buf
   return KILN_OK;
 }
 
+kiln_status interop_check_reach(const struct buffer *buffer) {
+  if (buffer_kind(buffer) != KILN_MEMORY_HOST) return KILN_OK;
+  return context_require(buffer->object.context, KILN_FEATURE_HOST_BUFFER_ARGUMENTS,
+                         "device access to host buffers; use kiln_buffer_host");
+}
+
+kiln_status interop_hand_out(struct buffer *buffer, struct timeline *timeline) {
+  KILN_TRY(interop_check_reach(buffer));
+  note_sharing(buffer->object.context->device);
+  KILN_TRY(timeline ? prepare_for_native_work(timeline, buffer) : block_prepare_for_any_stream(buffer->block));
+  atomic_store(timeline ? &buffer->whole->used_natively : &buffer->whole->escaped, true);
+  return KILN_OK;
+}
+
 kiln_status kiln_buffer_native(kiln_buffer handle, kiln_stream stream, void **out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct timeline *timeline = NULL;
   struct buffer *buffer;
   if (stream.id) KILN_TRY(hold_timeline(&call, stream, &timeline));
   KILN_TRY(hold_buffer(&call, handle, &buffer));
-  if (buffer_kind(buffer) == KILN_MEMORY_HOST)
-    KILN_TRY(context_require(call.context, KILN_FEATURE_HOST_BUFFER_ARGUMENTS,
-                             "device access to host buffers; use kiln_buffer_host"));
-
-  note_sharing(call.context->device);
-  KILN_TRY(timeline ? prepare_for_native_work(timeline, buffer) : block_prepare_for_any_stream(buffer->block));
-  atomic_store(timeline ? &buffer->whole->used_natively : &buffer->whole->escaped, true);
+  KILN_TRY(interop_hand_out(buffer, timeline));
   return buffer_native_handle(buffer, out);
 }
 
@@ -93,6 +103,17 @@ kiln_status kiln_stream_wrap(kiln_context handle, void *native, kiln_stream *out
   return stream_create(context, (struct native_stream){.foreign = true, .handle = native}, out);
 }
 
+kiln_status interop_wrap(struct context *context, void *native, const kiln_buffer_desc *desc,
+                         const struct image_shape *image, kiln_buffer *out) {
+  note_sharing(context->device);
+  struct memory memory = {.kind = (kiln_memory)desc->memory,
+                          .origin = native ? MEMORY_FOREIGN : MEMORY_NONE,
+                          .bytes = desc->bytes,
+                          .handle = native};
+  if (image) memory.image = *image;
+  return buffer_adopt(context, memory, desc, NULL, out);
+}
+
 kiln_status kiln_buffer_wrap(kiln_context handle, void *native, const kiln_buffer_desc *desc, kiln_buffer *out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct context *context;
@@ -100,10 +121,5 @@ kiln_status kiln_buffer_wrap(kiln_context handle, void *native, const kiln_buffe
   kiln_buffer_desc ours;
   KILN_TRY(buffer_read_desc(&ours, desc));
   if (!native && ours.bytes) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the native buffer is NULL");
-  note_sharing(context->device);
-  struct memory memory = {.kind = (kiln_memory)ours.memory,
-                          .origin = native ? MEMORY_FOREIGN : MEMORY_NONE,
-                          .bytes = ours.bytes,
-                          .handle = native};
-  return buffer_adopt(context, memory, &ours, NULL, out);
+  return interop_wrap(context, native, &ours, NULL, out);
 }

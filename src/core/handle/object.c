@@ -93,7 +93,7 @@ bool object_close(uint64_t id, enum object_kind kind) {
 const char *object_kind_name(enum object_kind kind) {
   static const char *const names[] = {
       [OBJECT_CONTEXT] = "context", [OBJECT_STREAM] = "stream", [OBJECT_EVENT] = "event", [OBJECT_BUFFER] = "buffer",
-      [OBJECT_MODULE] = "module",   [OBJECT_KERNEL] = "kernel", [OBJECT_GRAPH] = "graph",
+      [OBJECT_MODULE] = "module",   [OBJECT_KERNEL] = "kernel", [OBJECT_GRAPH] = "graph", [OBJECT_IMAGE] = "image",
   };
   return (size_t)kind < COUNT_OF(names) ? names[kind] : NULL;
 }
@@ -106,7 +106,7 @@ kiln_status object_explain(uint64_t id, enum object_kind kind) {
     return FAIL(KILN_ERROR_INVALID_HANDLE, "the %s %#" PRIx64 " is no handle that Kiln gave out", wanted, id);
   if (id_kind(id) != kind)
     return FAIL(KILN_ERROR_INVALID_HANDLE, "the handle given for the %s is that of %s %s", wanted,
-                id_kind(id) == OBJECT_EVENT ? "an" : "a", given);
+                id_kind(id) == OBJECT_EVENT || id_kind(id) == OBJECT_IMAGE ? "an" : "a", given);
   return FAIL(KILN_ERROR_INVALID_HANDLE, "the %s has been destroyed%s", wanted,
               kind == OBJECT_STREAM   ? ", or is the recorder of a finished graph"
               : kind == OBJECT_KERNEL ? " with its module"

@@ -14,7 +14,8 @@ enum object_kind {
   OBJECT_BUFFER,
   OBJECT_MODULE,
   OBJECT_KERNEL,
-  OBJECT_GRAPH
+  OBJECT_GRAPH,
+  OBJECT_IMAGE
 };
 
 /* The first member of each object. */

@@ -133,6 +133,8 @@ void arg_describe(const kiln_arg *arg, struct text *out) {
   switch (arg->kind) {
   case ARG_BUFFER:
   case ARG_BUFFER_BASE: text_puts(out, "a buffer"); break;
+  case ARG_IMAGE: text_puts(out, "an image"); break;
+  case ARG_SAMPLER: text_puts(out, "a sampler"); break;
   case ARG_NULL: text_puts(out, "a null pointer"); break;
   case ARG_SHARED: text_printf(out, "%" PRIu64 " bytes of shared memory", arg->value.u[0]); break;
   case ARG_BYTES: text_printf(out, "a raw value of %" PRIu32 " bytes", arg->bytes); break;

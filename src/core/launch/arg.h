@@ -18,7 +18,9 @@ enum arg_kind {
   ARG_INT = KILN_ARG_INT_,
   ARG_UINT = KILN_ARG_UINT_,
   ARG_FLOAT = KILN_ARG_FLOAT_,
-  ARG_BUFFER_BASE /* u[0] is the handle */
+  ARG_BUFFER_BASE, /* u[0] is the handle */
+  ARG_IMAGE,       /* likewise */
+  ARG_SAMPLER      /* u[0] is the flags */
 };
 
 /* For Kiln's own kernels, which take a view at any offset: passes the start of the viewed buffer, and the kernel adds

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/launch/arg.h"
+#include "core/launch/image_arguments.h"
 #include "core/memory/buffer.h"
 #include "core/memory/position.h"
 #include "core/memory/type.h"
@@ -49,6 +50,8 @@ COLD static kiln_status refuse_mismatch(struct binding binding) {
   arg_describe(binding.arg, &why);
   if (parameter->kind == KILN_PARAMETER_POINTER) text_puts(&why, "; a pointer takes a buffer or kiln_arg_null()");
   else if (parameter->kind == KILN_PARAMETER_SHARED) text_puts(&why, "; a local pointer takes kiln_arg_shared(bytes)");
+  else if (parameter->kind == KILN_PARAMETER_IMAGE) text_puts(&why, ", where an image belongs; see kiln_image_create");
+  else if (parameter->kind == KILN_PARAMETER_SAMPLER) text_puts(&why, "; a sampler takes kiln_arg_sampler(flags)");
   else if (parameter->kind == KILN_PARAMETER_NUMBER && binding.arg->kind != ARG_BYTES)
     text_printf(&why, arg_is_number(binding.arg) ? ", which %s can't hold" : ", where a number (%s) belongs",
                 is_bool(parameter) ? "bool" : kiln_type_name((kiln_type)parameter->type));
@@ -133,6 +136,39 @@ HOT kiln_status bind_shared(struct binding *binding) {
   return KILN_OK;
 }
 
+static kiln_status bind_image(struct binding binding) {
+  struct image *image;
+  kiln_status status = hold_image(binding.call, (kiln_image){binding.arg->value.u[0]}, &image);
+  if (status != KILN_OK) return blame_argument(binding, status, ": ");
+  status = image_as_argument(image, binding.parameter, binding.out);
+  if (status != KILN_OK) return blame_argument(binding, status, " ");
+  struct use *use = &binding.uses->items[binding.uses->count++];
+  *use = use_of_image(image, !(binding.parameter->flags & KILN_PARAMETER_READ_ONLY));
+  use->argument = (uint32_t)binding.index;
+  return KILN_OK;
+}
+
+static kiln_status bind_sampler(struct binding binding) {
+  kiln_status status = sampler_as_argument(binding.arg->value.u[0], binding.out);
+  return status == KILN_OK ? KILN_OK : blame_argument(binding, status, " ");
+}
+
+HOT bool takes_buffer(const kiln_parameter *parameter, const kiln_arg *arg) {
+  if (parameter->kind == KILN_PARAMETER_POINTER) return true;
+  if (parameter->kind == KILN_PARAMETER_IMAGE) return arg_is_shapeless_image(arg);
+  return parameter->kind == KILN_PARAMETER_UNKNOWN && (!parameter->bytes || parameter->bytes == sizeof(void *));
+}
+
+HOT bool takes_bytes(const struct binding *binding) {
+  const kiln_parameter *parameter = binding->parameter;
+  uint32_t bytes = binding->arg->bytes;
+  if (parameter->kind == KILN_PARAMETER_POINTER || parameter->kind == KILN_PARAMETER_SHARED) return false;
+  if (parameter->kind == KILN_PARAMETER_IMAGE ||
+      parameter->kind == KILN_PARAMETER_SAMPLER) /* the vendor's own handle */
+    return binding->call->context->backend->has_own_images && bytes == sizeof(void *);
+  return bytes && (!parameter->bytes || parameter->bytes == bytes);
+}
+
 HOT kiln_status bind(struct binding *binding) {
   const kiln_arg *arg = binding->arg;
   const kiln_parameter *parameter = binding->parameter;
@@ -143,16 +179,21 @@ HOT kiln_status bind(struct binding *binding) {
   case ARG_BUFFER:
   case ARG_BUFFER_BASE:
   case ARG_NULL:
-    if (parameter->kind != KILN_PARAMETER_POINTER && !(unknown && (!parameter->bytes || parameter->bytes == 8))) break;
+    if (!takes_buffer(parameter, arg)) break;
     if (arg->kind != ARG_NULL) return bind_buffer(binding);
     *out = (struct argument){.kind = ARGUMENT_PLACE};
     return KILN_OK;
   case ARG_SHARED:
     if (parameter->kind != KILN_PARAMETER_SHARED && !(unknown && !parameter->bytes)) break;
     return bind_shared(binding);
+  case ARG_IMAGE:
+    if (parameter->kind != KILN_PARAMETER_IMAGE && !(unknown && !parameter->bytes)) break;
+    return bind_image(*binding);
+  case ARG_SAMPLER:
+    if (parameter->kind != KILN_PARAMETER_SAMPLER && !(unknown && !parameter->bytes)) break;
+    return bind_sampler(*binding);
   case ARG_BYTES:
-    if (parameter->kind == KILN_PARAMETER_POINTER || parameter->kind == KILN_PARAMETER_SHARED) break;
-    if (!arg->bytes || (parameter->bytes && parameter->bytes != arg->bytes)) break;
+    if (!takes_bytes(binding)) break;
     out->kind = ARGUMENT_VALUE;
     out->bytes = arg->bytes;
     memcpy(out->value, &arg->value, INLINE_VALUE_BYTES); /* the value, or the address of a large one */

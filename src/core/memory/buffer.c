@@ -29,6 +29,16 @@ static void close_part(struct context *context, struct memory *part) {
   free(part);
 }
 
+kiln_status buffer_open_part(const struct buffer *buffer, const struct image_shape *image, struct memory *out) {
+  struct context *context = buffer->object.context;
+  *out = (struct memory){.origin = MEMORY_PART,
+                         .offset = buffer->start,
+                         .bytes = max_u64(buffer->bytes, 1),
+                         .handle = buffer->block->memory.handle};
+  if (image) out->image = *image;
+  return context->backend->memory_open(&context->native, out);
+}
+
 kiln_status buffer_native_handle(struct buffer *buffer, void **out) {
   struct context *context = buffer->object.context;
   const struct memory *memory = &buffer->block->memory;
@@ -37,9 +47,7 @@ kiln_status buffer_native_handle(struct buffer *buffer, void **out) {
   if (!part && (buffer->start || buffer->whole != buffer)) {
     struct memory *made = malloc(sizeof *made);
     if (!made) return FAIL_NO_MEMORY();
-    *made = (struct memory){
-        .origin = MEMORY_PART, .offset = buffer->start, .bytes = max_u64(buffer->bytes, 1), .handle = memory->handle};
-    kiln_status status = context->backend->memory_open(&context->native, made);
+    kiln_status status = buffer_open_part(buffer, NULL, made);
     if (status != KILN_OK) {
       free(made);
       return status;
@@ -97,20 +105,31 @@ struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc)
   return buffer;
 }
 
-kiln_status buffer_create(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out) {
+kiln_status buffer_create(struct context *context, const kiln_buffer_desc *desc, const struct image_shape *image,
+                          kiln_buffer *out) {
   struct buffer *buffer = buffer_new(context, desc);
   if (!buffer) return FAIL_NO_MEMORY();
-  if (context->check_timeline) buffer->start = guard_bytes(context, desc->bytes);
-  kiln_status status = pool_take(context, (kiln_memory)desc->memory, desc->bytes + 2 * buffer->start, &buffer->block);
+  bool is_guarded = context->check_timeline && !image;
+  if (is_guarded) buffer->start = guard_bytes(context, desc->bytes);
+  struct memory wanted = {.kind = (kiln_memory)desc->memory, .bytes = desc->bytes + 2 * buffer->start};
+  if (image) wanted.image = *image;
+  kiln_status status = pool_take(context, &wanted, &buffer->block);
   if (status != KILN_OK) {
     free(buffer);
     return status;
   }
   buffer->block->buffer = buffer;
-  if (context->check_timeline) status = guards_set_up(buffer);
+  if (is_guarded) status = guards_set_up(buffer);
   if (status == KILN_OK) return object_publish(&buffer->object, OBJECT_BUFFER, &out->id);
   finalize(&buffer->object);
   return status;
+}
+
+kiln_status buffer_take_over(kiln_buffer handle, struct buffer **out) {
+  *out = (struct buffer *)object_acquire(handle.id, OBJECT_BUFFER);
+  object_close(handle.id, OBJECT_BUFFER);
+  if (*out) return KILN_OK;
+  return FAIL(KILN_ERROR_INVALID_HANDLE, "another thread has destroyed or reset the context");
 }
 
 kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
@@ -149,7 +168,7 @@ kiln_status kiln_buffer_create(kiln_context handle, const kiln_buffer_desc *desc
   KILN_TRY(buffer_read_desc(&ours, desc));
   if (ours.memory == KILN_MEMORY_MANAGED)
     KILN_TRY(context_require(context, KILN_FEATURE_MANAGED_MEMORY, "managed memory"));
-  return buffer_create(context, &ours, out);
+  return buffer_create(context, &ours, NULL, out);
 }
 
 kiln_status kiln_buffer_create_array(kiln_context handle, kiln_type type, size_t element_bytes, uint64_t count,
@@ -160,7 +179,7 @@ kiln_status kiln_buffer_create_array(kiln_context handle, kiln_type type, size_t
   KILN_TRY(type_check(type));
   kiln_buffer_desc desc = {.type = type};
   KILN_TRY(array_bytes(count, element_bytes, &desc.bytes));
-  return buffer_create(context, &desc, out);
+  return buffer_create(context, &desc, NULL, out);
 }
 
 kiln_status kiln_buffer_pin(kiln_context handle, void *memory, const kiln_buffer_desc *desc, kiln_buffer *out) {
@@ -172,7 +191,7 @@ kiln_status kiln_buffer_pin(kiln_context handle, void *memory, const kiln_buffer
   KILN_TRY(check_host_range(memory, 0, ours.bytes));
   if (!ours.bytes) {
     ours.memory = KILN_MEMORY_HOST; /* no driver pins nothing */
-    return buffer_create(context, &ours, out);
+    return buffer_create(context, &ours, NULL, out);
   }
   struct memory pinned = {.kind = KILN_MEMORY_HOST, .origin = MEMORY_PINNED, .bytes = ours.bytes, .host = memory};
   return buffer_adopt(context, pinned, &ours, NULL, out);

@@ -49,11 +49,21 @@ struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc)
 /* Frees what buffer_new made, and leaves the block alone. */
 void buffer_free(struct buffer *buffer);
 
-/* The block must be settled. */
+/* Opens the buffer's range of its block, which must be settled, as memory of its own: a buffer image if `image` is
+ * given. */
+kiln_status buffer_open_part(const struct buffer *buffer, const struct image_shape *image, struct memory *out);
 kiln_status buffer_native_handle(struct buffer *buffer, void **out);
 
-/* Makes a buffer of the pool's memory. `desc` has been read and checked. */
-kiln_status buffer_create(struct context *context, const kiln_buffer_desc *desc, kiln_buffer *out);
+/* Makes a buffer of the pool's memory. `desc` has been read and checked. With `image`, which may be NULL, that memory
+ * is an image of the vendor's. */
+kiln_status buffer_create(struct context *context, const kiln_buffer_desc *desc, const struct image_shape *image,
+                          kiln_buffer *out);
+
+/* Trades a new buffer's handle for a reference, which the caller releases. */
+kiln_status buffer_take_over(kiln_buffer handle, struct buffer **out);
+
+/* Makes a view. The range has been checked. */
+kiln_status buffer_view(struct buffer *parent, uint64_t offset, const kiln_buffer_desc *desc, kiln_buffer *out);
 
 /* Makes a buffer of memory from outside the pool: PINNED or FOREIGN. It holds a reference to `owner`, which may be
  * NULL, for as long as queued work uses it. `desc` has been read and checked. */

@@ -1,6 +1,7 @@
 #include "core/memory/pool.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/device/context.h"
 #include "core/memory/reclaim.h"
@@ -34,6 +35,12 @@ static struct bin *bin_for(struct pool *pool, kiln_memory kind, uint64_t bytes, 
 
 static struct bin *bin_of(struct pool *pool, const struct block *block) {
   return bin_for(pool, block->memory.kind, block->memory.bytes, &(uint64_t){0});
+}
+
+/* An image of the vendor's can't change its shape. */
+static bool fits(const struct block *block, const struct memory *wanted) {
+  if (!memory_is_image(wanted) && !memory_is_image(&block->memory)) return block->memory.bytes >= wanted->bytes;
+  return memcmp(&block->memory.image, &wanted->image, sizeof wanted->image) == 0;
 }
 
 static uint64_t bytes_on_device(const struct memory *memory) {
@@ -95,11 +102,11 @@ static void put_away(struct pool *pool, struct block *block, bool as_newest) {
 /* ---- Reuse ---- */
 
 /* The newest block is the likeliest to be in a cache, and to be used on the same stream again. */
-static struct block *take_newest(struct context *context, struct bin *bin, uint64_t bytes) {
+static struct block *take_newest(struct context *context, struct bin *bin, const struct memory *wanted) {
   struct pool *pool = &context->pool;
   SPIN_SCOPE(&pool->lock);
   struct block *block = bin->newest;
-  while (block && block->memory.bytes < bytes) block = block->older;
+  while (block && !fits(block, wanted)) block = block->older;
   if (!block || block->memory.bytes > room_beside(pool, pool->used_bytes)) return NULL;
   if (block->memory.kind != KILN_MEMORY_DEVICE && !usage_precedes(context, &block->earlier, NULL)) return NULL;
   count_used(pool, block->memory.bytes);
@@ -107,12 +114,12 @@ static struct block *take_newest(struct context *context, struct bin *bin, uint6
 }
 
 /* The oldest is the likeliest to have finished. It comes back counted neither as used nor as idle. */
-static struct block *take_oldest_if_finished(struct context *context, struct bin *bin, uint64_t bytes) {
+static struct block *take_oldest_if_finished(struct context *context, struct bin *bin, const struct memory *wanted) {
   struct pool *pool = &context->pool;
   struct block *block;
   {
     SPIN_SCOPE(&pool->lock);
-    for (block = bin->oldest; block && block->memory.bytes < bytes;) block = block->newer;
+    for (block = bin->oldest; block && !fits(block, wanted);) block = block->newer;
     if (!block) return NULL;
     unshelve(pool, bin, block);
   }
@@ -122,9 +129,9 @@ static struct block *take_oldest_if_finished(struct context *context, struct bin
   return NULL;
 }
 
-static struct block *take_finished(struct context *context, struct bin *bin, uint64_t bytes) {
+static struct block *take_finished(struct context *context, struct bin *bin, const struct memory *wanted) {
   struct pool *pool = &context->pool;
-  struct block *block = take_oldest_if_finished(context, bin, bytes);
+  struct block *block = take_oldest_if_finished(context, bin, wanted);
   if (!block) return NULL;
   SPIN_SCOPE(&pool->lock);
   if (block->memory.bytes > room_beside(pool, pool->used_bytes)) {
@@ -270,19 +277,22 @@ static kiln_status allocate(struct context *context, struct memory memory, uint6
   return status == KILN_ERROR_OUT_OF_MEMORY ? fail_for_room(context, bytes, false) : status;
 }
 
-kiln_status pool_take(struct context *context, kiln_memory kind, uint64_t bytes, struct block **out) {
+kiln_status pool_take(struct context *context, const struct memory *wanted, struct block **out) {
+  uint64_t bytes = wanted->bytes;
   const kiln_device *device = &context->device->record;
   if (bytes > device->max_buffer_bytes)
     return FAIL(KILN_ERROR_OUT_OF_MEMORY,
                 "%" PRIu64 " bytes are more than the %" PRIu64 " that %s allows in one buffer", bytes,
                 device->max_buffer_bytes, device->id);
   uint64_t rounded;
-  struct bin *bin = bin_for(&context->pool, kind, bytes, &rounded);
-  *out = take_newest(context, bin, bytes);
-  if (!*out) *out = take_finished(context, bin, bytes);
+  struct bin *bin = bin_for(&context->pool, wanted->kind, bytes, &rounded);
+  *out = take_newest(context, bin, wanted);
+  if (!*out) *out = take_finished(context, bin, wanted);
   if (!*out) {
-    uint64_t block_bytes = context->pool.is_off ? max_u64(bytes, 1) : min_u64(rounded, device->max_buffer_bytes);
-    KILN_TRY(allocate(context, (struct memory){.kind = kind, .bytes = block_bytes}, bytes, out));
+    struct memory memory = *wanted;
+    bool is_exact = context->pool.is_off || memory_is_image(wanted);
+    memory.bytes = is_exact ? max_u64(bytes, 1) : min_u64(rounded, device->max_buffer_bytes);
+    KILN_TRY(allocate(context, memory, bytes, out));
   }
   trace_size(context);
   return KILN_OK;
@@ -290,11 +300,12 @@ kiln_status pool_take(struct context *context, kiln_memory kind, uint64_t bytes,
 
 /* ---- Exchanging ---- */
 
-static struct block *take_suited(struct context *context, struct bin *bin, uint64_t bytes, struct timeline *timeline) {
+static struct block *take_suited(struct context *context, struct bin *bin, const struct memory *wanted,
+                                 struct timeline *timeline) {
   SPIN_SCOPE(&context->pool.lock);
   struct block *block = bin->newest;
   for (int searched = 0; block && searched < EXCHANGE_SEARCH; searched++, block = block->older)
-    if (block->memory.bytes >= bytes && usage_precedes(context, &block->earlier, timeline))
+    if (fits(block, wanted) && usage_precedes(context, &block->earlier, timeline))
       return unshelve(&context->pool, bin, block);
   return NULL;
 }
@@ -315,13 +326,13 @@ void pool_exchange(struct block *block, struct timeline *timeline) {
   struct context *context = block->context;
   struct pool *pool = &context->pool;
   struct bin *bin = bin_of(pool, block);
-  struct block *other = take_suited(context, bin, block->memory.bytes, timeline);
+  struct block *other = take_suited(context, bin, &block->memory, timeline);
   if (!other) {
     usage_poll(context, &block->earlier);
     if (usage_precedes(context, &block->earlier, timeline)) return;
-    other = take_oldest_if_finished(context, bin, block->memory.bytes);
+    other = take_oldest_if_finished(context, bin, &block->memory);
   }
-  struct memory fresh = {.kind = block->memory.kind, .bytes = block->memory.bytes};
+  struct memory fresh = {.kind = block->memory.kind, .bytes = block->memory.bytes, .image = block->memory.image};
   if (!other && (!may_grow(block, timeline) || ask_driver(context, fresh, &other) != KILN_OK)) return;
 
   /* Commands point at the block, and other threads may be reading its kind, so only what differs changes places. */

@@ -10,6 +10,17 @@ static void finalize(struct object *object) {
   object_release(&whole->object);
 }
 
+kiln_status buffer_view(struct buffer *parent, uint64_t offset, const kiln_buffer_desc *desc, kiln_buffer *out) {
+  struct buffer *view = buffer_new(parent->object.context, desc);
+  if (!view) return FAIL_NO_MEMORY();
+  view->object.finalize = finalize;
+  view->block = parent->block;
+  view->start = parent->start + offset;
+  view->whole = parent->whole;
+  object_retain(&view->whole->object);
+  return object_publish(&view->object, OBJECT_BUFFER, &out->id);
+}
+
 kiln_status kiln_buffer_view(kiln_buffer handle, uint64_t offset, const kiln_buffer_desc *desc, kiln_buffer *out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct buffer *parent;
@@ -23,13 +34,5 @@ kiln_status kiln_buffer_view(kiln_buffer handle, uint64_t offset, const kiln_buf
                 "a view of %s must start at a multiple of %" PRIu64 " bytes, but this one starts at byte %" PRIu64
                 " of %s",
                 kiln_type_name((kiln_type)ours.type), element_bytes, start, buffer_name(parent->whole).text);
-
-  struct buffer *view = buffer_new(call.context, &ours);
-  if (!view) return FAIL_NO_MEMORY();
-  view->object.finalize = finalize;
-  view->block = parent->block;
-  view->start = parent->start + offset;
-  view->whole = parent->whole;
-  object_retain(&view->whole->object);
-  return object_publish(&view->object, OBJECT_BUFFER, &out->id);
+  return buffer_view(parent, offset, &ours, out);
 }

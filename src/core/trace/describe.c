@@ -1,12 +1,24 @@
 #include "core/trace/describe.h"
 
-#include "core/memory/buffer.h"
+#include "core/image/image.h"
 #include "core/trace/trace.h"
 
-static const char *label_at(struct place place) {
-  const struct buffer *buffer = buffer_at(place);
-  if (buffer) return buffer->label;
-  return place.memory ? "(host memory)" : "(null)";
+static const char *label_of(const struct use *use) {
+  bool is_image = id_kind(use->object->id) == OBJECT_IMAGE;
+  return (is_image ? ((const struct image *)use->object)->pixels : (const struct buffer *)use->object)->label;
+}
+
+static const char *argument_label(struct uses uses, uint32_t argument) {
+  for (const struct use *use = uses.items; use < uses.items + uses.count; use++)
+    if (use->block && use->argument == argument) return label_of(use);
+  return "(null)";
+}
+
+/* A side that the command doesn't list is host memory, or a buffer of another context. */
+static const char *side_label(struct uses uses, struct place place, bool is_written) {
+  for (const struct use *use = uses.items; use < uses.items + uses.count; use++)
+    if (use->writes == is_written) return label_of(use);
+  return buffer_at(place) ? buffer_at(place)->label : "(host memory)";
 }
 
 static void write_axes(struct json *json, const char *key, uint64_t x, uint64_t y, uint64_t z) {
@@ -17,7 +29,7 @@ static void write_axes(struct json *json, const char *key, uint64_t x, uint64_t 
   json_end_array(json);
 }
 
-static void describe_launch(const struct launch *launch, struct description *out) {
+static void describe_launch(const struct launch *launch, struct uses uses, struct description *out) {
   const uint64_t *threads = launch->extent.threads;
   out->category = "kernel";
   text_puts(&out->name, launch->kernel->signature->name);
@@ -27,26 +39,27 @@ static void describe_launch(const struct launch *launch, struct description *out
   json_count(&details, "shared bytes", launch->shared_bytes);
   json_begin_array(&details, "buffers");
   for (uint32_t i = 0; i < launch->argument_count; i++)
-    if (launch->arguments[i].kind == ARGUMENT_PLACE) json_string(&details, NULL, label_at(launch->arguments[i].place));
+    if (launch->arguments[i].kind == ARGUMENT_PLACE || launch->arguments[i].kind == ARGUMENT_IMAGE)
+      json_string(&details, NULL, argument_label(uses, i));
   json_end_array(&details);
 }
 
-static void describe_copy(const struct copy *copy, struct description *out) {
+static void describe_copy(const struct copy *copy, struct uses uses, struct description *out) {
   bool to_host = is_on_host(copy->to), from_host = is_on_host(copy->from);
   out->category = "copy";
   out->bytes = copy->row_bytes * copy->rows * max_u64(copy->slices, 1);
   text_puts(&out->name, to_host == from_host ? "copy" : to_host ? "download" : "upload");
   struct json details = trace_json(&out->details);
-  json_string(&details, "to", label_at(copy->to));
-  json_string(&details, "from", label_at(copy->from));
+  json_string(&details, "to", side_label(uses, copy->to, true));
+  json_string(&details, "from", side_label(uses, copy->from, false));
 }
 
-static void describe_fill(const struct fill *fill, struct description *out) {
+static void describe_fill(const struct fill *fill, struct uses uses, struct description *out) {
   out->category = "fill";
   out->bytes = fill->bytes;
   text_puts(&out->name, "fill");
   struct json details = trace_json(&out->details);
-  json_string(&details, "to", label_at(fill->to));
+  json_string(&details, "to", side_label(uses, fill->to, true));
 }
 
 void describe_command(const struct command *command, struct description *out) {
@@ -54,8 +67,8 @@ void describe_command(const struct command *command, struct description *out) {
   text_free(&out->details);
   out->bytes = 0;
   switch (command->kind) {
-  case COMMAND_LAUNCH: describe_launch(&command->launch, out); break;
-  case COMMAND_COPY: describe_copy(&command->copy, out); break;
-  case COMMAND_FILL: describe_fill(&command->fill, out); break;
+  case COMMAND_LAUNCH: describe_launch(&command->launch, command->uses, out); break;
+  case COMMAND_COPY: describe_copy(&command->copy, command->uses, out); break;
+  case COMMAND_FILL: describe_fill(&command->fill, command->uses, out); break;
   }
 }

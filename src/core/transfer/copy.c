@@ -54,6 +54,7 @@ static struct place place_of(const struct side *side, const struct memory *pagea
 }
 
 kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape) {
+  if (!to.buffer || !from.buffer) KILN_TRY(stream_refuse_recorder(stream));
   struct use both[2];
   struct uses uses = {both, 0};
   KILN_TRY(take_side(stream, &to, true, shape, &uses));

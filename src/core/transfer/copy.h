@@ -13,7 +13,7 @@ struct side {
   kiln_layout layout;
 };
 
-/* The call holds the buffers. If one side is host memory, the stream is no recorder. A buffer of another context than
+/* The call holds the buffers. A buffer of another context than
  * the stream's is the caller's to keep in order. */
 kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape);
 

@@ -42,7 +42,6 @@ static kiln_status move(struct call *call, kiln_stream handle, struct element el
                         struct given_side from, struct shape shape) {
   struct stream *stream;
   KILN_TRY(hold_stream(call, handle, &stream));
-  if (!to.buffer || !from.buffer) KILN_TRY(stream_refuse_recorder(stream));
   struct side to_side, from_side;
   KILN_TRY(hold_side(call, element, to, &to_side));
   KILN_TRY(hold_side(call, element, from, &from_side));

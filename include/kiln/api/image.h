@@ -1,0 +1,139 @@
+/* Images and samplers, which need KILN_FEATURE_IMAGES.
+ *
+ * An image is a grid of pixels in one format, for a kernel's image parameters. Images come from the pool, and live and
+ * die as buffers do. A new image's contents are unspecified. */
+#ifndef KILN_API_IMAGE_H
+#define KILN_API_IMAGE_H
+
+#include <kiln/api/launch.h>
+#include <kiln/api/transfer.h>
+
+/* A handle, like the others. */
+typedef struct kiln_image {
+  uint64_t id;
+} kiln_image;
+
+/* Which parameter an image fits: image2d_t, image1d_t and so on. */
+typedef enum kiln_image_kind {
+  KILN_IMAGE_2D = 0,
+  KILN_IMAGE_1D = 1,
+  KILN_IMAGE_3D = 2,
+  KILN_IMAGE_1D_ARRAY = 3,
+  KILN_IMAGE_2D_ARRAY = 4,
+  KILN_IMAGE_1D_BUFFER = 5 /* whose pixels are those of a buffer */
+} kiln_image_kind;
+
+/* A pixel's channels, in the order of memory. BGRA takes 8-bit channels only. */
+typedef enum kiln_channels {
+  KILN_CHANNELS_RGBA = 0,
+  KILN_CHANNELS_R = 1,
+  KILN_CHANNELS_RG = 2,
+  KILN_CHANNELS_BGRA = 3
+} kiln_channels;
+
+/* How one channel is stored. A kernel reads the first six as floats: UNORM from 0 to 1, and SNORM from -1 to 1. */
+typedef enum kiln_pixel {
+  KILN_PIXEL_F32 = 0,
+  KILN_PIXEL_F16 = 1,
+  KILN_PIXEL_UNORM8 = 2,
+  KILN_PIXEL_UNORM16 = 3,
+  KILN_PIXEL_SNORM8 = 4,
+  KILN_PIXEL_SNORM16 = 5,
+  KILN_PIXEL_U8 = 6,
+  KILN_PIXEL_U16 = 7,
+  KILN_PIXEL_U32 = 8,
+  KILN_PIXEL_I8 = 9,
+  KILN_PIXEL_I16 = 10,
+  KILN_PIXEL_I32 = 11
+} kiln_pixel;
+
+/* What image to make. Sizes are in pixels. An array's layers count along the axis after its last, so those of a 2D
+ * array are its `depth`. An axis that the kind doesn't use is 0 or 1, and the others are at least 1. */
+typedef struct kiln_image_desc {
+  size_t struct_size;
+  uint64_t width, height, depth;
+  uint32_t kind;      /* a kiln_image_kind */
+  uint32_t channels;  /* a kiln_channels */
+  uint32_t pixel;     /* a kiln_pixel */
+  uint32_t flags;     /* none yet */
+  kiln_buffer buffer; /* the memory of a KILN_IMAGE_1D_BUFFER, which the image keeps alive; else {0} */
+  const char *label;  /* copied; shown in messages and traces */
+} kiln_image_desc;
+#ifndef __cplusplus
+#define KILN_IMAGE_DESC(...) KILN_DESC_(kiln_image_desc, __VA_ARGS__)
+#endif
+
+/* Takes an image from the context's pool, and waits only as kiln_buffer_create does. A format that the device lacks is
+ * UNSUPPORTED and a size past its limit is OUT_OF_RANGE; the message says what the device has. */
+KILN_API kiln_status kiln_image_create(kiln_context context, const kiln_image_desc *desc, kiln_image *out);
+
+/* Never waits, and is safe while any stream still uses the image. */
+KILN_API kiln_status kiln_image_destroy(kiln_image image);
+
+/* What an image is. */
+typedef struct kiln_image_info {
+  size_t struct_size;            /* set by the caller */
+  uint64_t width, height, depth; /* 1 along an unused axis */
+  uint32_t kind, channels, pixel;
+  uint32_t pixel_bytes; /* of all its channels together */
+  const char *label;    /* "" if none; lasts as long as the image */
+} kiln_image_info;
+
+/* Fills in `info`. */
+KILN_API kiln_status kiln_image_describe(kiln_image image, kiln_image_info *info);
+
+/* A part of an image, in pixels. Along an unused axis the size may be 0 or 1. Wherever a call takes a region, NULL is
+ * the whole image, and one that doesn't fit is OUT_OF_RANGE. This struct never grows. */
+typedef struct kiln_region {
+  uint64_t x, y, z, width, height, depth;
+} kiln_region;
+
+/* These move pixels as they are stored, and wait as kiln_upload and kiln_download do. The layout is in bytes, and {0}
+ * means tightly packed. */
+KILN_API kiln_status kiln_image_upload(kiln_stream stream, kiln_image to, const kiln_region *region, const void *from,
+                                       kiln_layout from_layout);
+KILN_API kiln_status kiln_image_download(kiln_stream stream, void *to, kiln_layout to_layout, kiln_image from,
+                                         const kiln_region *region);
+
+/* Queues a copy between two regions of the same size, in images of the same format or within one. INVALID_ARGUMENT if
+ * they overlap. */
+KILN_API kiln_status kiln_image_copy(kiln_stream stream, kiln_image to, const kiln_region *to_region, kiln_image from,
+                                     const kiln_region *from_region);
+
+/* These queue a copy between an image and a buffer of any kind. */
+KILN_API kiln_status kiln_image_copy_from_buffer(kiln_stream stream, kiln_image to, const kiln_region *region,
+                                                 kiln_buffer from, kiln_layout from_layout);
+KILN_API kiln_status kiln_image_copy_to_buffer(kiln_stream stream, kiln_buffer to, kiln_layout to_layout,
+                                               kiln_image from, const kiln_region *region);
+
+/* Queues setting each pixel of the region to `pixel`, which is one pixel as it is stored: four floats for RGBA in F32,
+ * four bytes in UNORM8. INVALID_ARGUMENT unless `pixel_bytes` is that size. */
+KILN_API kiln_status kiln_image_fill(kiln_stream stream, kiln_image to, const kiln_region *region, const void *pixel,
+                                     size_t pixel_bytes);
+
+/* An image as an argument; KILN_LAUNCH also takes a kiln_image as it stands. One of another kind than the parameter's
+ * is INVALID_ARGUMENT, as is a buffer for an image or the reverse. */
+KILN_API kiln_arg kiln_arg_image(kiln_image image);
+
+/* For kiln_arg_sampler. With none of these it takes the nearest pixel, by pixel coordinates, clamped to the edge. Give
+ * at most one of the last three. */
+enum {
+  KILN_SAMPLER_NORMALIZED = 1, /* coordinates run from 0 to 1 */
+  KILN_SAMPLER_LINEAR = 2,     /* it blends the nearest pixels */
+  KILN_SAMPLER_BORDER = 4,     /* outside the image lies the border colour */
+  KILN_SAMPLER_REPEAT = 8,     /* the image repeats; needs NORMALIZED */
+  KILN_SAMPLER_MIRROR = 16     /* it repeats in mirror image; needs NORMALIZED */
+};
+
+/* For a sampler_t parameter. */
+KILN_API kiln_arg kiln_arg_sampler(uint32_t flags);
+
+/* An image's native handle, by the rules of kiln_buffer_native. On OpenCL that is the cl_mem of the vendor's image. On
+ * CUDA it is a device pointer to the pixels, which lie row after row with no gaps. */
+KILN_API kiln_status kiln_image_native(kiln_image image, kiln_stream stream, void **out);
+
+/* Makes an image of such a handle, which stays yours as with kiln_buffer_wrap. `desc->buffer` must be {0}.
+ * INVALID_ARGUMENT if a cl_mem isn't the image that `desc` describes, or a pointer isn't aligned to a whole pixel. */
+KILN_API kiln_status kiln_image_wrap(kiln_context context, void *native, const kiln_image_desc *desc, kiln_image *out);
+
+#endif

@@ -1,0 +1,22 @@
+/* The vendor's images and samplers. */
+#ifndef KILN_BACKEND_OPENCL_IMAGE_H
+#define KILN_BACKEND_OPENCL_IMAGE_H
+
+#include "backend/opencl/check.h"
+
+kiln_status opencl_image_limits(struct native_context *context, kiln_image_kind kind, struct image_limits *out);
+
+/* `buffer` is NULL but for a buffer image. */
+cl_mem opencl_image_create(struct native_context *context, const struct image_shape *shape, cl_mem buffer,
+                           cl_int *code);
+
+/* INVALID_ARGUMENT if the foreign memory has a shape, and isn't that image. */
+kiln_status opencl_check_foreign_shape(struct memory *memory);
+
+/* The context keeps it. `bits` are SAMPLER_NORMALIZED and those beside it. */
+cl_sampler opencl_sampler(struct native_context *context, uint32_t bits, cl_int *code);
+
+/* image_copy.c. At least one side is an image. */
+cl_int opencl_queue_image_copy(cl_command_queue queue, const struct copy *copy);
+
+#endif

@@ -1,0 +1,125 @@
+#include "core/image/format.h"
+
+#include <inttypes.h>
+
+#include "core/handle/desc.h"
+
+static const struct {
+  const char *name;
+  int axes;
+} kinds[IMAGE_KINDS] = {
+    [KILN_IMAGE_1D] = {"1D", 1},
+    [KILN_IMAGE_2D] = {"2D", 2},
+    [KILN_IMAGE_3D] = {"3D", 3},
+    [KILN_IMAGE_1D_ARRAY] = {"1D array", 2},
+    [KILN_IMAGE_2D_ARRAY] = {"2D array", 3},
+    [KILN_IMAGE_1D_BUFFER] = {"1D buffer", 1},
+};
+
+static const struct {
+  const char *name;
+  uint32_t count;
+} orders[CHANNEL_ORDERS] = {
+    [KILN_CHANNELS_R] = {"R", 1},
+    [KILN_CHANNELS_RG] = {"RG", 2},
+    [KILN_CHANNELS_RGBA] = {"RGBA", 4},
+    [KILN_CHANNELS_BGRA] = {"BGRA", 4},
+};
+
+static const struct {
+  const char *name;
+  uint32_t bytes;
+} pixels[PIXEL_TYPES] = {
+    [KILN_PIXEL_F32] = {"F32", 4},         [KILN_PIXEL_F16] = {"F16", 2},       [KILN_PIXEL_UNORM8] = {"UNORM8", 1},
+    [KILN_PIXEL_UNORM16] = {"UNORM16", 2}, [KILN_PIXEL_SNORM8] = {"SNORM8", 1}, [KILN_PIXEL_SNORM16] = {"SNORM16", 2},
+    [KILN_PIXEL_U8] = {"U8", 1},           [KILN_PIXEL_U16] = {"U16", 2},       [KILN_PIXEL_U32] = {"U32", 4},
+    [KILN_PIXEL_I8] = {"I8", 1},           [KILN_PIXEL_I16] = {"I16", 2},       [KILN_PIXEL_I32] = {"I32", 4},
+};
+
+static const char *const axis_names[] = {"width", "height", "depth"};
+
+int image_axes(kiln_image_kind kind) { return kinds[kind].axes; }
+const char *image_kind_name(kiln_image_kind kind) { return kinds[kind].name; }
+
+void image_append_format(struct text *out, const struct image_shape *shape) {
+  text_printf(out, "%s in %s", orders[shape->channels].name, pixels[shape->pixel].name);
+}
+
+/* Asking the driver takes longer than the rest of creating an image, so each context asks once for each kind. */
+static kiln_status find_limits(struct context *context, kiln_image_kind kind, struct image_limits *out) {
+  LOCK_SCOPE(&context->lock);
+  if (!context->image_limits[kind].formats) {
+    KILN_TRY(context->backend->image_limits(&context->native, kind, out));
+    for (int pixel = 0; pixel < PIXEL_TYPES; pixel++)
+      if (pixels[pixel].bytes > 1) out->formats &= ~image_format_bit(KILN_CHANNELS_BGRA, pixel);
+    context->image_limits[kind] = *out;
+  }
+  *out = context->image_limits[kind];
+  return KILN_OK;
+}
+
+static kiln_status refuse_format(const struct context *context, const struct image_shape *shape, uint64_t formats) {
+  CLEANUP(text_free) struct text message = {0};
+  text_printf(&message, "%s has no %s images of ", context->device->record.id, kinds[shape->kind].name);
+  image_append_format(&message, shape);
+  text_puts(&message, "; it has");
+  for (int channels = 0; channels < CHANNEL_ORDERS; channels++) {
+    bool any = false;
+    for (int pixel = 0; pixel < PIXEL_TYPES; pixel++) {
+      if (!(formats & image_format_bit(channels, pixel))) continue;
+      if (!any) text_printf(&message, "\n  %s in", orders[channels].name);
+      text_printf(&message, "%s %s", any ? "," : "", pixels[pixel].name);
+      any = true;
+    }
+  }
+  return FAIL(KILN_ERROR_UNSUPPORTED, "%s%s", text_string(&message), formats ? "" : " none");
+}
+
+static kiln_status check_size(const struct context *context, const uint64_t largest[3], struct image_shape *shape) {
+  const char *kind = kinds[shape->kind].name;
+  const kiln_device *device = &context->device->record;
+  uint64_t bytes = shape->pixel_bytes;
+  for (int axis = 0; axis < 3; axis++) {
+    uint64_t size = shape->size[axis];
+    if (axis >= image_axes(shape->kind)) {
+      if (size > 1)
+        return FAIL(KILN_ERROR_INVALID_ARGUMENT, "a %s image has no %s, but `%s` is %" PRIu64 "; set `kind`", kind,
+                    axis_names[axis], axis_names[axis], size);
+      shape->size[axis] = 1;
+      continue;
+    }
+    if (!size)
+      return FAIL(KILN_ERROR_INVALID_ARGUMENT, "a %s image needs a `%s` of at least 1", kind, axis_names[axis]);
+    if (size > largest[axis])
+      return FAIL(KILN_ERROR_OUT_OF_RANGE, "a %s of %" PRIu64 " is past the limit of %" PRIu64 " for %s images on %s",
+                  axis_names[axis], size, largest[axis], kind, device->id);
+    if (__builtin_mul_overflow(bytes, size, &bytes))
+      return FAIL(KILN_ERROR_OUT_OF_RANGE, "the image's size in bytes overflows; %s allows %" PRIu64, device->id,
+                  device->max_buffer_bytes);
+  }
+  return KILN_OK;
+}
+
+kiln_status image_read_desc(struct context *context, const kiln_image_desc *theirs, kiln_image_desc *ours,
+                            struct image_shape *shape) {
+  if (!theirs) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "`desc` is NULL");
+  KILN_TRY(DESC_READ(ours, theirs));
+  KILN_TRY(check_flags(ours->flags, 0));
+  if (ours->kind >= IMAGE_KINDS)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%" PRIu32 " is no kiln_image_kind", ours->kind);
+  if (ours->channels >= CHANNEL_ORDERS)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%" PRIu32 " is no kiln_channels", ours->channels);
+  if (ours->pixel >= PIXEL_TYPES) return FAIL(KILN_ERROR_INVALID_ARGUMENT, "%" PRIu32 " is no kiln_pixel", ours->pixel);
+  KILN_TRY(context_require(context, KILN_FEATURE_IMAGES, "images"));
+
+  *shape = (struct image_shape){.kind = (kiln_image_kind)ours->kind,
+                                .channels = (kiln_channels)ours->channels,
+                                .pixel = (kiln_pixel)ours->pixel,
+                                .pixel_bytes = orders[ours->channels].count * pixels[ours->pixel].bytes,
+                                .size = {ours->width, ours->height, ours->depth}};
+  struct image_limits limits;
+  KILN_TRY(find_limits(context, shape->kind, &limits));
+  KILN_TRY(check_size(context, limits.size, shape));
+  bool has_format = limits.formats & image_format_bit(shape->channels, shape->pixel);
+  return has_format ? KILN_OK : refuse_format(context, shape, limits.formats);
+}

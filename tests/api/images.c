@@ -1,0 +1,216 @@
+/* Images on the host's side: making them, and moving their pixels. tests/images covers what kernels make of them. */
+#include "support.h"
+
+#include <stdlib.h>
+
+/* An image, and what it should hold. */
+struct picture {
+  kiln_image image;
+  kiln_image_info info;
+  char *want;
+};
+
+static uint64_t bytes_of(const struct picture *picture) {
+  return picture->info.width * picture->info.height * picture->info.depth * picture->info.pixel_bytes;
+}
+
+static struct picture make_picture(kiln_image_desc desc, uint64_t seed) {
+  require(device_has(KILN_FEATURE_IMAGES));
+  struct picture picture = {.info.struct_size = sizeof picture.info};
+  desc.struct_size = sizeof desc;
+  if (desc.kind == KILN_IMAGE_1D_BUFFER) desc.buffer = make_buffer(KILN_MEMORY_DEVICE, 16 * desc.width);
+  assert_ok(kiln_image_create(rig.context, &desc, &picture.image));
+  assert_ok(kiln_buffer_destroy(desc.buffer));
+  assert_ok(kiln_image_describe(picture.image, &picture.info));
+  picture.want = noise(bytes_of(&picture), seed);
+  assert_ok(kiln_image_upload(rig.stream, picture.image, NULL, picture.want, (kiln_layout){0}));
+  return picture;
+}
+
+static void assert_pixels(const struct picture *picture) {
+  char *got = scratch(bytes_of(picture));
+  assert_ok(kiln_image_download(rig.stream, got, (kiln_layout){0}, picture->image, NULL));
+  assert_same_bytes(got, picture->want, bytes_of(picture));
+}
+
+/* Where row number `row` of the region starts in what the image should hold. */
+static char *wanted_row(const struct picture *picture, kiln_region region, uint64_t row) {
+  const kiln_image_info *info = &picture->info;
+  uint64_t y = region.y + row % region.height, z = region.z + row / region.height;
+  return picture->want + ((z * info->height + y) * info->width + region.x) * info->pixel_bytes;
+}
+
+static const kiln_image_desc shapes[] = {
+    {.kind = KILN_IMAGE_1D, .width = 37, .pixel = KILN_PIXEL_U8},
+    {.kind = KILN_IMAGE_1D_BUFFER, .width = 64, .pixel = KILN_PIXEL_U16},
+    {.kind = KILN_IMAGE_1D_ARRAY, .width = 9, .height = 5, .pixel = KILN_PIXEL_I32},
+    {.kind = KILN_IMAGE_2D, .width = 13, .height = 7, .pixel = KILN_PIXEL_UNORM8},
+    {.kind = KILN_IMAGE_2D_ARRAY, .width = 6, .height = 4, .depth = 3, .pixel = KILN_PIXEL_U32},
+    {.kind = KILN_IMAGE_3D, .width = 5, .height = 3, .depth = 4, .pixel = KILN_PIXEL_I16},
+};
+
+/* Half of the time an axis is taken whole, which lets Kiln merge rows and slices. */
+static kiln_region random_region(const kiln_image_info *info, uint64_t *seed) {
+  uint64_t whole[] = {info->width, info->height, info->depth}, start[3], size[3];
+  for (int axis = 0; axis < 3; axis++) {
+    size[axis] = random_next(seed) % 2 ? whole[axis] : 1 + random_next(seed) % whole[axis];
+    start[axis] = random_next(seed) % (whole[axis] - size[axis] + 1);
+  }
+  return (kiln_region){start[0], start[1], start[2], size[0], size[1], size[2]};
+}
+
+static void check_region_both_ways(struct picture *picture, uint64_t *seed) {
+  kiln_region region = random_region(&picture->info, seed);
+  uint64_t row_bytes = region.width * picture->info.pixel_bytes, rows = region.height * region.depth;
+  uint64_t pitch = row_bytes + random_next(seed) % 2 * 32, bytes = 16 + rows * pitch;
+  kiln_layout layout = {16, pitch, 0};
+  char *data = noise(bytes, random_next(seed)), *back = scratch(bytes);
+  uint64_t way = random_next(seed) % 3;
+  if (way == KILN_MEMORY_DEVICE || way == KILN_MEMORY_HOST) {
+    kiln_buffer in = make_filled(way, data, bytes), out = make_filled(way, back, bytes);
+    assert_ok(kiln_image_copy_from_buffer(rig.stream, picture->image, &region, in, layout));
+    assert_ok(kiln_image_copy_to_buffer(rig.stream, out, layout, picture->image, &region));
+    back = contents(out, bytes);
+  } else {
+    assert_ok(kiln_image_upload(rig.stream, picture->image, &region, data, layout));
+    assert_ok(kiln_image_download(rig.stream, back, layout, picture->image, &region));
+  }
+  for (uint64_t row = 0; row < rows; row++) {
+    memcpy(wanted_row(picture, region, row), data + 16 + row * pitch, row_bytes);
+    assert_same_bytes(back + 16 + row * pitch, data + 16 + row * pitch, row_bytes);
+  }
+  assert_pixels(picture);
+}
+
+TEST(regions_of_every_kind_move_in_and_out) {
+  uint64_t seed = 1;
+  for (size_t i = 0; i < LENGTH(shapes); i++) {
+    struct picture picture = make_picture(shapes[i], i);
+    for (int round = 0; round < 20; round++) check_region_both_ways(&picture, &seed);
+  }
+}
+
+TEST(regions_of_every_kind_are_filled_and_copied) {
+  uint64_t seed = 2;
+  for (size_t i = 0; i < LENGTH(shapes); i++) {
+    struct picture from = make_picture(shapes[i], 1), to = make_picture(shapes[i], 2);
+    const uint32_t pixel_bytes = from.info.pixel_bytes;
+    for (int round = 0; round < 10; round++) {
+      kiln_region filled = random_region(&from.info, &seed), source = random_region(&from.info, &seed), target = source;
+      const char *pixel = noise(pixel_bytes, random_next(&seed));
+      assert_ok(kiln_image_fill(rig.stream, from.image, &filled, pixel, pixel_bytes));
+      for (uint64_t row = 0; row < filled.height * filled.depth; row++)
+        for (uint64_t x = 0; x < filled.width; x++)
+          memcpy(wanted_row(&from, filled, row) + x * pixel_bytes, pixel, pixel_bytes);
+
+      target.x = target.y = target.z = 0;
+      assert_ok(kiln_image_copy(rig.stream, to.image, &target, from.image, &source));
+      for (uint64_t row = 0; row < source.height * source.depth; row++)
+        memcpy(wanted_row(&to, target, row), wanted_row(&from, source, row), source.width * pixel_bytes);
+      assert_pixels(&from);
+      assert_pixels(&to);
+    }
+  }
+}
+
+/* Large enough to be staged, with rows that no chunk holds a whole number of. */
+TEST(a_large_image_moves_whole_and_in_part) {
+  require(!rig.simulated);
+  struct picture picture = make_picture((kiln_image_desc){.width = 1001, .height = 701, .pixel = KILN_PIXEL_U32}, 3);
+  assert_pixels(&picture);
+  uint64_t seed = 3;
+  for (int round = 0; round < 3; round++) check_region_both_ways(&picture, &seed);
+}
+
+TEST(what_makes_no_sense_is_named) {
+  struct picture small = make_picture((kiln_image_desc){.width = 8, .height = 4, .label = "small"}, 4);
+  struct picture bytes = make_picture((kiln_image_desc){.width = 8, .height = 4, .pixel = KILN_PIXEL_UNORM8}, 5);
+  kiln_image image;
+  assert_invalid(kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = 8), &image), "height");
+  assert_invalid(kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = 8, .height = 8, .depth = 2), &image), "depth");
+  assert_invalid(kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = 8, .kind = KILN_IMAGE_1D_BUFFER), &image),
+                 "buffer");
+  assert_invalid(kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = 8, .height = 8, .pixel = 99), &image),
+                 "kiln_pixel");
+  assert_out_of_range(kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = GIB(8), .height = 1), &image),
+                      "limit of");
+  assert_fails(
+      kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = 8, .height = 8, .channels = KILN_CHANNELS_BGRA), &image),
+      KILN_ERROR_UNSUPPORTED, "RGBA in F32, F16");
+
+  const kiln_region left = {.width = 5, .height = 4}, right = {.x = 3, .width = 5, .height = 4},
+                    past = {.x = 4, .width = 5, .height = 4};
+  assert_out_of_range(kiln_image_upload(rig.stream, small.image, &past, small.want, (kiln_layout){0}),
+                      "image \"small\" (8 x 4 x 1)");
+  assert_invalid(kiln_image_copy(rig.stream, small.image, &left, small.image, &right), "overlap");
+  assert_invalid(kiln_image_copy(rig.stream, small.image, NULL, bytes.image, NULL), "RGBA in UNORM8");
+  assert_invalid(kiln_image_fill(rig.stream, bytes.image, NULL, (float[4]){0}, 16), "4 bytes");
+  assert_bad_handle(kiln_zero(rig.stream, (kiln_buffer){small.image.id}));
+  assert_ok(kiln_image_fill(rig.stream, small.image, &(kiln_region){.x = 8, .height = 4}, (float[4]){0}, 16));
+  assert_pixels(&small);
+}
+
+TEST(images_are_pooled_and_outlive_their_handles_in_a_graph) {
+  const kiln_image_desc desc = {.width = 32, .height = 32, .pixel = KILN_PIXEL_U8};
+  assert_ok(kiln_image_destroy(make_picture(desc, 6).image));
+  uint64_t allocations = pool_info().driver_allocations;
+  struct picture first = make_picture(desc, 7);
+  assert_int_equal(pool_info().driver_allocations, allocations);
+
+  struct picture copy = make_picture(desc, 8);
+  kiln_graph graph = make_graph();
+  assert_ok(kiln_image_copy(start_recording(graph), copy.image, NULL, first.image, NULL));
+  assert_ok(kiln_graph_finish(graph));
+  assert_ok(kiln_image_destroy(first.image));
+  make_picture(desc, 9);
+  assert_ok(kiln_graph_launch(rig.stream, graph));
+  copy.want = first.want;
+  assert_pixels(&copy);
+}
+
+TEST(a_buffer_image_shares_its_buffers_memory) {
+  require(device_has(KILN_FEATURE_IMAGES));
+  const uint64_t offset = rig.device->offset_alignment;
+  kiln_buffer whole = make_words(offset / 4 + 64, 1), view;
+  kiln_image image;
+  assert_ok(kiln_buffer_view(whole, offset, KILN_BUFFER_DESC(.bytes = 256), &view));
+  kiln_image_desc desc =
+      *KILN_IMAGE_DESC(.kind = KILN_IMAGE_1D_BUFFER, .width = 65, .pixel = KILN_PIXEL_U8, .buffer = view);
+  assert_out_of_range(kiln_image_create(rig.context, &desc, &image), "260 bytes");
+  desc.width = 64;
+  assert_ok(kiln_image_create(rig.context, &desc, &image));
+  assert_ok(kiln_image_fill(rig.stream, image, NULL, &(uint32_t){7}, 4));
+  assert_words(view, 64, 7);
+  assert_words(whole, offset / 4, 1);
+  require(rig.runs_kernels && !rig.cuda);
+  kiln_kernel add = make_kernel(
+      "kernel void add(global uint *sum, read_only image1d_buffer_t pixels) { *sum += read_imageui(pixels, 63).x; }",
+      "add");
+  for (uint32_t value = 2; value < 4; value++) {
+    assert_ok(fill_words(rig.stream, view, 64, value));
+    assert_ok(KILN_LAUNCH(rig.stream, add, kiln_threads(1), whole, image));
+  }
+  assert_words(whole, 1, 1 + 2 + 3);
+}
+
+TEST(native_handles_go_both_ways) {
+  const kiln_image_desc *desc = KILN_IMAGE_DESC(.width = 6, .height = 5, .pixel = KILN_PIXEL_U16);
+  struct picture picture = make_picture(*desc, 10), wrapped = picture;
+  void *native;
+  assert_ok(kiln_image_native(picture.image, rig.stream, &native));
+  assert_ok(kiln_image_wrap(rig.context, native, desc, &wrapped.image));
+  assert_pixels(&wrapped);
+  assert_ok(kiln_image_destroy(wrapped.image));
+  assert_fails(kiln_image_wrap(rig.context, native, KILN_IMAGE_DESC(.width = 600, .height = 5, .pixel = KILN_PIXEL_U16),
+                               &wrapped.image),
+               rig.cuda ? KILN_ERROR_OUT_OF_RANGE : KILN_ERROR_INVALID_ARGUMENT, "");
+}
+
+int main(int argc, char **argv) {
+  setenv("KILN_POOL", "on", 0); /* Oclgrind would turn it off */
+  return RUN_ON_DEVICES(
+      argc, argv, DEVICE_TEST(regions_of_every_kind_move_in_and_out),
+      DEVICE_TEST(regions_of_every_kind_are_filled_and_copied), DEVICE_TEST(a_large_image_moves_whole_and_in_part),
+      DEVICE_TEST(what_makes_no_sense_is_named), DEVICE_TEST(images_are_pooled_and_outlive_their_handles_in_a_graph),
+      DEVICE_TEST(a_buffer_image_shares_its_buffers_memory), DEVICE_TEST(native_handles_go_both_ways));
+}
