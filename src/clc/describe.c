@@ -1,5 +1,7 @@
 #include "clc/describe.h"
 
+#include <kiln/api/image.h>
+
 #include "clc/analyze/analyze.h"
 #include "clc/emit/emit.h"
 
@@ -26,6 +28,22 @@ static void describe_pointee(const struct type *target, kiln_parameter *describe
   described->pointee_alignment = alignment_of(target);
 }
 
+static void describe_image(const struct type *image, kiln_parameter *described) {
+  static const char *const names[] = {
+      [KILN_IMAGE_1D] = "image1d_t",
+      [KILN_IMAGE_1D_ARRAY] = "image1d_array_t",
+      [KILN_IMAGE_1D_BUFFER] = "image1d_buffer_t",
+      [KILN_IMAGE_2D] = "image2d_t",
+      [KILN_IMAGE_2D_ARRAY] = "image2d_array_t",
+      [KILN_IMAGE_3D] = "image3d_t",
+  };
+  described->kind = KILN_PARAMETER_IMAGE;
+  for (uint32_t kind = 0; kind < COUNT_OF(names); kind++)
+    if (strcmp(image->name, names[kind]) == 0) described->image_kind = kind;
+  if (image->access == MAY_READ) described->flags |= KILN_PARAMETER_READ_ONLY;
+  if (image->access == MAY_WRITE) described->flags |= KILN_PARAMETER_WRITE_ONLY;
+}
+
 static kiln_parameter describe_parameter(struct tree *tree, const struct parameter *parameter, struct arena *arena) {
   const struct type *type = unqualified(parameter->type);
   const char *name = parameter->name ? parameter->name : "";
@@ -46,6 +64,12 @@ static kiln_parameter describe_parameter(struct tree *tree, const struct paramet
     if (!tree->signatures_only) described.bytes = sizeof(uint32_t);
   } else if (is_pointer(type)) {
     described.kind = KILN_PARAMETER_POINTER;
+  } else if (is_image(type)) {
+    describe_image(type, &described);
+    if (tree->signatures_only) described.bytes = 0; /* the vendor's handle */
+  } else if (type->kind == TYPE_SAMPLER) {
+    described.kind = KILN_PARAMETER_SAMPLER;
+    if (tree->signatures_only) described.bytes = 0;
   } else if (is_number(type)) {
     described.kind = KILN_PARAMETER_NUMBER;
   } else if (!is_vector(type) && !(type->record && (!tree->signatures_only || can_probe(type)))) {

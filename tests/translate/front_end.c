@@ -100,6 +100,8 @@ TEST(declarations) {
   static const char *const rows[][2] = {
       {"\nkernel void k(read_only pipe int p) {}", "'pipe' needs pipes"},
       {"\nkernel void k(image2d_depth_t image) {}", "needs depth or multisample images"},
+      {"\nkernel void k(image2d_t a) { write_imagef(a, (int2)0, (float4)0); }", "needs an image that is write_only"},
+      {"\nkernel void k(write_only image2d_t a) { read_imagef(a, (int2)0); }", "needs an image that is read_only"},
       {"\nstruct s { image2d_t image; };", "a member can't be an image"},
       {"void f(write_only image2d_t a);\nvoid g(image2d_t a) { f(a); }",
        "'image2d_t' doesn't convert to 'write_only image2d_t'"},

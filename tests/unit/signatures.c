@@ -33,7 +33,9 @@ TEST(types_are_resolved) {
       {"global pair *x", "global pair *x", KILN_PARAMETER_POINTER, KILN_UNTYPED, 8},
       {"volatile global atomic_int *x", "global volatile atomic_int *x", KILN_PARAMETER_POINTER, KILN_UNTYPED, 8},
       {"local real *x __attribute__((unused))", "local float *x", KILN_PARAMETER_SHARED, KILN_F32, 8},
-      {"read_only image2d_t x", "image2d_t x", KILN_PARAMETER_UNKNOWN, KILN_UNTYPED, 0},
+      {"read_only image2d_t x", "image2d_t x", KILN_PARAMETER_IMAGE, KILN_UNTYPED, 0},
+      {"const sampler_t x", "sampler_t x", KILN_PARAMETER_SAMPLER, KILN_UNTYPED, 0},
+      {"image2d_depth_t x", "image2d_depth_t x", KILN_PARAMETER_UNKNOWN, KILN_UNTYPED, 0},
       {"foreign x", "foreign x", KILN_PARAMETER_UNKNOWN, KILN_UNTYPED, 0},
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -52,6 +54,19 @@ TEST(types_are_resolved) {
     assert_int_equal(kernel->parameters->type, rows[i].type);
     assert_int_equal(kernel->parameters->bytes, rows[i].bytes);
     assert_int_equal(probe.length, 0);
+  }
+}
+
+TEST(images_have_a_kind_and_an_access) {
+  const kiln_parameter *images = parse("typedef image1d_array_t rows;"
+                                       "kernel void k(image3d_t a, __write_only rows b, read_write image2d_t c) {}",
+                                       1)
+                                     .items->parameters;
+  const uint32_t kinds[] = {KILN_IMAGE_3D, KILN_IMAGE_1D_ARRAY, KILN_IMAGE_2D};
+  const uint32_t flags[] = {KILN_PARAMETER_READ_ONLY, KILN_PARAMETER_WRITE_ONLY, 0};
+  for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+    assert_int_equal(images[i].image_kind, kinds[i]);
+    assert_int_equal(images[i].flags, flags[i]);
   }
 }
 
@@ -91,6 +106,7 @@ TEST(struct_sizes_come_from_the_probe) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(types_are_resolved),
+      cmocka_unit_test(images_have_a_kind_and_an_access),
       cmocka_unit_test(only_defined_kernels_are_listed),
       cmocka_unit_test(an_unreadable_kernel_is_unchecked_and_spares_the_rest),
       cmocka_unit_test(struct_sizes_come_from_the_probe),
