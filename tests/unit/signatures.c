@@ -1,5 +1,7 @@
 #include "clc/signatures.h"
 
+#include <kiln/kiln.h>
+
 #include "test.h"
 
 static struct arena arena;
