@@ -10,7 +10,14 @@
 #include <unistd.h>
 
 enum side { KILN, DRIVER, PINNED, SIDES };
-enum { KIB = 1 << 10, MIB = 1 << 20, SMALLEST_BYTES = 4 * KIB, MAX_REPEATS = 16, MAX_CASES = 32 };
+enum {
+  KIB = 1 << 10,
+  MIB = 1 << 20,
+  SMALLEST_BYTES = 4 * KIB,
+  SHORT_BYTES = 64 * KIB,
+  MAX_REPEATS = 16,
+  MAX_CASES = 32
+};
 static const double ROW_SECONDS = 0.15;
 
 enum condition {
@@ -73,6 +80,8 @@ static int transfer_turn(const struct contestant *contestant, struct timing *tim
   enum side side = contestant->variant;
   if (work->now.condition == UNTOUCHED && !work->is_upload && side != PINNED)
     drop_pages(work->ordinary, work->now.bytes);
+  /* The first transfer after another side's turn also pays for changing queues, which shows in a short one. */
+  if (work->now.bytes <= SHORT_BYTES) TRY_KILN(transfer(work, side));
   uint64_t repeats = repeats_of(work, side);
   double start = now();
   for (uint64_t i = 0; i < repeats; i++) TRY_KILN(transfer(work, side));

@@ -45,14 +45,28 @@ static uint64_t apply_unified_quotas(uint64_t cpus) {
   return cpus;
 }
 
-unsigned cpus_usable(void) {
+static uint64_t apply_quotas(uint64_t cpus) {
   ERROR_QUIET();
-  cpu_set_t allowed;
-  long cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  if (cpus < 1) return 1;
-
   long long quota[2] = {0}, period[2] = {0};
   read_numbers(GROUPS "/cpu", "cpu.cfs_quota_us", quota);
   read_numbers(GROUPS "/cpu", "cpu.cfs_period_us", period);
-  return (unsigned)max_u64(1, apply_unified_quotas(apply_quota((uint64_t)cpus, quota[0], period[0])));
+  return apply_unified_quotas(apply_quota(cpus, quota[0], period[0]));
+}
+
+struct cpus cpus_usable(void) {
+  struct cpus cpus = {0};
+  const pid_t calling_and_main_thread[] = {0, getpid()};
+  for (size_t i = 0; i < COUNT_OF(calling_and_main_thread); i++) {
+    cpu_set_t its;
+    if (sched_getaffinity(calling_and_main_thread[i], sizeof its, &its) == 0)
+      CPU_OR(&cpus.allowed, &cpus.allowed, &its);
+  }
+  /* The set stays empty on a machine with more processors than it can hold. */
+  long count = CPU_COUNT(&cpus.allowed) ? CPU_COUNT(&cpus.allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  cpus.count = (unsigned)max_u64(1, apply_quotas(count > 0 ? (uint64_t)count : 1));
+  return cpus;
+}
+
+void cpus_bind(thread started, const struct cpus *cpus) {
+  (void)pthread_setaffinity_np(started, sizeof cpus->allowed, &cpus->allowed);
 }

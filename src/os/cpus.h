@@ -1,8 +1,18 @@
-/* How many threads this process can really run at once. */
+/* The processors that this process may run on. */
 #ifndef KILN_OS_CPUS_H
 #define KILN_OS_CPUS_H
 
-/* The lower of its CPU affinity and its control group's quota; at least 1. */
-unsigned cpus_usable(void);
+#include "os/thread.h"
+
+struct cpus {
+  unsigned count; /* how many threads can run at once, also under the control group's quota; at least 1 */
+  cpu_set_t allowed;
+};
+
+/* Those of the calling thread and of the process's main thread, so that a worker's own binding doesn't count. */
+struct cpus cpus_usable(void);
+
+/* A new thread inherits the binding of the thread that started it. This replaces that, if the system allows. */
+void cpus_bind(thread started, const struct cpus *cpus);
 
 #endif

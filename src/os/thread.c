@@ -1,7 +1,10 @@
 #include "os/thread.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 #include <time.h>
+
+#include "os/process.h"
 
 bool thread_start(thread *out, const char *name, void *(*function)(void *), void *argument) {
   sigset_t blocked, before;
@@ -19,6 +22,15 @@ bool thread_start(thread *out, const char *name, void *(*function)(void *), void
 void thread_sleep(double seconds) {
   time_t whole = (time_t)seconds;
   nanosleep(&(struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+struct thread_times thread_times(void) {
+  struct rusage usage = {0};
+  struct timespec running = {0};
+  getrusage(RUSAGE_THREAD, &usage);
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &running);
+  return (struct thread_times){process_clock(), (double)running.tv_sec + (double)running.tv_nsec * 1e-9,
+                               (uint64_t)usage.ru_nivcsw};
 }
 
 void thread_back_off(double *seconds) {

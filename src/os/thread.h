@@ -39,6 +39,14 @@ static inline void thread_join(thread started) { pthread_join(started, NULL); }
 void thread_sleep(double seconds);
 static inline void thread_yield(void) { sched_yield(); }
 
+/* The calling thread's share of the machine so far. */
+struct thread_times {
+  double clock; /* process_clock's reading */
+  double running_seconds;
+  uint64_t preemptions; /* how often it has had to leave its core to another thread */
+};
+struct thread_times thread_times(void);
+
 /* One turn of a polling loop. It sleeps longer as `*seconds`, which starts at 0, grows: up to half a millisecond. */
 void thread_back_off(double *seconds);
 

@@ -71,6 +71,10 @@ TEST(shapes_large_enough_to_be_staged) {
   check_transfers(device, (kiln_layout){0}, device, (kiln_layout){7, MIB(3) + 9, 0}, (struct shape){MIB(3), 3, 1});
   check_transfers(device, (kiln_layout){0, 1030, 1030000}, device, (kiln_layout){0}, (struct shape){1021, 999, 7});
   check_transfers(device, (kiln_layout){0, 5, 0}, device, (kiln_layout){0, 3, 0}, (struct shape){2, 70001, 1});
+  /* Many small slices, with gaps on one side or both; and whole slices that are the rows. */
+  check_transfers(device, (kiln_layout){5, 0, 9001}, device, (kiln_layout){0, 310, 9400}, (struct shape){300, 30, 301});
+  check_transfers(device, (kiln_layout){0, 104, 1100}, device, (kiln_layout){0}, (struct shape){100, 10, 700});
+  check_transfers(device, (kiln_layout){0}, device, (kiln_layout){0, 0, 70000}, (struct shape){256, 256, 50});
 }
 
 TEST(shapes_in_one_buffer_may_interleave) {

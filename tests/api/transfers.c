@@ -2,7 +2,9 @@
 #include "support.h"
 
 #include <glob.h>
+#include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "fake_cuda/fake_cuda.h"
@@ -45,6 +47,8 @@ TEST(staged_transfers_of_odd_sizes_and_alignments) {
     check_round_trip(rig.stream, buffer, 1, 17, size - 1);
     check_round_trip(rig.stream, buffer, 35, 3, size + size / 3);
   }
+  /* From some size on, an upload fills its chunks in another way. */
+  if (!rig.runs_kernels) check_round_trip(rig.stream, make_buffer(KILN_MEMORY_DEVICE, MIB(34)), 3, 1, MIB(33) + 7);
   check_round_trip(rig.stream, make_buffer(KILN_MEMORY_HOST, MIB(9)), 5, 9, MIB(8) + 1);
 }
 
@@ -83,6 +87,59 @@ TEST(transfer_threads_sleep_when_idle) {
   require(!rig.simulated);
   check_round_trip(rig.stream, make_buffer(KILN_MEMORY_DEVICE, MIB(33)), 0, 0, MIB(32));
   for (int tries = 0; count_threads(true); pause_briefly()) assert_true(tries++ < 250);
+}
+
+/* The fewest processors that any of Kiln's copy threads may run on; 0 if there is no such thread. */
+static int narrowest_copy_thread(void) {
+  glob_t files;
+  assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &files), 0);
+  int fewest = 0;
+  for (size_t i = 0; i < files.gl_pathc; i++) {
+    char name[32] = "";
+    cpu_set_t allowed;
+    FILE *file = fopen(files.gl_pathv[i], "r");
+    if (!file) continue;
+    pid_t id = (pid_t)strtol(files.gl_pathv[i] + strlen("/proc/self/task/"), NULL, 10);
+    bool counts = fgets(name, sizeof name, file) && strstr(name, "kiln-transfer") &&
+                  sched_getaffinity(id, sizeof allowed, &allowed) == 0;
+    if (counts && (!fewest || CPU_COUNT(&allowed) < fewest)) fewest = CPU_COUNT(&allowed);
+    fclose(file);
+  }
+  globfree(&files);
+  return fewest;
+}
+
+TEST(transfer_threads_are_not_bound_with_their_caller) {
+  kiln_context context = make_context();
+  kiln_buffer buffer;
+  assert_ok(KILN_ALLOC(context, char, MIB(5), &buffer));
+  cpu_set_t all, one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+  assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+  kiln_status status = kiln_upload(kiln_context_stream(context), buffer, 0, scratch(MIB(4)), MIB(4));
+  assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+  assert_ok(status);
+  require(narrowest_copy_thread() > 0);
+  assert_int_equal(narrowest_copy_thread(), CPU_COUNT(&all));
+}
+
+/* With gaps between the rows too, of which one may not be touched. */
+TEST(a_download_may_go_to_memory_that_has_no_pages_yet) {
+  const uint64_t row_bytes = KIB(64), pitch = 3 * row_bytes, rows = 100;
+  const char *data = noise(row_bytes * rows, 1);
+  kiln_buffer buffer = make_buffer_of(data, row_bytes * rows);
+  for (uint64_t host_pitch = row_bytes; host_pitch <= pitch; host_pitch *= 3) {
+    char *fresh = mmap(NULL, pitch * rows, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(fresh != MAP_FAILED);
+    if (host_pitch == pitch) assert_int_equal(mprotect(fresh + row_bytes, row_bytes, PROT_NONE), 0);
+    assert_ok(kiln_download_2d(rig.stream, fresh, (kiln_layout){.row_pitch = host_pitch}, buffer, (kiln_layout){0},
+                               row_bytes, rows));
+    for (uint64_t row = 0; row < rows; row++)
+      assert_same_bytes(fresh + row * host_pitch, data + row * row_bytes, row_bytes);
+    munmap(fresh, pitch * rows);
+  }
 }
 
 TEST(any_host_memory_will_do) {
@@ -313,11 +370,18 @@ TEST(copies_between_devices_of_any_back_end) {
 
 TEST(staging_pins_at_most_64_mib) {
   require(!rig.runs_kernels); /* only the double tells */
-  kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, MIB(24));
+  const uint64_t before = fake_cuda()->pinned_bytes();
   const void *data = noise(MIB(24), 1);
+  kiln_context context = make_context();
+  kiln_buffer buffer;
+  assert_ok(KILN_ALLOC(context, char, MIB(24), &buffer));
   /* Each upload leaves its last chunks in flight, on a stream that nothing waits for. */
-  for (int i = 0; i < 24; i++) assert_ok(kiln_upload(make_stream(), buffer, 0, data, MIB(24)));
-  assert_true(fake_cuda()->pinned_bytes() <= MIB(64));
+  for (int i = 0; i < 24; i++) {
+    kiln_stream stream;
+    assert_ok(kiln_stream_create(context, &stream));
+    assert_ok(kiln_upload(stream, buffer, 0, data, MIB(24)));
+  }
+  assert_true(fake_cuda()->pinned_bytes() - before <= MIB(64));
 }
 
 int main(int argc, char **argv) {
@@ -325,8 +389,10 @@ int main(int argc, char **argv) {
       argc, argv, DEVICE_TEST(small_transfers_of_odd_sizes_and_alignments),
       DEVICE_TEST(staged_transfers_of_odd_sizes_and_alignments),
       DEVICE_TEST(transfer_threads_can_be_capped_or_turned_off), DEVICE_TEST(transfer_threads_sleep_when_idle),
-      DEVICE_TEST(any_host_memory_will_do), DEVICE_TEST(host_memory_may_be_pinned_only_in_part),
-      DEVICE_TEST(transfers_come_after_earlier_work), DEVICE_TEST(copies_and_fills_of_every_kind_only_queue_work),
+      DEVICE_TEST(transfer_threads_are_not_bound_with_their_caller),
+      DEVICE_TEST(a_download_may_go_to_memory_that_has_no_pages_yet), DEVICE_TEST(any_host_memory_will_do),
+      DEVICE_TEST(host_memory_may_be_pinned_only_in_part), DEVICE_TEST(transfers_come_after_earlier_work),
+      DEVICE_TEST(copies_and_fills_of_every_kind_only_queue_work),
       DEVICE_TEST(a_copy_within_a_buffer_may_touch_but_not_overlap),
       DEVICE_TEST(ranges_are_checked_and_a_refusal_changes_nothing), DEVICE_TEST(fills_of_every_pattern_size),
       DEVICE_TEST(a_fill_needs_whole_patterns), DEVICE_TEST(typed_forms_count_elements),

@@ -1,57 +1,121 @@
 #include "core/transfer/copy_threads.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "core/transfer/uncached_copy.h"
 #include "os/process.h"
 
 /* Longer than the gaps within a transfer, and about the price of a few wake-ups. */
 static const double linger_seconds = 200e-6;
 
-bool copy_threads_help(struct copy_threads *copiers) {
-  struct shared_copy *copy;
-  uint64_t head = atomic_load(&copiers->head);
-  do {
-    if (head == atomic_load(&copiers->tail)) return false;
-    copy = atomic_load(&copiers->queue[head % COUNT_OF(copiers->queue)]);
-  } while (!atomic_compare_exchange_weak(&copiers->head, &head, head + 1));
+/* A thread that loses its core holds up a transfer for a whole time slice, so on a busy machine help does harm. Each
+ * loss means one thread fewer from then on, and each quiet spell one more. */
+static const double lost_core_seconds = 1e-3, quiet_seconds = 0.05;
 
-  size_t offset = atomic_fetch_add(&copy->pieces_begun, 1) * copy->piece_bytes;
-  size_t bytes = min_u64(copy->piece_bytes, copy->bytes - offset);
-  if (copy->uncached) uncached_copy(copy->to + offset, copy->from + offset, bytes);
-  else memcpy(copy->to + offset, copy->from + offset, bytes);
-  atomic_fetch_sub(&copy->pieces_left, 1);
+enum { SPINS_PER_YIELD = 256 };
+
+/* ---- Pieces ---- */
+
+static bool copy_one_piece(struct shared_copy *copy) {
+  uint64_t count = atomic_load(&copy->taken);
+  do {
+    if (count >= atomic_load(&copy->allowed)) return false;
+  } while (!atomic_compare_exchange_weak(&copy->taken, &count, count + 1));
+  copy->copy_piece(copy->work, count - copy->first);
+  atomic_store_explicit(&copy->done[count % MAX_OPEN_PIECES], true, memory_order_release);
   return true;
 }
 
-static void work_while_busy(struct copy_threads *copiers) {
-  for (double last_work = process_clock(); process_clock() - last_work < linger_seconds;) {
-    if (copy_threads_help(copiers)) last_work = process_clock();
-    else
-      for (int i = 0; i < 8; i++) thread_relax();
+static void idle(unsigned *turns) {
+  if (++*turns % SPINS_PER_YIELD) thread_relax();
+  else thread_yield(); /* the thread that this one waits for may need the core */
+}
+
+void shared_copy_help(struct shared_copy *copy, unsigned *idle_turns) {
+  if (copy_one_piece(copy)) *idle_turns = 0;
+  else idle(idle_turns);
+}
+
+void shared_copy_allow(struct shared_copy *copy, uint64_t pieces) {
+  atomic_store(&copy->allowed, copy->first + pieces);
+}
+
+uint64_t shared_copy_progress(struct shared_copy *copy) {
+  for (;; copy->finished++) {
+    _Atomic bool *done = &copy->done[copy->finished % MAX_OPEN_PIECES];
+    if (!atomic_load_explicit(done, memory_order_acquire)) return copy->finished - copy->first;
+    atomic_store_explicit(done, false, memory_order_relaxed);
   }
 }
 
-static bool is_short_handed(const struct copy_threads *copiers) {
-  return copiers->sleeping && copiers->thread_count - copiers->sleeping < copiers->wanted_awake;
+/* ---- How many threads should run. These are called under the lock. ---- */
+
+static void set_awake_limit(struct copy_threads *copiers) {
+  uint64_t spare_cores = copiers->cpus.count - min_u64(copiers->cpus.count, max_u64(copiers->owners, 1));
+  copiers->awake_limit = copiers->stopping ? 0 : (unsigned)min_u64(copiers->welcome, spare_cores);
+}
+
+static void set_welcome(struct copy_threads *copiers, unsigned threads) {
+  copiers->welcome = (unsigned)min_u64(threads, copiers->max_threads);
+  copiers->welcome_changed_at = process_clock();
+  set_awake_limit(copiers);
+}
+
+static void welcome_more_if_quiet(struct copy_threads *copiers) {
+  if (copiers->welcome == copiers->max_threads) return;
+  double spells = (process_clock() - copiers->welcome_changed_at) / quiet_seconds;
+  if (spells >= 1) set_welcome(copiers, copiers->welcome + (unsigned)min_u64((uint64_t)spells, MAX_COPY_THREADS));
+}
+
+/* ---- A copy thread ---- */
+
+static bool help_any(struct copy_threads *copiers) {
+  bool helped = false;
+  for (unsigned i = 0; i < copiers->copies_ever_used; i++) helped |= copy_one_piece(&copiers->copies[i]);
+  return helped;
+}
+
+/* Whether the thread has waited long for a core since `*before`, which is brought up to date. A thread also loses time
+ * in page faults, and with those more threads do help. */
+static bool has_lost_core(struct thread_times *before) {
+  struct thread_times now = thread_times();
+  double seconds_off_core = (now.clock - before->clock) - (now.running_seconds - before->running_seconds);
+  bool lost = now.preemptions != before->preemptions && seconds_off_core > lost_core_seconds;
+  *before = now;
+  return lost;
+}
+
+enum stop { OUT_OF_WORK, TOO_MANY_AWAKE, LOST_CORE };
+
+static enum stop work(struct copy_threads *copiers) {
+  struct thread_times times = thread_times();
+  double turn_began = times.clock, last_work = turn_began;
+  for (unsigned idle_turns = 0; copiers->awake <= copiers->awake_limit;) {
+    bool helped = help_any(copiers);
+    for (int i = 0; !helped && i < 8; i++) idle(&idle_turns);
+
+    double now = process_clock();
+    if (now - turn_began > lost_core_seconds && has_lost_core(&times)) return LOST_CORE;
+    turn_began = now;
+    if (helped) last_work = now;
+    if (now - last_work > linger_seconds) return OUT_OF_WORK;
+  }
+  return TOO_MANY_AWAKE;
 }
 
 static void *serve(void *argument) {
   struct copy_threads *copiers = argument;
   mutex_lock(&copiers->lock);
   while (!copiers->stopping) {
-    /* Waking a thread is a system call, so those awake wake the rest, and the caller gets on with its transfer. */
-    bool wake_more = is_short_handed(copiers);
     mutex_unlock(&copiers->lock);
-    for (int i = 0; wake_more && i < 2; i++) condition_wake_one(&copiers->wake);
-    work_while_busy(copiers);
+    enum stop stop = work(copiers);
 
     mutex_lock(&copiers->lock);
-    if (copiers->stopping || atomic_load(&copiers->head) != atomic_load(&copiers->tail)) continue;
-    copiers->wanted_awake = 0;
-    copiers->sleeping++;
+    if (stop == LOST_CORE) set_welcome(copiers, copiers->welcome ? copiers->welcome - 1 : 0);
+    if (copiers->stopping || (stop != OUT_OF_WORK && copiers->awake <= copiers->awake_limit)) continue;
+    copiers->awake--;
     condition_wait(&copiers->wake, &copiers->lock);
-    copiers->sleeping--;
+    copiers->awake++;
   }
   mutex_unlock(&copiers->lock);
   return NULL;
@@ -60,36 +124,63 @@ static void *serve(void *argument) {
 void copy_threads_wake(struct copy_threads *copiers, unsigned threads) {
   if (!threads) return;
   mutex_lock(&copiers->lock);
-  while (copiers->thread_count < min_u64(threads, MAX_COPY_THREADS) &&
-         thread_start(&copiers->threads[copiers->thread_count], "kiln-transfer", serve, copiers))
-    copiers->thread_count++;
-  copiers->wanted_awake = threads;
-  bool wake = is_short_handed(copiers);
+  welcome_more_if_quiet(copiers);
+  unsigned wanted = (unsigned)min_u64((uint64_t)threads * copiers->owners, copiers->awake_limit);
+  while (copiers->thread_count < wanted &&
+         thread_start(&copiers->threads[copiers->thread_count], "kiln-transfer", serve, copiers)) {
+    cpus_bind(copiers->threads[copiers->thread_count++], &copiers->cpus);
+    copiers->awake++;
+  }
+  unsigned missing = wanted > copiers->awake ? wanted - copiers->awake : 0;
+  unsigned asleep = copiers->thread_count - copiers->awake;
   mutex_unlock(&copiers->lock);
-  if (wake) condition_wake_one(&copiers->wake);
+  /* One system call wakes them all, and the few that aren't needed soon sleep again. */
+  if (2 * missing > asleep) condition_wake_all(&copiers->wake);
+  else
+    for (; missing; missing--) condition_wake_one(&copiers->wake);
 }
 
-void copy_threads_post(struct copy_threads *copiers, struct shared_copy *copy) {
-  uint32_t pieces = (uint32_t)divide_up(copy->bytes, copy->piece_bytes);
-  atomic_store(&copy->pieces_begun, 0);
-  atomic_store(&copy->pieces_left, pieces);
+/* ---- Beginning and ending ---- */
 
+struct shared_copy *shared_copy_begin(struct copy_threads *copiers, piece_copier *copy_piece, const void *work) {
   LOCK_SCOPE(&copiers->lock);
-  uint64_t tail = atomic_load(&copiers->tail);
-  for (uint32_t i = 0; i < pieces; i++)
-    atomic_store_explicit(&copiers->queue[tail++ % COUNT_OF(copiers->queue)], copy, memory_order_relaxed);
-  atomic_store(&copiers->tail, tail);
+  struct shared_copy *copy = copiers->copies;
+  while (copy->in_use) copy++;
+  if (copy == copiers->copies + copiers->copies_ever_used) copiers->copies_ever_used++;
+  copy->in_use = true;
+  copy->copy_piece = copy_piece;
+  copy->work = work;
+  copy->first = copy->finished;
+  copiers->owners++;
+  set_awake_limit(copiers);
+  return copy;
 }
 
-void copy_threads_open(struct copy_threads *copiers) {
+void shared_copy_end(struct copy_threads *copiers, struct shared_copy *copy) {
+  uint64_t pieces = atomic_load(&copy->allowed) - copy->first;
+  for (unsigned idle_turns = 0; shared_copy_progress(copy) < pieces;) shared_copy_help(copy, &idle_turns);
+  LOCK_SCOPE(&copiers->lock);
+  copy->in_use = false;
+  copiers->owners--;
+}
+
+struct copy_threads *copy_threads_create(const struct cpus *cpus, unsigned max_threads) {
+  struct copy_threads *copiers = aligned_alloc(CACHE_LINE, sizeof *copiers);
+  if (!copiers) return NULL;
+  memset(copiers, 0, sizeof *copiers);
+  copiers->cpus = *cpus;
+  copiers->welcome = copiers->max_threads = max_threads;
   mutex_init(&copiers->lock);
   condition_init(&copiers->wake);
+  return copiers;
 }
 
-void copy_threads_close(struct copy_threads *copiers) {
+void copy_threads_free(struct copy_threads *copiers) {
   mutex_lock(&copiers->lock);
   copiers->stopping = true;
+  set_awake_limit(copiers);
   condition_wake_all(&copiers->wake);
   mutex_unlock(&copiers->lock);
   for (unsigned i = 0; i < copiers->thread_count; i++) thread_join(copiers->threads[i]);
+  free(copiers);
 }

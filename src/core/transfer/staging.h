@@ -1,8 +1,8 @@
 /* Transfers of ordinary host memory.
  *
  * A driver moves such memory through a pinned buffer with one thread's memcpy, which is several times slower than the
- * bus. Here several threads do the memcpy, on a ring of pinned chunks that the device works through meanwhile. Only
- * the calling thread talks to the driver. */
+ * bus. Here several threads do the memcpy, on a ring of pinned chunks that the device works through meanwhile. They
+ * also pack or spread the rows of a pitched transfer. Only the calling thread talks to the driver. */
 #ifndef KILN_CORE_TRANSFER_STAGING_H
 #define KILN_CORE_TRANSFER_STAGING_H
 
