@@ -131,9 +131,10 @@ HOT kiln_status check_block(const struct device *device, int axes, const struct 
     if (block[axis] > device->max_block[axis])
       return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: a block of %u threads along %c is past the limit of %u on %s",
                   kernel->signature->name, block[axis], axis_names[axis], device->max_block[axis], device->record.id);
-  if ((uint64_t)block[0] * block[1] * block[2] > kernel->max_block_threads)
+  uint32_t most = kernel->hopeful_block_threads ? kernel->hopeful_block_threads : kernel->max_block_threads;
+  if ((uint64_t)block[0] * block[1] * block[2] > most)
     return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: a block of %u x %u x %u threads is past this kernel's limit of %u on %s",
-                kernel->signature->name, block[0], block[1], block[2], kernel->max_block_threads, device->record.id);
+                kernel->signature->name, block[0], block[1], block[2], most, device->record.id);
   return KILN_OK;
 }
 

@@ -26,6 +26,9 @@ kiln_status opencl_kernel_open(struct native_module *module, struct native_kerne
   KILN_TRY(read_limit(module, handle, CL_KERNEL_LOCAL_MEM_SIZE, &kernel->static_shared_bytes, sizeof(cl_ulong)));
   KILN_TRY(read_limit(module, handle, CL_KERNEL_PRIVATE_MEM_SIZE, &kernel->private_bytes, sizeof(cl_ulong)));
   kernel->max_block_threads = min_u64(threads, UINT32_MAX);
+  /* NVIDIA's says 256 of every kernel, and runs any block that the kernel's registers allow. */
+  const struct device *device = module->context->device;
+  if (is_nvidias_opencl(device)) kernel->hopeful_block_threads = device->record.max_block_threads;
   kernel->block_multiple = multiple;
   kernel->handle = handle;
   handle = NULL;
