@@ -45,7 +45,7 @@ static number combine(enum operation operation, number total, const struct item 
   }
 }
 
-number folded(const struct group *group, const struct item *self, const struct collective *check) {
+number fold_model(const struct group *group, const struct item *self, const struct collective *check) {
   unsigned end = check->span == WHOLE ? group->size : self->lane + (check->span == INCLUSIVE);
   number total = identity(check->operation, group->type);
   for (unsigned lane = 0; lane < end; lane++) {

@@ -31,7 +31,7 @@ struct collective {
   const struct type *type;
   bool divergent; /* only some items reach it */
 
-  /* For the model `folded`. A `cluster` of 0 is the whole group. */
+  /* For the model `fold_model`. A `cluster` of 0 is the whole group. */
   enum operation operation;
   enum span span;
   unsigned cluster;
@@ -39,7 +39,7 @@ struct collective {
 
 /* The model of every reduction and scan. MUL works on `factor`, the logical operations on `x > 0`, and the rest on x.
  */
-number folded(const struct group *group, const struct item *self, const struct collective *check);
+number fold_model(const struct group *group, const struct item *self, const struct collective *check);
 
 /* Defines a model from an expression in self, size, and X(lane). NAN stands for any result. */
 #define MODEL(name, ...)                                                                                   \

@@ -10,6 +10,8 @@ void halves_round(void **state);
 void vector_functions_agree(void **state);
 
 void fast_math_is_near(void **state);
+void half_operators_agree(void **state);
+void atomics_agree(void **state);
 void integer_dot_products_are_exact(void **state);
 
 void sub_groups_are_warps(void **state);

@@ -14,7 +14,7 @@ static const char *operand_of(enum operation operation) {
 }
 
 static struct collective fold(const char *family, enum span span, enum operation operation, int type) {
-  struct collective check = {.model = folded, .type = &types[type], .operation = operation, .span = span};
+  struct collective check = {.model = fold_model, .type = &types[type], .operation = operation, .span = span};
   sprintf(check.expression, "%s%s_%s_%s(%s)", operation >= LOGICAL_AND ? "!!" : "", family, span_names[span],
           operation_names[operation], operand_of(operation));
   return check;
@@ -76,8 +76,8 @@ MODEL(at_most_mask, BELOW(lane + 1))
 MODEL(greater_mask, BELOW(size) - BELOW(lane + 1))
 MODEL(at_least_mask, BELOW(size) - BELOW(lane))
 
-#define ANY .model = folded, .type = &types[INT], .operation = LOGICAL_OR
-#define ALL .model = folded, .type = &types[INT], .operation = LOGICAL_AND
+#define ANY .model = fold_model, .type = &types[INT], .operation = LOGICAL_OR
+#define ALL .model = fold_model, .type = &types[INT], .operation = LOGICAL_AND
 
 void sub_groups_are_warps(void **state) {
   (void)state;
@@ -105,7 +105,7 @@ void sub_groups_are_warps(void **state) {
 void sub_group_functions_agree(void **state) {
   (void)state;
   runner_require("cl_khr_subgroup_extended_types");
-  static const int type_list[] = {CHAR, USHORT, INT, UINT, LONG, FLOAT, DOUBLE};
+  static const int type_list[] = {CHAR, USHORT, INT, UINT, LONG, HALF, FLOAT, DOUBLE};
   struct collective checks[100] = {
       {"size", group_size, .type = &types[INT]},
       {"!!sub_group_any(x > 0)", ANY},
@@ -162,7 +162,7 @@ void non_uniform_functions_agree(void **state) {
   while (next->model) next++;
 
   /* Types take turns, since every type with every function would take long to compile. */
-  static const int numbers[] = {INT, FLOAT, LONG, USHORT, DOUBLE}, integers[] = {UINT, LONG, CHAR};
+  static const int numbers[] = {INT, FLOAT, LONG, USHORT, HALF}, integers[] = {UINT, LONG, CHAR};
   for (enum operation operation = ADD; operation <= LOGICAL_XOR; operation++) {
     for (unsigned form = 0; form < 6; form++, next++) {
       unsigned turn = operation + form;
@@ -191,6 +191,7 @@ void work_group_functions_agree(void **state) {
       {"!!work_group_all(x > 0)", ALL},
       {"get_local_size(1) == 1 ? work_group_broadcast(x, 0) : work_group_broadcast(x, 0, 0, 0)", first_x, ON(DOUBLE)},
       {"get_local_size(2) == 1 ? work_group_broadcast(x, 0, 0) : work_group_broadcast(x, 0, 0, 0)", first_x, ON(INT)},
+      {"work_group_reduce_max(x)", fold_model, ON(HALF), .operation = MAX},
       {"work_group_broadcast(x, " LAST(0) ", " LAST(1) ", " LAST(2) ")", last_x, ON(INT)},
   };
   struct collective *next = checks;
@@ -204,7 +205,7 @@ void block_helpers_agree(void **state) {
   kiln_language language = *(const kiln_language *)*state;
   if (language == KILN_LANGUAGE_CUDA && !runner_translates()) skip();
 #define FOLD(function, element, ...) \
-  { function "(x, scratch)", folded, ON(element), __VA_ARGS__ }
+  { function "(x, scratch)", fold_model, ON(element), __VA_ARGS__ }
   static const struct collective checks[] = {
       FOLD("block_sum_int", INT, .operation = ADD),
       FOLD("block_sum_double", DOUBLE, .operation = ADD),

@@ -8,7 +8,7 @@
 
 #define ON(test, type) \
   { #test "/" #type, test, NULL, NULL, (void *)&types[type] }
-#define ON_REALS(test) ON(test, FLOAT), ON(test, DOUBLE)
+#define ON_REALS(test) ON(test, HALF), ON(test, FLOAT), ON(test, DOUBLE)
 #define ON_INTEGERS(test)                                                                                            \
   ON(test, CHAR), ON(test, UCHAR), ON(test, SHORT), ON(test, USHORT), ON(test, INT), ON(test, UINT), ON(test, LONG), \
       ON(test, ULONG)
@@ -20,9 +20,12 @@ int main(int argc, char **argv) {
       ON_INTEGERS(integers_are_exact),
       ON_INTEGERS(conversions_round_and_saturate),
       ON_REALS(conversions_round_and_saturate),
-      ON_REALS(halves_round),
+      ON(halves_round, FLOAT),
+      ON(halves_round, DOUBLE),
+      ON(half_operators_agree, HALF),
       ON_REALS(vector_functions_agree),
       ON(integer_dot_products_are_exact, UINT),
+      cmocka_unit_test(atomics_agree),
       cmocka_unit_test(sub_groups_are_warps),
       cmocka_unit_test(sub_group_functions_agree),
       cmocka_unit_test(non_uniform_functions_agree),

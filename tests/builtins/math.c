@@ -1,5 +1,4 @@
 /* Math, common and relational functions, against the bounds and special cases of OpenCL C 1.2, chapter 7. */
-#include <float.h>
 #include <limits.h>
 
 #include "families.h"
@@ -44,7 +43,16 @@ static number low_quotient_bits(number x, number y) {
 
 static number fraction_of(number x, const struct type *type) {
   if (x == 0 || !isfinite(x)) return isinf(x) ? copysignl(0, x) : x;
-  return fminl(x - floorl(x), type->bits == 32 ? nextafterf(1, 0) : nextafter(1, 0));
+  return fminl(x - floorl(x), 1 - ldexpl(1, -type->digits));
+}
+
+/* A long double holds the exact result for half, but would round the others twice. */
+static number fused(number x, number y, number z, const struct type *type) {
+  return type->bits == 16 ? fmal(x, y, z) : type->bits == 32 ? fmaf(x, y, z) : fma(x, y, z);
+}
+
+static number next_after(number x, number y, const struct type *type) {
+  return x == y ? y : to_real(nextafterl(x, y), y > x ? UP : DOWN, type);
 }
 
 EXACT(exact_acospi, acosl(x) / PI)
@@ -60,8 +68,8 @@ EXACT(exact_fmax, fmaxl(x, y))
 EXACT(exact_fmin, fminl(x, y))
 EXACT(exact_maxmag, fmaxmagl(x, y))
 EXACT(exact_minmag, fminmagl(x, y))
-EXACT(exact_fma, check->type->bits == 32 ? fmaf(x, y, z) : fma(x, y, z))
-EXACT(exact_nextafter, check->type->bits == 32 ? nextafterf(x, y) : nextafter(x, y))
+EXACT(exact_fma, fused(x, y, z, check->type))
+EXACT(exact_nextafter, next_after(x, y, check->type))
 EXACT(exact_ldexp, ldexpl(x, n<-5000 ? -5000 : n> 5000 ? 5000 : (int)n))
 EXACT(exact_pow, isinf(x) ? pow(x, y) : powl(x, y)) /* glibc gets powl(-INFINITY, -0x1p63) wrong */
 EXACT(exact_pown, powl(x, n))
@@ -91,7 +99,7 @@ EXACT(larger_operand, fmaxl(fabsl(x), fabsl(y)))
 
 EXACT(comparisons, (x == y) + 2 * (x != y) + 4 * (x > y) + 8 * (x >= y))
 EXACT(more_comparisons, (x < y) + 2 * (x <= y) + 4 * islessgreater(x, y) + (isunordered(x, y) ? 16 : 8))
-EXACT(classes, (isnan(x) ? 1 : isinf(x) ? 2 : 4 + 8 * (fabsl(x) >= (check->type->bits == 32 ? FLT_MIN : DBL_MIN))))
+EXACT(classes, (isnan(x) ? 1 : isinf(x) ? 2 : 4 + 8 * (fabsl(x) >= type_least_normal(check->type))))
 EXACT(exact_signbit, !!signbit(x))
 
 CONDITION(numbers, !isnan(x) && !isnan(y))
@@ -134,6 +142,7 @@ void math_is_within_bounds(void **state) {
       {"remquo(x, y, &integer)", .exact = exact_remainder},
       {"remquo(x, y, &integer), integer", .result = &types[INT], .exact = exact_quotient_bits},
       {"x + nan(as_uint(n)) + nan((ulong)n)", .exact = not_a_number},
+      {"nan((ushort)n)", .exact = not_a_number},
 
       {"max(x, y)", .exact = exact_fmax, .any_zero = true, .applies = numbers},
       {"min(x, y)", .exact = exact_fmin, .any_zero = true, .applies = numbers},

@@ -14,14 +14,21 @@ struct type {
   const char *name;
   int bits;
   bool is_signed, is_real;
+  int digits, top; /* of a real: its bits of precision, and the power of two that its numbers stay below */
 };
-enum { CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, FLOAT, DOUBLE, TYPE_COUNT };
+enum { CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, HALF, FLOAT, DOUBLE, TYPE_COUNT };
 extern const struct type types[TYPE_COUNT];
 
 number type_lowest(const struct type *type);
 number type_highest(const struct type *type);
+number type_least_normal(const struct type *type);
 
-/* x, y and z have the sweep's type; n is an int. They take every pair of special values, and then random ones. */
+enum rounding { DEFAULT, NEAREST, TOWARD_ZERO, UP, DOWN, ROUNDING_COUNT };
+number to_integral(number x, enum rounding mode);
+number to_real(number x, enum rounding mode, const struct type *type);
+
+/* x, y and z have the sweep's type; n is an int. They take every pair of special values, and then random ones.
+ * In a sweep of half, x goes on to take every value. */
 struct operands {
   number x, y, z;
   int n;
@@ -34,7 +41,8 @@ struct check {
   const struct type *result; /* NULL for the sweep's type */
   number (*exact)(const struct operands *in, const struct check *check);
   /* The error allowed, in units in the last place of the result or, if it is larger, of `scale`. Zeros, infinities and
-   * NaNs must be just that, unless `scale` or `any_zero` says otherwise. */
+   * NaNs must be just that, unless `scale` or `any_zero` says otherwise. A result in half may never be more than one
+   * unit out, which is stricter than OpenCL. */
   double ulps;
   number (*scale)(const struct operands *in, const struct check *check);
   bool (*applies)(const struct operands *in, const struct check *check); /* NULL for always */

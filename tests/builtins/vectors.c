@@ -42,7 +42,7 @@ void vector_functions_agree(void **state) {
       {"normalize(" XYZ ").x", .exact = exact_normalize, .ulps = 5},
       {"normalize(x)", .exact = exact_unit},
       {"any(" XYZ " < 0) + 2 * all(" XYZ " < 0)", .result = &types[INT], .exact = exact_any_all},
-      {"select(" XYZX ", " XYZX ".yyyy, (" XYZX " != " XYZX ") & 0 | n).w", .exact = exact_select},
+      {"select(" XYZX ", " XYZX ".yyyy, (" XYZX " != " XYZX ") & (char)0 | (char)(n >> 31)).w", .exact = exact_select},
       {"vstore3(" XYZ ", 1, (T *)&scratch), vload2(2, (T *)&scratch).y", .exact = just_z},
       /* The rest are for float alone. */
       {"shuffle(" XYZX ", (uint2)(0, n)).y", .exact = exact_shuffle},

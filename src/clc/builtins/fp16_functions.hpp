@@ -107,8 +107,9 @@ template <class Result, int N> __device__ inline Result fabs_by_lane(vec<half, N
   return by_pair<N>([](half_pair x) { return half_pair{x.bits & 0x7fff7fff}; }, v);
 }
 
-/* ---- Common and relational functions. The templates for other types serve for clamp and the comparisons. ---- */
+/* ---- Common and relational functions. The templates for other types serve for the comparisons. ---- */
 
+__device__ inline half clamp(half x, half low, half high) { return min(max(x, low), high); }
 template <class Result, int N>
 __device__ inline Result clamp_by_lane(vec<half, N> x, vec<half, N> low, vec<half, N> high) {
   return min(max(x, low), high);
