@@ -49,6 +49,30 @@ static uint64_t read_number_type(const char *name, kiln_parameter *parameter) {
   return 0;
 }
 
+/* Some drivers put the access qualifier before the type's name. */
+static bool describe_image(const struct description *description, kiln_parameter *out, struct text *declaration) {
+  static const char *const names[] = {[KILN_IMAGE_1D] = "image1d_t",
+                                      [KILN_IMAGE_2D] = "image2d_t",
+                                      [KILN_IMAGE_3D] = "image3d_t",
+                                      [KILN_IMAGE_1D_ARRAY] = "image1d_array_t",
+                                      [KILN_IMAGE_2D_ARRAY] = "image2d_array_t",
+                                      [KILN_IMAGE_1D_BUFFER] = "image1d_buffer_t"};
+  const char *blank = strrchr(description->type, ' '), *type = blank ? blank + 1 : description->type;
+  uint32_t kind = 0;
+  while (kind < COUNT_OF(names) && strcmp(type, names[kind]) != 0) kind++;
+  if (kind == COUNT_OF(names)) return false;
+
+  bool read_only = description->access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  bool write_only = description->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+  out->kind = KILN_PARAMETER_IMAGE;
+  out->image_kind = kind;
+  out->bytes = sizeof(cl_mem);
+  out->flags = (read_only ? KILN_PARAMETER_READ_ONLY : 0) | (write_only ? KILN_PARAMETER_WRITE_ONLY : 0);
+  const char *access = write_only ? "write_only" : "read_write";
+  text_printf(declaration, "%s %s %s", read_only ? "read_only" : access, type, description->name);
+  return true;
+}
+
 static void describe_pointer(const struct description *description, kiln_parameter *out, struct text *declaration) {
   bool shared = description->space == CL_KERNEL_ARG_ADDRESS_LOCAL;
   bool constant = description->space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
@@ -79,7 +103,7 @@ static kiln_status describe_parameter(cl_kernel kernel, cl_uint index, struct ar
 
   CLEANUP(text_free) struct text declaration = {0};
   if (strchr(description.type, '*')) describe_pointer(&description, out, &declaration);
-  else describe_value(&description, out, &declaration);
+  else if (!describe_image(&description, out, &declaration)) describe_value(&description, out, &declaration);
   KILN_TRY(text_status(&declaration));
   out->name = arena_strdup(arena, description.name);
   out->declaration = arena_strdup(arena, declaration.data);

@@ -1,0 +1,5 @@
+kiln_test_program(images kiln_objects main.c model.c runner.c ../translate/host.c ../translate/translated.c)
+foreach(place host opencl cuda)
+  kiln_add_test(images/${place} images ${place})
+endforeach()
+set_tests_properties(images/host PROPERTIES LABELS local)
