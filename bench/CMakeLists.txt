@@ -11,10 +11,6 @@ kiln_benchmark(bench_raw_call raw_call.c)
 target_link_libraries(bench_raw_call PRIVATE ${CMAKE_DL_LIBS})
 kiln_benchmark(bench_scaling scaling.c)
 
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*.cu)
-kiln_benchmark(bench_kernels kernels/main.c kernels/workloads.c)
-kiln_embed_text(bench_kernels ${kernels})
-
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

@@ -1,49 +1,28 @@
 /* How OpenCL C translated to CUDA compares with the same source under NVIDIA's OpenCL, and with a CUDA C++ twin.
+ * Usage: bench_kernels [run] [compile] [threads] [images], or all four tables with no argument.
  * Needs an NVIDIA GPU. If its OpenCL isn't registered, set OCL_ICD_FILENAMES=libnvidia-opencl.so.1. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include <kiln/nvrtc.h>
 
+#include "images.h"
+#include "race.h"
 #include "workloads.h"
 
-enum { ROUNDS = 9, LAUNCHES = 20, SAMPLES = 200 };
+enum { SAMPLES = 200 };
 enum { TRANSLATED, TWIN, VENDOR, WAYS };
 
 /* A context with the benchmark's data. */
 struct side {
   kiln_context context;
   kiln_stream stream;
-  kiln_buffer in, out;
-};
-
-struct contender {
-  const struct side *side;
-  kiln_kernel kernel;
-  kiln_grid grid;
-  int n;
-  double seconds[ROUNDS];
+  kiln_buffer in, out, zero;
 };
 
 static float input[INPUT_FLOATS], output[OUTPUT_FLOATS];
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median_ms(double *seconds) {
-  qsort(seconds, ROUNDS, sizeof *seconds, by_value);
-  return 1e3 * seconds[ROUNDS / 2];
-}
 
 static struct side open_side(const char *device) {
   struct side side;
@@ -51,6 +30,8 @@ static struct side open_side(const char *device) {
   side.stream = kiln_context_stream(side.context);
   KILN_MUST(KILN_ALLOC(side.context, float, INPUT_FLOATS, &side.in));
   KILN_MUST(KILN_ALLOC(side.context, float, OUTPUT_FLOATS, &side.out));
+  KILN_MUST(KILN_ALLOC(side.context, uint32_t, 1, &side.zero));
+  KILN_MUST(kiln_zero(side.stream, side.zero));
   KILN_MUST(kiln_upload(side.stream, side.in, 0, input, sizeof input));
   return side;
 }
@@ -62,25 +43,15 @@ static const kiln_device *same_card_in_opencl(const kiln_device *card) {
   return device;
 }
 
-static kiln_module build(const struct side *side, const char *source, kiln_language language) {
-  kiln_module module;
-  KILN_MUST(kiln_module_create(
-      side->context, KILN_MODULE_DESC(.source = source, .language = language, .flags = KILN_MODULE_NO_CACHE), &module));
-  return module;
-}
-
-static void launch(const struct contender *contender, int times) {
-  const struct side *side = contender->side;
-  while (times--)
-    KILN_MUST(KILN_LAUNCH(side->stream, contender->kernel, contender->grid, side->out, side->in, contender->n));
-  KILN_MUST(kiln_stream_sync(side->stream));
-}
-
 /* Runs it once, and checks the first result, the last, and others spread between them. */
 static struct contender enter(const struct side *side, const struct workload *workload, kiln_language language) {
-  struct contender contender = {.side = side, .grid = workload->grid, .n = workload->n};
+  struct contender contender = {.stream = side->stream,
+                                .grid = workload->grid,
+                                .args = {kiln_arg_buffer(side->out), kiln_arg_buffer(side->in),
+                                         kiln_arg_int(workload->n), kiln_arg_buffer(side->zero)},
+                                .arg_count = workload->takes_zero ? 4 : 3};
   const char *source = language == KILN_LANGUAGE_CUDA ? workload->cuda : workload->opencl_c;
-  KILN_MUST(kiln_kernel_find(build(side, source, language), workload->name, &contender.kernel));
+  KILN_MUST(kiln_kernel_find(build(side->context, source, language), workload->name, &contender.kernel));
   KILN_MUST(kiln_zero(side->stream, side->out));
   launch(&contender, 1);
   KILN_MUST(kiln_download(side->stream, output, side->out, 0, workload->outputs * sizeof *output));
@@ -94,28 +65,18 @@ static struct contender enter(const struct side *side, const struct workload *wo
   return contender;
 }
 
-/* They take turns, so that a change in the card's clocks touches all alike. */
-static void race(struct contender *contenders, int count) {
-  for (int round = 0; round < ROUNDS; round++)
-    for (struct contender *each = contenders; each < contenders + count; each++) {
-      launch(each, 2);
-      double start = now();
-      launch(each, LAUNCHES);
-      each->seconds[round] = (now() - start) / LAUNCHES;
-    }
-}
-
 static void compare_speed(const struct side *cuda, const struct side *opencl) {
   printf("%-16s %12s %12s %8s %16s %8s\n", "run", "translated", "CUDA twin", "speed", "NVIDIA's OpenCL", "speed");
   for (const struct workload *workload = workloads; workload < workloads + WORKLOAD_COUNT; workload++) {
     struct contender ways[WAYS] = {enter(cuda, workload, KILN_LANGUAGE_OPENCL_C),
                                    enter(cuda, workload, KILN_LANGUAGE_CUDA)};
-    if (opencl) ways[VENDOR] = enter(opencl, workload, KILN_LANGUAGE_OPENCL_C);
-    race(ways, opencl ? WAYS : VENDOR);
+    bool with_vendor = opencl && !workload->vendor_lacks;
+    if (with_vendor) ways[VENDOR] = enter(opencl, workload, KILN_LANGUAGE_OPENCL_C);
+    race(ways, with_vendor ? WAYS : VENDOR);
     double ours = median_ms(ways[TRANSLATED].seconds), twin = median_ms(ways[TWIN].seconds),
            vendor = median_ms(ways[VENDOR].seconds);
     printf("%-16s %9.4f ms %9.4f ms %7.3fx", workload->name, ours, twin, twin / ours);
-    if (opencl) printf(" %13.4f ms %7.3fx", vendor, vendor / ours);
+    if (with_vendor) printf(" %13.4f ms %7.3fx", vendor, vendor / ours);
     putchar('\n');
   }
 }
@@ -133,10 +94,11 @@ static void compile_with_nvrtc(const char *source, const kiln_device *device) {
 static void compare_compile_time(const struct side *cuda) {
   printf("\n%-16s %12s %12s %8s\n", "compile", "translated", "CUDA twin", "time");
   for (const struct workload *workload = workloads; workload < workloads + WORKLOAD_COUNT; workload++) {
+    if (workload->twin_needs_toolkit) continue;
     double seconds[VENDOR][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
       double start = now();
-      KILN_MUST(kiln_module_destroy(build(cuda, workload->opencl_c, KILN_LANGUAGE_OPENCL_C)));
+      KILN_MUST(kiln_module_destroy(build(cuda->context, workload->opencl_c, KILN_LANGUAGE_OPENCL_C)));
       double middle = now();
       compile_with_nvrtc(workload->cuda, kiln_context_device(cuda->context));
       seconds[TRANSLATED][round] = middle - start;
@@ -162,7 +124,13 @@ static void compare_prime_and_round(const struct side *cuda) {
   printf("%-16s %9.4f ms %9.4f ms %7.3fx\n", workloads[0].name, prime, round, prime / round);
 }
 
-int main(void) {
+static bool is_wanted(const char *part, int argc, char **argv) {
+  for (int i = 1; i < argc; i++)
+    if (strcmp(argv[i], part) == 0) return true;
+  return argc == 1;
+}
+
+int main(int argc, char **argv) {
   setenv("CUDA_CACHE_DISABLE", "1", 1); /* or NVRTC would answer from a cache of its own */
   setvbuf(stdout, NULL, _IOLBF, 0);
   uint32_t state = 1;
@@ -172,9 +140,10 @@ int main(void) {
   const kiln_device *card = kiln_context_device(cuda.context), *in_opencl = same_card_in_opencl(card);
   if (in_opencl) opencl = open_side(in_opencl->id);
   printf("%s; medians of %d rounds%s\n\n", card->name, ROUNDS, in_opencl ? "" : "; NVIDIA's OpenCL wasn't found");
-  compare_speed(&cuda, in_opencl ? &opencl : NULL);
-  compare_compile_time(&cuda);
-  compare_prime_and_round(&cuda);
+  if (is_wanted("run", argc, argv)) compare_speed(&cuda, in_opencl ? &opencl : NULL);
+  if (is_wanted("compile", argc, argv)) compare_compile_time(&cuda);
+  if (is_wanted("threads", argc, argv)) compare_prime_and_round(&cuda);
+  if (is_wanted("images", argc, argv)) compare_images(cuda.context, opencl.context);
   KILN_MUST(kiln_context_destroy(opencl.context));
   KILN_MUST(kiln_context_destroy(cuda.context));
   return 0;

@@ -38,8 +38,26 @@ static const char n_body_cl[] = {
 static const char n_body_cu[] = {
 #include "n_body.cu.inc"
 };
+static const char half_pairs_cl[] = {
+#include "half_pairs.cl.inc"
+};
+static const char half_pairs_cu[] = {
+#include "half_pairs.cu.inc"
+};
+static const char sub_group_sums_cl[] = {
+#include "sub_group_sums.cl.inc"
+};
+static const char sub_group_sums_cu[] = {
+#include "sub_group_sums.cu.inc"
+};
+static const char constant_table_cl[] = {
+#include "constant_table.cl.inc"
+};
+static const char constant_table_cu[] = {
+#include "constant_table.cu.inc"
+};
 
-enum { BLOCK = 256, STRIDE = 1 << 20, LANES = 4, MATRIX_SIDE = 2048, IMAGE_SIDE = 8192, BODIES = 1 << 16 };
+enum { WARP = 32, BLOCK = 256, STRIDE = 1 << 20, LANES = 4, MATRIX_SIDE = 2048, IMAGE_SIDE = 8192, BODIES = 1 << 16 };
 
 static double triad(const float *in, size_t n, size_t index) { return in[index] + 3.0 * in[LANES * n + index]; }
 
@@ -81,6 +99,25 @@ static double n_body(const float *in, size_t n, size_t index) {
   return pull;
 }
 
+/* Both recurrences have long since settled. */
+static double half_pairs(const float *in, size_t n, size_t index) {
+  (void)n;
+  return 0.25 / pow(1 - 0.5 * in[index], 2);
+}
+
+static double sub_group_sums(const float *in, size_t n, size_t index) {
+  double sum = 0;
+  for (size_t i = 0; i < WARP; i++) sum += in[index / WARP * WARP * n + index % WARP * WARP + i];
+  return sum;
+}
+
+static double constant_table(const float *in, size_t n, size_t index) {
+  (void)in;
+  uint32_t value = index;
+  for (size_t i = 0; i < n; i++) value = value * 5 + 7 + value % 64;
+  return value & 0xffff;
+}
+
 #define LINE(count)                                         \
   {                                                         \
     .dimensions = 1, .threads = {count}, .block = { BLOCK } \
@@ -89,8 +126,8 @@ static double n_body(const float *in, size_t n, size_t index) {
   {                                                                               \
     .dimensions = 2, .threads = {side, side}, .block = { width, BLOCK / (width) } \
   }
-#define WORKLOAD(name, ...) \
-  { #name, name##_cl, name##_cu, __VA_ARGS__, name }
+#define WORKLOAD(name, count, threads, output_count, ...) \
+  { #name, name##_cl, name##_cu, name, count, threads, output_count, .tolerance = __VA_ARGS__ }
 
 const struct workload workloads[WORKLOAD_COUNT] = {
     WORKLOAD(triad, OUTPUT_FLOATS / LANES, LINE(OUTPUT_FLOATS / LANES), OUTPUT_FLOATS, 1e-6),
@@ -99,4 +136,7 @@ const struct workload workloads[WORKLOAD_COUNT] = {
     WORKLOAD(stencil, IMAGE_SIDE, SQUARE(IMAGE_SIDE, 64), IMAGE_SIDE *IMAGE_SIDE, 1e-6),
     WORKLOAD(histogram, INPUT_FLOATS, LINE(STRIDE), STRIDE, 0),
     WORKLOAD(n_body, BODIES, LINE(BODIES), LANES *BODIES, 5),
+    WORKLOAD(half_pairs, 256, LINE(8 * STRIDE), 16 * STRIDE, 0.005, .vendor_lacks = true, .twin_needs_toolkit = true),
+    WORKLOAD(sub_group_sums, WARP, LINE(INPUT_FLOATS / WARP), INPUT_FLOATS / WARP, 1e-4, .vendor_lacks = true),
+    WORKLOAD(constant_table, 64, LINE(16 * STRIDE), 16 * STRIDE, 0, .takes_zero = true),
 };
