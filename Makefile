@@ -3,6 +3,7 @@
 #   make demo    installs what is missing, builds, and draws the histogram of a file (FILE=... picks it)
 #   make test    installs what is missing, builds, and runs the tests (TESTS=regex picks some)
 #   make pack    puts the tests and benchmarks in a folder that runs on another machine
+#   make conformance   runs piglit's OpenCL C cases through Kiln (DEVICE=selector and CASES=regex pick some)
 #   make lint    clang-format, clang-tidy, ruff and mypy
 # BUILD names the build folder, OPTIONS goes to CMake, and TARGETS builds only some.
 BUILD ?= build
@@ -17,7 +18,7 @@ COMPILE = cmake --build $(BUILD) -j $(JOBS) $(if $(TARGETS),--target $(TARGETS))
 # scripts/setup.sh puts the Python tools that it had to install here.
 export PATH := $(CURDIR)/build-tools/bin:$(PATH)
 
-.PHONY: all demo test pack lint clean setup-demo setup-test setup-lint
+.PHONY: all demo test pack conformance lint clean setup-demo setup-test setup-lint setup-conformance
 
 all:
 	$(CONFIGURE)
@@ -41,6 +42,11 @@ pack: setup-test
 	$(COMPILE)
 	python3 scripts/pack.py $(BUILD) $(PACK)
 
+conformance: setup-conformance
+	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS) --target conformance_worker
+	python3 -B tests/conformance/run.py --build $(BUILD) -j $(JOBS) $(if $(DEVICE),--device '$(DEVICE)') '$(CASES)'
+
 lint: setup-lint
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
 	scripts/lint.sh $(BUILD)
@@ -48,5 +54,5 @@ lint: setup-lint
 clean:
 	cmake --build $(BUILD) --target clean
 
-setup-demo setup-test setup-lint: setup-%:
+setup-demo setup-test setup-lint setup-conformance: setup-%:
 	@scripts/setup.sh $*

@@ -68,6 +68,13 @@ def portable_tests(build: Path) -> list[dict[str, Any]]:
     return tests
 
 
+def copy_piglit(pack: Path) -> None:
+    """Takes the cases of `make conformance` along, if they are installed."""
+    for installed in Path("/usr/lib").glob("*/piglit"):
+        for folder in ("tests/cl", "generated_tests/cl"):
+            shutil.copytree(installed / folder, pack / "piglit" / folder, dirs_exist_ok=True)
+
+
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
@@ -87,6 +94,7 @@ def main() -> None:
     for file in built_programs(build):
         copy_program(file, pack / "build" / file.relative_to(build))
     copy_program(cmocka, pack / "build/lib/libcmocka.so.0")
+    copy_piglit(pack)
     shutil.copy(SOURCE / "scripts/run_packed.py", pack / "run")
     print(f"Packed {len(tests)} tests in {pack}. Copy that folder, and in it run ./run [PATTERN...]")
 
