@@ -55,8 +55,7 @@ class Run(CommandCase):
         self.assertEqual(np.load(self.folder / "out.npy")["weights"].tolist(), [[0, 1.5], [0, 3.25]])
         np.save(self.folder / "packed.npy", np.array(records, fields))
         run = ["run", KERNELS, "--threads=2"]
-        if os.environ["KILN_DEVICE"] == "cuda":
-            self.assert_refused(FAILURE, [*run, "weigh", "in:packed.npy"], "12 bytes, not 9", "align=True")
+        self.assert_refused(FAILURE, [*run, "weigh", "in:packed.npy"], "12 bytes, not 9", "align=True")
         self.assert_refused(FAILURE, [*run, "saxpy", "in:padded.npy", "in:padded.npy", "1"], "structured", "float32")
 
     def test_vectors_of_three_need_rows_of_four(self) -> None:
