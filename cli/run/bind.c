@@ -1,5 +1,7 @@
 #include "run.h"
 
+#include "image.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 
@@ -51,13 +53,21 @@ static int check_array(const struct run *run, const struct operand *operand, con
 
 static int bind_buffer(const struct run *run, struct operand *operand, const kiln_parameter *parameter) {
   const struct npy_array *array = &operand->array;
+  if (operand->wants_integers) return refuse(run, operand, parameter, "which is no image; leave out integer:");
   if (parameter->kind == KILN_PARAMETER_POINTER) TRY(check_array(run, operand, parameter));
   TRY_KILN(kiln_buffer_create(run->context,
                               KILN_BUFFER_DESC(.bytes = array->bytes, .type = array->element.type,
                                                .label = operand->input ? operand->input : operand->output),
                               &operand->buffer));
   operand->arg = kiln_arg_buffer(operand->buffer);
+  return EXIT_SUCCESS;
+}
+
+static int bind_array(const struct run *run, struct operand *operand, const kiln_parameter *parameter) {
   operand->is_constant = parameter->flags & (KILN_PARAMETER_CONST | KILN_PARAMETER_READ_ONLY);
+  if (parameter->kind != KILN_PARAMETER_IMAGE) return bind_buffer(run, operand, parameter);
+  TRY(image_create(run->context, parameter->image_kind, operand));
+  operand->arg = kiln_arg_image(operand->image);
   return EXIT_SUCCESS;
 }
 
@@ -84,7 +94,7 @@ int bind_operands(struct run *run) {
         return failure("%s is more shared memory than any device has", operand->word);
       continue;
     }
-    if (operand->kind == OPERAND_BUFFER) TRY(bind_buffer(run, operand, parameter));
+    if (operand->kind == OPERAND_ARRAY) TRY(bind_array(run, operand, parameter));
     if (operand->kind == OPERAND_VALUE) TRY(bind_value(run, operand, parameter));
     run->args[run->arg_count++] = operand->arg;
   }

@@ -105,7 +105,7 @@ static int parse_vector(struct operand *operand, const struct npy_element *eleme
 }
 
 static int parse_in(struct operand *operand, const char *text) {
-  operand->kind = OPERAND_BUFFER;
+  operand->kind = OPERAND_ARRAY;
   operand->input = or_exit(strdup(text));
   return *text ? EXIT_SUCCESS : usage_error("'%s' names no file", operand->word);
 }
@@ -121,7 +121,7 @@ static int parse_inout(struct operand *operand, const char *text) {
   const char *ending = strcasestr(text, ".npy:"), *colon = strchr(ending ? ending : text, ':');
   if (!colon || colon == text || !colon[1])
     return usage_error("'%s' needs two files, which may be the same: inout:FILE:RESULT", operand->word);
-  operand->kind = OPERAND_BUFFER;
+  operand->kind = OPERAND_ARRAY;
   operand->input = or_exit(strndup(text, colon - text));
   operand->output = or_exit(strdup(colon + 1));
   return EXIT_SUCCESS;
@@ -143,7 +143,7 @@ static const char *cut_last_field(char *text) {
 }
 
 static int parse_out(struct operand *operand, const char *text) {
-  operand->kind = OPERAND_BUFFER;
+  operand->kind = OPERAND_ARRAY;
   operand->output = or_exit(strdup(text));
   const char *shape = cut_last_field(operand->output), *type = cut_last_field(operand->output);
   if (!type || !*operand->output)
@@ -164,23 +164,66 @@ static int parse_shared(struct operand *operand, const char *text) {
   return EXIT_SUCCESS;
 }
 
-int operand_parse(const char *word, struct operand *operand) {
+/* Words with commas between. */
+static int parse_sampler(struct operand *operand, const char *text) {
+  static const struct {
+    const char *name;
+    uint32_t flag;
+  } choices[] = {{"nearest", 0},
+                 {"linear", KILN_SAMPLER_LINEAR},
+                 {"normalized", KILN_SAMPLER_NORMALIZED},
+                 {"edge", 0},
+                 {"border", KILN_SAMPLER_BORDER},
+                 {"repeat", KILN_SAMPLER_REPEAT},
+                 {"mirror", KILN_SAMPLER_MIRROR}};
+  uint32_t flags = 0;
+  do {
+    size_t length = strcspn(text, ","), i = 0;
+    while (i < COUNT_OF(choices) && (strlen(choices[i].name) != length || strncmp(choices[i].name, text, length) != 0))
+      i++;
+    if (i == COUNT_OF(choices))
+      return usage_error("'%s': a sampler is made of nearest or linear; normalized; and edge, border, repeat or mirror",
+                         operand->word);
+    flags |= choices[i].flag;
+    text += length;
+  } while (*text++);
+  operand->arg = kiln_arg_sampler(flags);
+  return EXIT_SUCCESS;
+}
+
+static int parse_form(struct operand *operand, const char *text);
+
+static int parse_integer(struct operand *operand, const char *text) {
+  if (!operand->wants_integers && strchr(text, ':')) {
+    operand->wants_integers = true;
+    TRY(parse_form(operand, text));
+  }
+  return operand->kind == OPERAND_ARRAY ? EXIT_SUCCESS
+                                        : usage_error("'%s': integer: goes before in:, inout: or out:", operand->word);
+}
+
+/* `text` has a colon. */
+static int parse_form(struct operand *operand, const char *text) {
   static const struct {
     const char *name;
     int (*parse)(struct operand *operand, const char *text);
-  } forms[] = {
-      {"in", parse_in}, {"inout", parse_inout}, {"out", parse_out}, {"shared", parse_shared}, {"value", parse_value}};
-  *operand = (struct operand){.word = word, .kind = OPERAND_READY, .arg = kiln_arg_null()};
-  const char *colon = strchr(word, ':');
-  if (!colon) return strcmp(word, "null") ? parse_number(operand) : EXIT_SUCCESS;
-
+  } forms[] = {{"in", parse_in},       {"inout", parse_inout},     {"out", parse_out},        {"shared", parse_shared},
+               {"value", parse_value}, {"sampler", parse_sampler}, {"integer", parse_integer}};
+  size_t length = strcspn(text, ":");
   char name[16];
-  snprintf(name, sizeof name, "%.*s", (int)(colon - word), word);
+  snprintf(name, sizeof name, "%.*s", (int)length, text);
   for (size_t i = 0; i < COUNT_OF(forms); i++)
-    if (!strcmp(name, forms[i].name)) return forms[i].parse(operand, colon + 1);
+    if (!strcmp(name, forms[i].name)) return forms[i].parse(operand, text + length + 1);
   const struct npy_element *element = npy_element_named(name);
-  if (element) return parse_vector(operand, element, colon + 1);
-  return usage_error("'%s' starts with none of in:, inout:, out:, shared:, value: or a type such as f32:", word);
+  if (element) return parse_vector(operand, element, text + length + 1);
+  return usage_error("'%s' starts with none of in:, inout:, out:, shared:, value:, sampler: or a type such as f32:",
+                     operand->word);
+}
+
+int operand_parse(const char *word, struct operand *operand) {
+  *operand = (struct operand){.word = word, .kind = OPERAND_READY, .arg = kiln_arg_null()};
+  if (strchr(word, ':')) return parse_form(operand, word);
+  return strcmp(word, "null") ? parse_number(operand) : EXIT_SUCCESS;
 }
 
 int operand_load(struct operand *operand) {
@@ -195,6 +238,7 @@ int operand_load(struct operand *operand) {
 }
 
 void operand_free(struct operand *operand) {
+  kiln_image_destroy(operand->image);
   kiln_buffer_destroy(operand->buffer);
   free(operand->input);
   free(operand->output);

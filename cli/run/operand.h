@@ -6,10 +6,10 @@
 #include "npy.h"
 
 enum operand_kind {
-  OPERAND_READY,  /* a number or null: `arg` is all there is to it */
+  OPERAND_READY,  /* a number, a sampler or null: `arg` is all there is to it */
   OPERAND_SHARED, /* shared:BYTES */
   OPERAND_VALUE,  /* `array` is passed by value: f32:1,2 or value:FILE */
-  OPERAND_BUFFER  /* in:, inout: or out: */
+  OPERAND_ARRAY   /* in:, inout: or out:, for a buffer or an image */
 };
 
 struct operand {
@@ -20,7 +20,10 @@ struct operand {
   uint64_t shared_bytes;
   kiln_arg arg;
   kiln_buffer buffer;
-  bool is_constant; /* the kernel can't write to the buffer */
+  kiln_image image;    /* if the parameter takes one */
+  size_t channels;     /* of the array, as an image */
+  bool wants_integers; /* the word starts with integer: */
+  bool is_constant;    /* the kernel can't write to it */
 };
 
 /* Looks at the word alone. Free `operand` either way. */

@@ -2,6 +2,7 @@
 #include "run.h"
 
 #include "arguments.h"
+#include "image.h"
 #include "output_file.h"
 #include "table.h"
 #include "timing.h"
@@ -97,11 +98,13 @@ static int build_kernel(const struct arguments *arguments, struct run *run) {
 /* ---- Running ---- */
 
 /* Every run starts from the same data, so the outputs are those of one run. */
-static kiln_status reset_buffers(const struct run *run, bool is_first_run) {
+static kiln_status reset_arrays(const struct run *run, bool is_first_run) {
   for (const struct operand *operand = run->operands; operand < run->operands + run->operand_count; operand++) {
-    if (operand->kind != OPERAND_BUFFER || (operand->is_constant && !is_first_run)) continue;
-    KILN_TRY(operand->input ? kiln_upload(run->stream, operand->buffer, 0, operand->array.data, operand->array.bytes)
-                            : kiln_zero(run->stream, operand->buffer));
+    if (operand->kind != OPERAND_ARRAY || (operand->is_constant && !is_first_run)) continue;
+    const struct npy_array *array = &operand->array;
+    if (operand->image.id) KILN_TRY(image_reset(run->stream, operand));
+    else if (operand->input) KILN_TRY(kiln_upload(run->stream, operand->buffer, 0, array->data, array->bytes));
+    else KILN_TRY(kiln_zero(run->stream, operand->buffer));
   }
   return KILN_OK;
 }
@@ -115,7 +118,7 @@ static kiln_status time_runs(const struct run *run, double *seconds) {
   KILN_TRY(kiln_event_create(run->context, &start));
   KILN_TRY(kiln_event_create(run->context, &end));
   for (uint64_t i = 0; i < run->repeats; i++) {
-    KILN_TRY(reset_buffers(run, false));
+    KILN_TRY(reset_arrays(run, false));
     KILN_TRY(kiln_event_record(run->stream, start));
     KILN_TRY(launch(run));
     KILN_TRY(kiln_event_record(run->stream, end));
@@ -142,6 +145,7 @@ static int download(const struct run *run, struct operand *operand) {
   if (!array->data) array->data = malloc(array->bytes + 1);
   if (!array->data)
     return failure("%s needs %zu bytes, and there isn't that much memory", operand->output, array->bytes);
+  if (operand->image.id) return exit_code_of(image_download(run->stream, operand));
   return exit_code_of(kiln_download(run->stream, array->data, operand->buffer, 0, array->bytes));
 }
 
@@ -173,7 +177,7 @@ static int carry_out(const struct arguments *arguments, struct run *run) {
   for (size_t i = 0; i < run->operand_count; i++) TRY(operand_load(&run->operands[i]));
   TRY(build_kernel(arguments, run));
   TRY(bind_operands(run));
-  TRY_KILN(reset_buffers(run, true));
+  TRY_KILN(reset_arrays(run, true));
   TRY_KILN(launch(run));
   TRY_KILN(kiln_stream_sync(run->stream));
   if (run->repeats) TRY(report_time(run));
@@ -207,8 +211,11 @@ const struct command run_command = {
                "  null                 a null pointer\n"
                "  TYPE:A,B,...         a vector, or a number whose type a binary doesn't tell\n"
                "  value:FILE           the array in a .npy file, by value: for a struct\n"
+               "  sampler:WORD,...     a sampler: nearest or linear; normalized; edge, border, repeat or mirror\n"
                "\n"
                "A TYPE is i8 to i64, u8 to u64, f16, bf16, f32, f64, c64, c128 or bool, or NumPy's name for one.\n"
+               "For an image parameter, in:, inout: and out: make an image of an array of height x width x channels.\n"
+               "Its 8-bit or 16-bit integers are read as fractions of 1, unless integer: comes before the word.\n"
                "Kernels see arrays in C order. Output files appear whole or not at all.\n",
     .examples =
         "  kiln run saxpy.cl saxpy --threads 1024 inout:y.npy:result.npy in:x.npy -2.5\n"

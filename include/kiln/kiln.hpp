@@ -10,6 +10,7 @@
 #include <kiln/cxx/context.hpp>
 #include <kiln/cxx/error.hpp>
 #include <kiln/cxx/graph.hpp>
+#include <kiln/cxx/image.hpp>
 #include <kiln/cxx/module.hpp>
 #include <kiln/cxx/stream.hpp>
 #include <kiln/cxx/system.hpp>

@@ -34,6 +34,9 @@ const char source[] = R"(
     *out = (maybe ? *maybe : 1000) + f + e + n + room[0] + SCALE;
   }
   kernel void twice(global int *data) { data[get_global_id(0)] *= 2; }
+  kernel void middle(global float *out, read_only image2d_t image, sampler_t how) {
+    *out = read_imagef(image, how, (float2)(1, 0.5f)).x;
+  }
   kernel void nothing() {}
 )";
 
@@ -114,6 +117,35 @@ void graphs_events_and_callbacks(const kiln::context &gpu, const kiln::module &m
   EXPECT(throws(KILN_ERROR_INVALID_ARGUMENT, "record", [&] { stream.launch(graph); }));
 }
 
+void images_and_samplers(const kiln::context &gpu, const kiln::module &module) {
+  using floats = std::vector<float>;
+  const kiln::image ramp(gpu, 2, 1, KILN_PIXEL_F32, KILN_CHANNELS_R), copy(gpu, 2, 1, KILN_PIXEL_F32, KILN_CHANNELS_R);
+  const kiln::buffer<float> out(gpu, 2);
+  const kiln::stream_ref stream = gpu.stream();
+  const kiln_region second{1, 0, 0, 1, 1, 1};
+  stream.upload(ramp, floats{10, 0});
+  stream.fill(ramp, 20.0f, &second);
+  stream.copy(copy, ramp);
+  stream.copy(out, copy);
+  stream.launch(module.kernel("middle"), kiln_threads(1), out, copy, kiln::sampler(KILN_SAMPLER_LINEAR));
+  stream.copy(ramp, out);
+  floats got(2);
+  stream.download(got, ramp);
+  EXPECT(got == floats{15, 20} && ramp.info().pixel_bytes == 4);
+  EXPECT(throws(KILN_ERROR_OUT_OF_RANGE, "4 bytes", [&] { stream.upload(ramp, floats{1}); }));
+}
+
+void algorithms_take_whole_buffers(const kiln::context &gpu) {
+  const kiln::buffer<int> keys(gpu, {3, 0, 1, 2}), result(gpu, 4), count(gpu, 1);
+  const kiln::stream_ref stream = gpu.stream();
+  kiln::reduce(stream, count, keys);
+  kiln::scan(stream, result, keys);
+  EXPECT(stream.download(count) == ints{6} && stream.download(result) == ints{3, 3, 4, 6});
+  kiln::sort(stream, keys);
+  kiln::select(stream, result, count, keys);
+  EXPECT(stream.download(count) == ints{3} && stream.download(result.view(0, 3)) == ints{1, 2, 3});
+}
+
 void bundles_and_globals(const kiln::context &gpu) {
   kiln_module_desc desc{};
   desc.source = "constant int table[] = {4, 2}; kernel void get(global int *out) { *out = table[*out]; }";
@@ -135,6 +167,8 @@ int main(int argc, char **argv) try {
   launches_take_each_kind_of_argument(gpu, module);
   failures_carry_status_and_message(gpu, module);
   graphs_events_and_callbacks(gpu, module);
+  images_and_samplers(gpu, module);
+  algorithms_take_whole_buffers(gpu);
   bundles_and_globals(gpu);
   return failures != 0;
 } catch (const kiln::error &error) {

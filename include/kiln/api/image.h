@@ -8,11 +8,6 @@
 #include <kiln/api/launch.h>
 #include <kiln/api/transfer.h>
 
-/* A handle, like the others. */
-typedef struct kiln_image {
-  uint64_t id;
-} kiln_image;
-
 /* Which parameter an image fits: image2d_t, image1d_t and so on. */
 typedef enum kiln_image_kind {
   KILN_IMAGE_2D = 0,

@@ -22,6 +22,7 @@ typedef struct kiln_context { uint64_t id; } kiln_context;
 typedef struct kiln_stream { uint64_t id; } kiln_stream;
 typedef struct kiln_event { uint64_t id; } kiln_event;
 typedef struct kiln_buffer { uint64_t id; } kiln_buffer;
+typedef struct kiln_image { uint64_t id; } kiln_image;
 typedef struct kiln_module { uint64_t id; } kiln_module;
 typedef struct kiln_kernel { uint64_t id; } kiln_kernel;
 typedef struct kiln_graph { uint64_t id; } kiln_graph;

@@ -10,8 +10,8 @@
 
 namespace kiln {
 
-// Takes a buffer, a number, an enum, nullptr, a kiln_arg, or a plain struct, which is passed as its bytes and must last
-// until the launch returns.
+// Takes a buffer, an image, a number, an enum, nullptr, a kiln_arg, or a plain struct, which is passed as its bytes and
+// must last until the launch returns.
 template <class T> kiln_arg arg(const T &value) noexcept {
   kiln_arg made{};
   if constexpr (std::is_same_v<T, kiln_arg>) {
@@ -19,6 +19,8 @@ template <class T> kiln_arg arg(const T &value) noexcept {
   } else if constexpr (std::is_convertible_v<const T &, kiln_buffer>) {
     made.kind = KILN_ARG_BUFFER_;
     made.value.u[0] = static_cast<kiln_buffer>(value).id;
+  } else if constexpr (std::is_convertible_v<const T &, kiln_image>) {
+    made = kiln_arg_image(value);
   } else if constexpr (std::is_null_pointer_v<T>) {
     made = kiln_arg_null();
   } else if constexpr (std::is_enum_v<T>) {

@@ -4,6 +4,7 @@
 
 #include <kiln/cxx/arguments.hpp>
 #include <kiln/cxx/buffer.hpp>
+#include <kiln/cxx/image.hpp>
 
 #include <memory>
 #include <vector>
@@ -99,6 +100,41 @@ public:
   }
   void copy(kiln_buffer to, kiln_layout to_layout, kiln_buffer from, kiln_layout from_layout, pitched_size size) const {
     check(kiln_copy_3d(handle_, to, to_layout, from, from_layout, size.row_bytes, size.rows, size.slices));
+  }
+
+  // ---- Images. A null region is the whole image, and a Range holds just the pixels of a whole one ----
+
+  void upload(kiln_image to, const kiln_region *region, const void *from, kiln_layout from_layout = {}) const {
+    check(kiln_image_upload(handle_, to, region, from, from_layout));
+  }
+  template <class Range> void upload(kiln_image to, const Range &from) const {
+    detail::check_is_whole_image(to, std::size(from) * sizeof *std::data(from));
+    upload(to, nullptr, std::data(from));
+  }
+
+  void download(void *to, kiln_layout to_layout, kiln_image from, const kiln_region *region = nullptr) const {
+    check(kiln_image_download(handle_, to, to_layout, from, region));
+  }
+  template <class Range> void download(Range &&to, kiln_image from) const {
+    detail::check_is_whole_image(from, std::size(to) * sizeof *std::data(to));
+    download(std::data(to), {}, from);
+  }
+
+  void copy(kiln_image to, kiln_image from, const kiln_region *to_region = nullptr,
+            const kiln_region *from_region = nullptr) const {
+    check(kiln_image_copy(handle_, to, to_region, from, from_region));
+  }
+  void copy(kiln_image to, kiln_buffer from, const kiln_region *region = nullptr, kiln_layout from_layout = {}) const {
+    check(kiln_image_copy_from_buffer(handle_, to, region, from, from_layout));
+  }
+  void copy(kiln_buffer to, kiln_image from, const kiln_region *region = nullptr, kiln_layout to_layout = {}) const {
+    check(kiln_image_copy_to_buffer(handle_, to, to_layout, from, region));
+  }
+
+  // `pixel` is one as it is stored, such as a std::array<float, 4>.
+  template <class Pixel> void fill(kiln_image to, const Pixel &pixel, const kiln_region *region = nullptr) const {
+    static_assert(std::is_trivially_copyable_v<Pixel> && !std::is_pointer_v<Pixel>, "pass the pixel itself");
+    check(kiln_image_fill(handle_, to, region, &pixel, sizeof pixel));
   }
 
   // ---- Order ----
