@@ -6,3 +6,6 @@
 #include <type_traits>
 #include <utility>
 #endif
+#if __has_include(<algorithm>)
+#include <algorithm> // for std::min and std::max
+#endif
