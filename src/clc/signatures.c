@@ -4,6 +4,9 @@
 #include "clc/describe.h"
 #include "clc/parse/parse.h"
 
+/* A tree takes many times the memory of its source, and here it only serves to make graphs faster. */
+#define MAX_ANALYSED_BYTES (8 * MIB)
+
 struct signature_reader {
   struct tree tree;
   const char *expanded;
@@ -60,7 +63,7 @@ static kiln_status read_by(void (*step)(void *context), struct signature_reader 
 kiln_status signatures_parse(const char *expanded, struct arena *arena, struct signatures *out, struct text *probe) {
   struct signature_reader reader = {.expanded = expanded, .arena = arena, .out = out, .probe = probe};
   KILN_TRY(read_by(read_signatures, &reader));
-  KILN_TRY(read_by(read_accesses, &reader));
+  if (strlen(expanded) <= MAX_ANALYSED_BYTES) KILN_TRY(read_by(read_accesses, &reader));
   return text_status(probe);
 }
 

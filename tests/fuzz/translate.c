@@ -6,10 +6,11 @@
 #include "fuzz.h"
 
 /* The seeds are the translator's cases. This is their header, cut down so that more time goes to what follows. */
-static const struct source_header case_header = {
-    "case.h", "#define CASE(...) kernel void run(global long *notes, global const int *in, ##__VA_ARGS__)\n"
-              "#define BEGIN()\n#define ITEM in[0]\n#define WORDS_PER_ITEM 16\n"
-              "#define NOTE\n#define NOTE2\n#define NOTE4\n#define EXPECT\n"};
+static const char case_header[] =
+    "#define CASE(...) kernel void run(global long *notes, global const int *in, ##__VA_ARGS__)\n"
+    "#define BEGIN()\n#define ITEM in[0]\n#define WORDS_PER_ITEM 16\n"
+    "#define NOTE\n#define NOTE2\n#define NOTE4\n#define EXPECT\n#define ATOMIC_VAR_INIT\n";
+static const struct source_header headers[] = {{"case.h", case_header}, {"../case.h", case_header}};
 
 static void parse_both_ways(const char *expanded, bool linkable) {
   CLEANUP(arena_free) struct arena arena = {0};
@@ -19,16 +20,20 @@ static void parse_both_ways(const char *expanded, bool linkable) {
   REQUIRE((probe.length > 0) == (signatures_missing_sizes(&signatures) > 0));
 
   struct translation translation;
-  kiln_status status =
-      translate(&(struct translate_input){expanded, &(struct options){0}, linkable}, &arena, &translation);
+  kiln_status status = translate(
+      &(struct translate_input){expanded, &(struct options){.language_version = linkable ? 0 : 300}, linkable}, &arena,
+      &translation);
   REQUIRE(status == KILN_OK || status == KILN_ERROR_COMPILE || status == KILN_ERROR_OUT_OF_RANGE);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
   CLEANUP(text_free) struct text source = {0}, expanded = {0}, log = {0};
   if (source_clean("k.cl", bytes, length, &source) != KILN_OK) return 0;
-  struct preprocess_input input = {
-      .name = "k.cl", .text = source.data, .options = &(struct options){0}, .headers = &case_header, .header_count = 1};
+  struct preprocess_input input = {.name = "k.cl",
+                                   .text = source.data,
+                                   .options = &(struct options){0},
+                                   .headers = headers,
+                                   .header_count = COUNT_OF(headers)};
   if (preprocess(&input, &expanded, &log) == KILN_OK) parse_both_ways(expanded.data, length % 2);
   return 0;
 }

@@ -102,6 +102,9 @@ TEST(declarations) {
       {"\nkernel void k(image2d_depth_t image) {}", "needs depth or multisample images"},
       {"\nkernel void k(image2d_t a) { write_imagef(a, (int2)0, (float4)0); }", "needs an image that is write_only"},
       {"\nkernel void k(write_only image2d_t a) { read_imagef(a, (int2)0); }", "needs an image that is read_only"},
+      {"uint lane(void) { return get_sub_group_local_id(); }\n"
+       "kernel __attribute__((intel_reqd_sub_group_size(16))) void k(global uint *a) { *a = lane(); }",
+       "requires sub-groups of 16"},
       {"\nstruct s { image2d_t image; };", "a member can't be an image"},
       {"void f(write_only image2d_t a);\nvoid g(image2d_t a) { f(a); }",
        "'image2d_t' doesn't convert to 'write_only image2d_t'"},

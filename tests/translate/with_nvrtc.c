@@ -135,6 +135,31 @@ TEST(tables_are_read_from_the_bank_only_where_threads_agree) {
   }
 }
 
+static int count_of(const char *text, const char *word) {
+  int count = 0;
+  for (; (text = strstr(text, word)); text++) count++;
+  return count;
+}
+
+TEST(the_inner_loop_of_a_matrix_product_is_unrolled) {
+  const char *ptx = ptx_of("kernel void k(global float16 *out, local float16 *a, local float4 *b) {"
+                           "  float16 sums[4] = {0};"
+                           "  for (int k = 0; k < 64; k++) {"
+                           "    _Pragma(\"unroll\") for (int n = 0; n < 4; n++) sums[n] += a[k] * b[k][n];"
+                           "  }"
+                           "  *out = sums[0] + sums[1] + sums[2] + sums[3];"
+                           "}");
+  assert_int_equal(count_of(ptx, "fma.rn.f32"), 8 * 64);
+}
+
+TEST(registers_go_to_loads_that_the_source_has_unrolled) {
+#define SUM_OF(count)                                                                               \
+  "kernel __attribute__((reqd_work_group_size(64, 1, 1))) void k(global float *x) { float sum = 0;" \
+  "_Pragma(\"unroll\") for (int i = 0; i < " #count "; i++) sum += x[i * 64 + get_local_id(0)]; *x = sum; }"
+  assert_contains(ptx_of(SUM_OF(64)), ".minnctapersm 1");
+  assert_null(strstr(ptx_of(SUM_OF(4)), ".minnctapersm"));
+}
+
 TEST(inline_ptx) {
   assert_contains(ptx_of("kernel void k(global uint *a) {"
                          "  __asm__ volatile(\"prmt.b32 %0, %1, 0, 0x123;\" : \"=r\"(a[0]) : \"r\"(a[1] < 2));"
@@ -195,6 +220,8 @@ int main(void) {
       cmocka_unit_test(packed_members_are_read_by_bytes),
       cmocka_unit_test(const_tables_are_not_copied),
       cmocka_unit_test(tables_are_read_from_the_bank_only_where_threads_agree),
+      cmocka_unit_test(the_inner_loop_of_a_matrix_product_is_unrolled),
+      cmocka_unit_test(registers_go_to_loads_that_the_source_has_unrolled),
       cmocka_unit_test(inline_ptx),
       cmocka_unit_test(errors_give_the_users_file_and_line),
       cmocka_unit_test(the_longest_chains_compile),

@@ -7,6 +7,7 @@ void analyze(struct tree *tree) {
   find_calls(&calls);
   find_variation(tree);
   find_accesses(&calls);
+  tune_loops(tree);
 }
 
 bool takes_any_block(const struct function *kernel) {

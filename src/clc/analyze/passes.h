@@ -1,5 +1,5 @@
-/* The passes of the analysis, in the order in which they run. Each has a graph of its own, and none cares about the
- * order of statements or tells one call of a function from another. All but the first look only at used functions. */
+/* The passes of the analysis, in the order in which they run. None cares about the order of statements, or tells one
+ * call of a function from another. All but the first look only at used functions. */
 #ifndef KILN_CLC_ANALYZE_PASSES_H
 #define KILN_CLC_ANALYZE_PASSES_H
 
@@ -9,9 +9,10 @@
 enum {
   IS_USED = 1,
   LOOKS_AT_GROUP = 2,
-  MAY_SYNCHRONIZE = 4,
-  REACHES_MORE = 8,   /* it may touch memory that it wasn't passed */
-  MAKES_POINTERS = 16 /* it may have a pointer whose origin is unknown, and which may thus point anywhere */
+  LOOKS_AT_SUB_GROUP = 4,
+  MAY_SYNCHRONIZE = 8,
+  REACHES_MORE = 16,  /* it may touch memory that it wasn't passed */
+  MAKES_POINTERS = 32 /* it may have a pointer whose origin is unknown, and which may thus point anywhere */
 };
 void find_calls(struct flow_graph *calls);
 
@@ -19,6 +20,7 @@ void find_calls(struct flow_graph *calls);
 enum {
   MAY_VARY = 1,
   FEEDS_IMMEDIATE = 2,
+  INDEXES_PRIVATE = 4,
 };
 void find_variation(struct tree *tree);
 
@@ -30,5 +32,8 @@ enum {
   ESCAPES = IS_WRITTEN | IS_READ_SCATTERED | IS_COMPARED,
 };
 void find_accesses(struct flow_graph *calls);
+
+/* Adds the unrolling that NVRTC would miss, and works out each function's cost. */
+void tune_loops(struct tree *tree);
 
 #endif

@@ -1,5 +1,6 @@
 /* The graph of values, whose edges lead from a value to those that are worked out from it. It tells which may differ
- * among the threads of a warp, and which end up as an immediate of asm. Both are only hints: no result depends on them.
+ * among the threads of a warp, and which end up as an immediate of asm or an index into a private array. These are only
+ * hints: no result depends on them.
  */
 #include "clc/analyze/passes.h"
 #include "clc/builtin_table.h"
@@ -55,6 +56,7 @@ static void note_expression(struct visitor *visitor, struct expression *expressi
   for (uint32_t i = 0; i < expression->count; i++)
     if (expression->operands[i]) value = flow_join(&search->graph, value, expression->operands[i]->variation);
   if (kind == EXPRESSION_ASSIGN || kind == EXPRESSION_UPDATE) note_set(search, expression->operands[0], value);
+  if (kind == EXPRESSION_ELEMENT && !(expression->type->qualifiers & SHARED_SPACES)) flow_mark(value, INDEXES_PRIVATE);
   expression->variation = value;
 }
 
@@ -94,7 +96,7 @@ void find_variation(struct tree *tree) {
     visit_statements(&search.visitor, function->body);
   }
   flow_spread(&search.graph, MAY_VARY, FLOW_FORWARD);
-  flow_spread(&search.graph, FEEDS_IMMEDIATE, FLOW_BACKWARD);
+  flow_spread(&search.graph, FEEDS_IMMEDIATE | INDEXES_PRIVATE, FLOW_BACKWARD);
 
   for (size_t i = 0; i < search.variables.count; i++) {
     struct variable *variable = search.variables.items[i];

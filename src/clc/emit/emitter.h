@@ -22,7 +22,8 @@ struct emitter {
   const char *marked_file; /* that of the last #line */
   struct dictionary pasted_headers, by_lane_names;
   bool needs_designators; /* for a union, which takes C++20 */
-  bool has_asm, has_restrict;
+  bool has_asm;
+  bool may_load_read_only; /* the compiler may prove that a kernel never writes what another kernel does */
 
   struct dictionary instances_by_key;
   ARRAY(struct instance *) instances; /* in the order in which they were asked for */

@@ -40,7 +40,7 @@ static void emit_head(struct emitter *e, const struct instance *instance) {
     const struct type *type = function->type->parameters[i].type;
     if (function->is_defined) emit(e, "%t%s %v, ", type, restriction(function, type), function->parameters[i]);
     else emit(e, "%t, ", type);
-    e->has_restrict |= is_restrict(type);
+    e->may_load_read_only |= is_restrict(type);
   }
   emit(e, "launch_extent extent)");
 }
@@ -79,6 +79,8 @@ static void check_kernel(struct tree *tree, const struct function *kernel) {
            type_declaring(tree, type, parameter->name ? parameter->name : ""),
            is_private_pointer ? "; a pointer must be global, constant or local" : "");
   }
+  if (kernel->uses_sub_group && kernel->required_sub_group && kernel->required_sub_group != 32)
+    fail(tree, "'%s' requires sub-groups of %u, and on CUDA they have 32 work-items", name, kernel->required_sub_group);
   const uint32_t *block = kernel->required_block;
   if (block[0] > 1024 || block[1] > 1024 || block[2] > 64 || block[0] * block[1] * block[2] > 1024)
     fail(tree, "'%s' requires a work-group of %u x %u x %u; CUDA allows 1024 work-items, and 64 along z", name,
@@ -88,7 +90,9 @@ static void check_kernel(struct tree *tree, const struct function *kernel) {
 static void emit_entry_head(struct emitter *e, const struct function *kernel) {
   const uint32_t *block = kernel->required_block;
   emit(e, "extern \"C\" __global__ void ");
-  if (block[0]) emit(e, "__launch_bounds__(%u) ", block[0] * block[1] * block[2]);
+  /* Asking for just one block at a time lets ptxas spend registers on having loads under way. */
+  const char *least_blocks = kernel->cost.has_many_loads ? ", 1" : "";
+  if (block[0]) emit(e, "__launch_bounds__(%u%s) ", block[0] * block[1] * block[2], least_blocks);
   emit(e, "%s(", entry_symbol(e->tree, kernel));
   for (uint64_t i = 0; i < kernel->type->length; i++) {
     const struct type *type = kernel->parameters[i]->type;
@@ -106,7 +110,7 @@ static void emit_entry_point(struct emitter *e, const struct function *kernel) {
   emit_entry_head(e, kernel);
   emit(e, " { ");
   if (block[0]) emit(e, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
-  bool may_load_read_only = e->has_restrict || e->has_asm || e->tree->linkable;
+  bool may_load_read_only = e->may_load_read_only || e->has_asm || e->tree->linkable;
   emit(e, "if (begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), may_load_read_only);
   emit_function_name(e, general_instance(e, kernel));
   emit(e, "(");

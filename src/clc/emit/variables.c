@@ -81,6 +81,7 @@ void emit_data(struct emitter *e) {
     bool in_bank = may_be_in_bank(tree, variable) && is_faster_in_bank(variable) && bytes <= bank_left;
     if (in_bank) bank_left -= bytes;
     define_data(e, variable, in_bank);
+    e->may_load_read_only |= !is_read_only(variable->type);
     if (in_bank && variable->has_scattered_reads) define_cached_copy(e, variable);
   }
 }

@@ -52,6 +52,10 @@ static void parse_attribute(struct parser *p, struct attributes *attributes) {
       attributes->required_block[axis] = parse_positive(p, "a work-group's size");
     }
     expect(p, ")");
+  } else if (has_word("intel_reqd_sub_group_size", name, length)) {
+    expect(p, "(");
+    attributes->required_sub_group = parse_positive(p, "a sub-group's size");
+    expect(p, ")");
   } else if (has_word("opencl_unroll_hint", name, length)) {
     attributes->unroll = UNROLL_WHOLE;
     if (!take(p, "(")) return;

@@ -25,6 +25,7 @@ static void merge(struct function *function, const struct declaration *declarati
   function->says_kernel |= (declaration->storage & IS_KERNEL) != 0;
   function->never_inline |= attributes->noinline;
   function->always_inline |= attributes->always_inline;
+  if (attributes->required_sub_group) function->required_sub_group = attributes->required_sub_group;
   if (attributes->required_block[0])
     memcpy(function->required_block, attributes->required_block, sizeof function->required_block);
 }

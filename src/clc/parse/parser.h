@@ -42,7 +42,7 @@ struct symbol {
 };
 
 struct attributes {
-  uint32_t alignment, lanes, required_block[3];
+  uint32_t alignment, lanes, required_block[3], required_sub_group;
   int32_t unroll;
   bool packed, overloadable, noinline, always_inline;
 };

@@ -192,6 +192,14 @@ struct variable {
   struct variable *cached_copy; /* of data that is in the constant bank too */
 };
 
+/* An estimate of the work in some code, once its calls are inlined and its loops unrolled as the source asks. */
+struct cost {
+  uint32_t operations; /* of floating point, on one lane each */
+  uint32_t local_loads, global_loads;
+  bool is_irregular;   /* it has a branch, a rolled loop, a barrier or something slow */
+  bool has_many_loads; /* in one unrolled loop */
+};
+
 struct function {
   const char *name;
   uint32_t id;
@@ -200,17 +208,19 @@ struct function {
   struct variable **parameters; /* once it is defined */
   struct statement *body;
   struct function *next_overload;
-  uint32_t required_block[3];
+  uint32_t required_block[3], required_sub_group; /* 0 if any will do */
   bool says_kernel, is_defined, is_exported, is_overloadable, never_inline, always_inline;
   bool has_jumps; /* a goto or a switch */
 
   /* From analyze/. Each covers what it calls too. */
   bool is_used;
-  bool uses_work_group;
+  bool uses_work_group, uses_sub_group;
   bool synchronizes; /* it may reach a barrier, a fence or an atomic */
   bool is_isolated;  /* it reaches no memory but its own, and that which its parameters point at */
   bool has_asm;      /* in its own body */
   uint64_t nodes;    /* likewise */
+  bool has_cost;
+  struct cost cost;
   struct flow *calls, *variation, *origin; /* the last two are its result's */
 };
 

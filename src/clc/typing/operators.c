@@ -9,6 +9,23 @@ static const struct type *mask_for(struct tree *tree, const struct type *vector)
   return vector_of(tree, integer_of_size(size_of(vector->target), true), lane_count(vector));
 }
 
+/* C++ can work out operators on vectors in an initialiser, but not those on half, which are instructions. */
+static struct expression *fold_half_lanes(struct tree *tree, struct expression *node) {
+  const struct expression *a = node->operands[0], *b = node->operands[node->count - 1];
+  if (!is_half(lane_type(a->type))) return node;
+  node->is_fixed = false;
+  if (!is_vector(node->type) || !is_half(node->type->target)) return node;
+  struct expression *lanes[16];
+  for (uint32_t i = 0; i < lane_count(node->type); i++) {
+    struct constant lane = node->kind == EXPRESSION_UNARY ? fold_unary(node->symbol, known_lane(a, i), BASIC(HALF))
+                                                          : fold_binary(node->operation, known_lane(a, i), BASIC(HALF),
+                                                                        known_lane(b, i), BASIC(HALF));
+    if (!lane.is_known) return node;
+    lanes[i] = constant_value(tree, BASIC(HALF), lane);
+  }
+  return new_expression(tree, EXPRESSION_VECTOR, node->type, lanes, lane_count(node->type));
+}
+
 struct expression *unary(struct tree *tree, char symbol, struct expression *operand) {
   operand = rvalue(tree, operand);
   const struct type *type = operand->type, *lane = lane_type(type);
@@ -21,7 +38,7 @@ struct expression *unary(struct tree *tree, char symbol, struct expression *oper
   else type = symbol == '!' ? BASIC(INT) : promoted(type);
   struct expression *node = NEW_EXPRESSION(tree, EXPRESSION_UNARY, type, operand);
   node->symbol = symbol;
-  return folded(tree, node, fold_unary(symbol, operand->constant, operand->type));
+  return folded(tree, fold_half_lanes(tree, node), fold_unary(symbol, operand->constant, operand->type));
 }
 
 static struct expression *binary_node(struct tree *tree, enum operation operation, const struct type *type,
@@ -30,7 +47,7 @@ static struct expression *binary_node(struct tree *tree, enum operation operatio
   if (constant.is_known) return constant_value(tree, type, constant);
   struct expression *node = NEW_EXPRESSION(tree, EXPRESSION_BINARY, type, a, b);
   node->operation = operation;
-  return node;
+  return fold_half_lanes(tree, node);
 }
 
 static _Noreturn void fail_operands(struct tree *tree, const char *symbol, const struct expression *a,

@@ -59,6 +59,7 @@ struct expression *update(struct tree *tree, struct update how, struct expressio
 /* ---- vectors.c ---- */
 
 struct expression *swizzle(struct tree *tree, struct expression *vector, const char *selector);
+struct constant known_lane(const struct expression *value, uint32_t lane);
 struct expression *vector_literal(struct tree *tree, const struct type *type, struct arguments parts);
 
 /* ---- missing.c ---- */

@@ -49,6 +49,15 @@ struct expression *swizzle(struct tree *tree, struct expression *vector, const c
   return result;
 }
 
+struct constant known_lane(const struct expression *value, uint32_t lane) {
+  if (!is_vector(value->type)) return value->constant;
+  if (value->kind == EXPRESSION_SPLAT) return value->operands[0]->constant;
+  if (value->kind != EXPRESSION_VECTOR) return (struct constant){0};
+  struct expression *const *part = value->operands;
+  for (; lane >= lane_count((*part)->type); part++) lane -= lane_count((*part)->type);
+  return known_lane(*part, lane);
+}
+
 struct expression *vector_literal(struct tree *tree, const struct type *type, struct arguments parts) {
   uint64_t lanes = 0;
   type = unqualified(type);

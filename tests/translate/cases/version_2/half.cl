@@ -2,7 +2,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 constant half steps[] = {0.1h, 1.0h / 3, 65519.0, 65520.0, 0x1p-24h, 0x1p-25, 2049, 2051, -0.0h};
-constant half4 quad = (half4)(1, 2.5f, (half2)(3.0h));
+constant half4 quad = -(half4)(-2, -5.0f, (half2)(-6.0h)) / 2;
 
 struct __attribute__((packed)) tight {
   char tag;
@@ -31,6 +31,11 @@ CASE() {
   double above_tie = 1 + 0x1p-11 + 0x1p-40 * in[1];
   EXPECT((half)above_tie == 1 + 0x1p-10f && (half)(float)above_tie == 1 && (int)(half)(-2.75f * in[1]) == -2);
   EXPECT((half)(in[1] < 2) == 1 && (bool)steps[in[4]] && !steps[in[8]] && (one && !zero) && (zero || one));
+
+  /* ptxas has been seen to convert the value where a byte of a result is stored. */
+  global uchar *bytes = (global uchar *)(notes + 201);
+  bytes[0] = as_ushort(steps[in[1]] + zero), bytes[1] = as_ushort((half)(0.1f * in[1]));
+  EXPECT(bytes[in[0]] == 0x55 && bytes[in[1]] == 0x66);
 
   half x = one;
   x += 2, x *= 1.5f, x /= one + one, x -= 0.25;
