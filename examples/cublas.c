@@ -1,4 +1,4 @@
-/* A cuBLAS call between two Kiln kernels, on one stream and with no wait between them: C = max(A B + bias, 0). */
+/* A cuBLAS call between two Kiln kernels, in one graph: C = max(A B + bias, 0). */
 #include "example.h"
 
 #include <cublas_v2.h>
@@ -12,29 +12,29 @@ static const char source[] = {
 #include "cublas.cl.inc"
 };
 
-static void must_blas(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) errx(EXIT_FAILURE, "cuBLAS: %s", cublasGetStatusString(status));
-}
-
 /* Kiln and the CUDA runtime share the device's primary context, so they only have to agree on the device. */
-static cublasHandle_t create_blas(const kiln_device *device, kiln_stream stream) {
-  void *ordinal, *native_stream;
+static cublasHandle_t create_blas(const kiln_device *device) {
+  void *ordinal;
   KILN_MUST(kiln_device_native(device, &ordinal));
-  KILN_MUST(kiln_stream_native(stream, &native_stream));
   cudaError_t error = cudaSetDevice((int)(intptr_t)ordinal);
   if (error != cudaSuccess) errx(EXIT_FAILURE, "the CUDA runtime: %s", cudaGetErrorString(error));
 
   cublasHandle_t blas;
-  must_blas(cublasCreate(&blas));
-  must_blas(cublasSetStream(blas, native_stream));
+  cublasStatus_t status = cublasCreate(&blas);
+  if (status != CUBLAS_STATUS_SUCCESS) errx(EXIT_FAILURE, "cuBLAS: %s", cublasGetStatusString(status));
   return blas;
 }
 
-/* Naming the stream tells Kiln's pool where the buffer is in use. */
-static float *pointer_to(kiln_buffer buffer, kiln_stream stream) {
-  void *pointer;
-  KILN_MUST(kiln_buffer_native(buffer, stream, &pointer));
-  return pointer;
+/* Kiln calls this with the native stream, and the device pointers of A, B and C. */
+static kiln_status multiply(void *stream, void *const *matrices, void *blas) {
+  const float one = 1, zero = 0;
+  cublasStatus_t status = cublasSetStream(blas, stream);
+  if (status == CUBLAS_STATUS_SUCCESS)
+    status = cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, matrices[0], N, matrices[1], N, &zero,
+                         matrices[2], N);
+  if (status == CUBLAS_STATUS_SUCCESS) return KILN_OK;
+  warnx("cuBLAS: %s", cublasGetStatusString(status));
+  return KILN_ERROR_DRIVER;
 }
 
 /* The matrices are stored by columns. */
@@ -57,21 +57,26 @@ int main(void) {
   KILN_MUST(KILN_ALLOC(gpu, float, ELEMENTS, &a));
   KILN_MUST(KILN_ALLOC(gpu, float, ELEMENTS, &b));
   KILN_MUST(KILN_ALLOC(gpu, float, ELEMENTS, &c));
-  kiln_stream stream = kiln_context_stream(gpu);
-  cublasHandle_t blas = create_blas(device, stream);
+  cublasHandle_t blas = create_blas(device);
+
+  /* The same three calls work on an ordinary stream. */
+  kiln_graph graph;
+  kiln_stream recorder, stream = kiln_context_stream(gpu);
+  KILN_MUST(kiln_graph_create(gpu, &graph));
+  KILN_MUST(kiln_graph_record(graph, &recorder));
+  KILN_MUST(KILN_LAUNCH(recorder, make_matrices, kiln_threads(ELEMENTS), a, b));
+  KILN_MUST(kiln_stream_add_native(recorder, multiply, blas, (kiln_buffer[]){a, b, c}, 3));
+  KILN_MUST(KILN_LAUNCH(recorder, add_bias_and_rectify, kiln_threads(ELEMENTS), c, BIAS));
+  KILN_MUST(kiln_graph_finish(graph));
 
   static float result[ELEMENTS];
-  const float one = 1, zero = 0;
-  KILN_MUST(KILN_LAUNCH(stream, make_matrices, kiln_threads(ELEMENTS), a, b));
-  must_blas(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, pointer_to(a, stream), N, pointer_to(b, stream),
-                        N, &zero, pointer_to(c, stream), N));
-  KILN_MUST(KILN_LAUNCH(stream, add_bias_and_rectify, kiln_threads(ELEMENTS), c, BIAS));
+  KILN_MUST(kiln_graph_launch(stream, graph));
   KILN_MUST(KILN_DOWNLOAD(stream, result, c, 0, ELEMENTS));
 
   for (int i = 0; i < ELEMENTS; i++)
     if (result[i] != element_on_cpu(i % N, i / N)) errx(EXIT_FAILURE, "element %d differs from the CPU's", i);
   printf("A product of %d by %d matrices between two kernels, on %s; the CPU agrees\n", N, N, device->name);
-  must_blas(cublasDestroy(blas));
+  cublasDestroy(blas);
   KILN_MUST(kiln_context_destroy(gpu));
   return EXIT_SUCCESS;
 }

@@ -62,6 +62,7 @@ if ((level >= 2)); then
   need clang have clang
   need libzstd1 have_library libzstd.so.1
   need liblz4-1 have_library liblz4.so.1
+  need libstb-dev have_header stb/stb_image.h
   need pkg-config have pkg-config
   need libcmocka-dev have_header cmocka.h
   need oclgrind have oclgrind

@@ -72,9 +72,10 @@ struct backend {
   kiln_status (*event_elapsed)(struct native_event *start, struct native_event *end, double *seconds); /* both done */
 
   /* Optional; without them the core submits a graph's commands one by one. `*graph` starts as NULL, and is made to run
-   * `commands` from now on. Runs that are already queued survive an update and a close. */
+   * `commands` from now on, each after its predecessors. They are all the device's own work. Runs that are already
+   * queued survive an update and a close. */
   kiln_status (*graph_update)(struct native_context *context, void **graph, const struct command *commands,
-                              size_t count);
+                              const struct predecessors *order, size_t count);
   kiln_status (*graph_launch)(struct native_stream *stream, void *graph);
   void (*graph_close)(struct native_context *context, void *graph);
 

@@ -84,6 +84,17 @@ struct fill {
   unsigned char pattern[MAX_PATTERN_BYTES];
 };
 
+/* Another library's work. */
+struct native_work {
+  kiln_native_work *queue;
+  void *user;
+  void *const *handles;
+  size_t handle_count;
+};
+
+/* Calls the user's function, and sees that a failure has a message. */
+kiln_status native_work_queue(const struct native_work *work, const struct native_stream *stream);
+
 /* The list of a command's uses is the core's; see core/queue/use.h. */
 struct uses {
   struct use *items;
@@ -92,13 +103,22 @@ struct uses {
 
 /* Code that depends on `kind` switches on it with no default, so that the compiler finds it when a kind is added. */
 struct command {
-  enum command_kind { COMMAND_LAUNCH, COMMAND_COPY, COMMAND_FILL } kind;
+  enum command_kind { COMMAND_LAUNCH, COMMAND_COPY, COMMAND_FILL, COMMAND_NATIVE } kind;
   union {
     struct launch launch;
     struct copy copy;
     struct fill fill;
+    struct native_work native;
   };
   struct uses uses;
+};
+
+/* More branches than this make a graph slower to run. */
+enum { GRAPH_BRANCHES = 8 };
+
+/* The earlier commands of a graph that one has to wait for. None is implied by another. Unused entries are 0. */
+struct predecessors {
+  uint32_t count, indices[GRAPH_BRANCHES];
 };
 
 /* Work for the CPU, in stream order. The back end calls `run` exactly once, and then no longer touches the task. */

@@ -11,6 +11,17 @@ kiln_add_test(api/two_devices/double api_transfers copies_between_devices*)
 set_tests_properties(api/two_devices/double PROPERTIES ENVIRONMENT
                      "KILN_TEST_TARGET=double;KILN_CUDA_LIBRARY=$<TARGET_FILE:fake_cuda>;FAKE_CUDA_DEVICES=2")
 
+kiln_test_program(api_independence "api_support;kiln" independence.c)
+kiln_add_device_tests(api/independence api_independence opencl cuda double) # Oclgrind can't hold work back
+
+foreach(area captures neighbours)
+  kiln_test_program(api_${area} "api_support;kiln" ${area}.c)
+  kiln_add_device_tests(api/${area} api_${area} cuda double)
+endforeach()
+
+find_package(Python3 3.10 REQUIRED)
+kiln_add_test(api/pytorch/cuda Python3::Interpreter -B tests/api/with_pytorch.py $<TARGET_FILE:kiln>)
+
 kiln_test_program(api_opencl_drivers "api_support;kiln" opencl_drivers.c)
 kiln_add_device_tests(api/opencl_drivers api_opencl_drivers opencl oclgrind)
 

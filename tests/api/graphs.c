@@ -1,6 +1,8 @@
 /* Recording, running and recording again. */
 #include "support.h"
 
+#include "fake_cuda/fake_cuda.h"
+
 enum { WORDS = 256, BYTES = 4 * WORDS };
 
 static void record_fill(kiln_graph graph, kiln_buffer buffer, uint32_t value) {
@@ -178,14 +180,77 @@ TEST(a_graph_keeps_alive_what_it_uses) {
   assert_true(pool_info().used_bytes < used);
 }
 
+TEST(an_upload_is_recorded_by_value) {
+  for (kiln_memory kind = 0; kind < memory_kinds(); kind++) {
+    kiln_buffer step = make_buffer(kind, 16), results = make_words(12, 0);
+    kiln_graph graph = make_graph();
+    gate *held = gate_close(rig.stream);
+    for (uint32_t run = 0; run < 3; run++) {
+      uint32_t rows[2][3] = {{run, run, 99}, {run, run, 99}};
+      kiln_stream recorder = start_recording(graph);
+      assert_ok(kiln_upload_2d(recorder, step, (kiln_layout){0}, rows, (kiln_layout){.row_pitch = 12}, 8, 2));
+      memset(rows, 0xff, sizeof rows);
+      assert_ok(kiln_copy(recorder, results, 16 * run, step, 0, 16));
+      assert_ok(kiln_graph_finish(graph));
+      assert_ok(kiln_graph_launch(rig.stream, graph));
+    }
+    gate_open(held);
+    assert_holds(results, ((uint32_t[]){0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2}), 48);
+  }
+}
+
+/* The double runs a graph's nodes in reverse where their edges allow it. */
+static bool may_run_side_by_side(kiln_kernel kernel, uint64_t flags, kiln_buffer first_to, kiln_buffer first_from,
+                                 kiln_buffer second_to, kiln_buffer second_from) {
+  kiln_graph graph = make_graph();
+  kiln_stream recorder = start_recording(graph);
+  const kiln_launch_desc *desc = KILN_LAUNCH_DESC(.flags = flags);
+  assert_ok(KILN_LAUNCH_WITH(recorder, kernel, desc, kiln_blocks(1, 1), first_to, first_from));
+  assert_ok(KILN_LAUNCH_WITH(recorder, kernel, desc, kiln_blocks(2, 1), second_to, second_from));
+  assert_ok(kiln_graph_finish(graph));
+  assert_ok(kiln_graph_launch(rig.stream, graph));
+  struct fake_launch last;
+  assert_true(fake_cuda()->launch(0, &last));
+  return last.grid[0] == 1;
+}
+
+TEST(commands_run_side_by_side_only_if_that_is_known_to_be_safe) {
+  require(!rig.runs_kernels);
+  const char *opencl =
+      "kernel void plain(global int *to, global int *from) { *to = *from; }\n"
+      "kernel void lying(global int *to, global const int *from) { *(global int *)from = *to; }\n"
+      "kernel void roaming(global int *to, global int *from) { *(global int *)(size_t)*to = *from; }\n";
+  kiln_kernel plain = make_kernel(opencl, "plain"), lying = make_kernel(opencl, "lying"),
+              roaming = make_kernel(opencl, "roaming");
+  kiln_kernel cuda = make_kernel("__global__ void copy(int *to, const int *from) { *to = *from; }", "copy");
+  kiln_buffer a = make_words(WORDS, 0), b = make_words(WORDS, 0), c = make_words(WORDS, 0), low, high, wrapped;
+  assert_true(may_run_side_by_side(plain, 0, a, c, b, c));
+  assert_false(may_run_side_by_side(plain, 0, a, c, b, a));
+  assert_false(may_run_side_by_side(plain, 0, a, b, b, c));
+  assert_false(may_run_side_by_side(lying, 0, a, c, b, c));
+  assert_false(may_run_side_by_side(roaming, 0, a, c, b, c));
+  assert_false(may_run_side_by_side(cuda, 0, a, c, b, c));
+  assert_true(may_run_side_by_side(cuda, KILN_LAUNCH_ISOLATED, a, c, b, c));
+
+  void *native;
+  assert_ok(kiln_buffer_view(a, 0, KILN_BUFFER_DESC(.bytes = 64), &low));
+  assert_ok(kiln_buffer_view(a, 64, KILN_BUFFER_DESC(.bytes = 64), &high));
+  assert_true(may_run_side_by_side(plain, 0, low, c, high, c));
+  assert_false(may_run_side_by_side(plain, 0, high, c, a, c));
+  assert_ok(kiln_buffer_native(high, rig.stream, &native));
+  assert_ok(kiln_buffer_wrap(rig.context, native, KILN_BUFFER_DESC(.bytes = 64), &wrapped));
+  assert_true(may_run_side_by_side(plain, 0, low, c, wrapped, c));
+  assert_false(may_run_side_by_side(plain, 0, a, c, wrapped, c));
+}
+
 static void ignore(kiln_status status, void *user) { (void)status, (void)user; }
 
 static kiln_status misuse(int way, kiln_stream recorder, kiln_buffer buffer) {
   static uint32_t host[2];
   switch (way) {
-  case 0: return kiln_upload(recorder, buffer, 0, host, 4);
+  case 0: return kiln_upload(recorder, make_buffer(KILN_MEMORY_DEVICE, MIB(1)), 0, scratch(MIB(1)), KIB(64) + 1);
   case 1: return kiln_download(recorder, host, buffer, 0, 4);
-  case 2: return kiln_upload_2d(recorder, buffer, (kiln_layout){0}, host, (kiln_layout){0}, 4, 2);
+  case 2: return kiln_download_2d(recorder, host, (kiln_layout){0}, buffer, (kiln_layout){0}, 4, 2);
   case 3: return kiln_stream_sync(recorder);
   case 4: return kiln_stream_query(recorder, &(int){0});
   case 5: return kiln_stream_wait(recorder, make_event());
@@ -257,6 +322,8 @@ int main(int argc, char **argv) {
                         DEVICE_TEST(queued_runs_keep_what_they_had), DEVICE_TEST(a_recording_may_change_its_shape),
                         DEVICE_TEST(a_recording_keeps_its_own_copy_of_large_arguments),
                         DEVICE_TEST(runs_happen_in_order_on_any_streams), DEVICE_TEST(a_graph_keeps_alive_what_it_uses),
+                        DEVICE_TEST(an_upload_is_recorded_by_value),
+                        DEVICE_TEST(commands_run_side_by_side_only_if_that_is_known_to_be_safe),
                         DEVICE_TEST(a_recorder_refuses_other_calls_which_spoil_the_recording),
                         DEVICE_TEST(finish_gives_the_first_error_and_recording_again_mends_it),
                         DEVICE_TEST(a_recorder_lasts_for_one_recording));

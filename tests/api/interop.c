@@ -69,6 +69,70 @@ static uint32_t close_foreign(struct foreign foreign) {
   return word;
 }
 
+static kiln_status copy_natively(void *stream, void *const *buffers, void *calls) {
+  ++*(int *)calls;
+  if (rig.cuda) return KILN_CU(cuMemcpyDtoDAsync((CUdeviceptr)buffers[0], (CUdeviceptr)buffers[1], BYTES, stream));
+  return KILN_CL(clEnqueueCopyBuffer(stream, buffers[1], buffers[0], 0, 0, BYTES, 0, NULL, NULL));
+}
+
+TEST(added_work_is_in_order_and_keeps_its_buffers) {
+  kiln_buffer from = make_words(WORDS, 1), to = make_words(WORDS, 0);
+  kiln_stream stream = make_stream();
+  int calls = 0;
+  assert_ok(kiln_stream_sync(rig.stream));
+  gate *held = gate_close(stream);
+  assert_ok(fill_words(stream, from, WORDS, 2));
+  assert_ok(kiln_stream_add_native(stream, copy_natively, &calls, (kiln_buffer[]){to, from}, 2));
+  assert_ok(kiln_buffer_destroy(from));
+  assert_words(make_words(WORDS, 3), WORDS, 3);
+  gate_open(held);
+  assert_ok(kiln_stream_sync(stream));
+  assert_words(to, WORDS, 2);
+  assert_int_equal(calls, 1);
+}
+
+TEST(added_work_has_its_place_in_a_graph) {
+  kiln_buffer from = make_words(WORDS, 0), to = make_words(WORDS, 0), result = make_words(WORDS, 0);
+  kiln_graph graph = make_graph();
+  int calls = 0;
+  for (uint32_t commands = 1; commands <= 5; commands++) {
+    kiln_stream recorder = start_recording(graph);
+    for (uint32_t i = 1; i <= commands; i++) assert_ok(fill_words(recorder, from, WORDS, i));
+    assert_ok(kiln_stream_add_native(recorder, copy_natively, &calls, (kiln_buffer[]){to, from}, 2));
+    for (uint32_t i = 1; i <= commands; i++) assert_ok(fill_words(recorder, from, WORDS, 9));
+    assert_ok(kiln_copy(recorder, result, 0, to, 0, BYTES));
+    assert_ok(kiln_graph_finish(graph));
+    for (int run = 0; run < 2; run++) {
+      assert_ok(kiln_zero(rig.stream, to));
+      assert_ok(kiln_graph_launch(rig.stream, graph));
+      assert_words(result, WORDS, commands);
+    }
+  }
+}
+
+static kiln_status give_up(void *stream, void *const *buffers, void *user) {
+  (void)stream, (void)buffers, (void)user;
+  return KILN_ERROR_OUT_OF_MEMORY;
+}
+
+TEST(added_work_gives_its_status) {
+  assert_fails(kiln_stream_add_native(rig.stream, give_up, NULL, NULL, 0), KILN_ERROR_OUT_OF_MEMORY, "native work");
+  assert_invalid(kiln_stream_add_native(rig.stream, NULL, NULL, NULL, 0), "work");
+  assert_bad_handle(kiln_stream_add_native(rig.stream, give_up, NULL, &(kiln_buffer){0}, 1));
+}
+
+TEST(an_empty_tensor_wraps) {
+  kiln_buffer empty;
+  void *native = &empty;
+  assert_ok(kiln_buffer_wrap(rig.context, NULL, KILN_BUFFER_DESC(.type = KILN_U32), &empty));
+  assert_ok(kiln_zero(rig.stream, empty));
+  assert_ok(
+      KILN_LAUNCH(rig.stream, make_kernel("kernel void take(global uint *words) {}", "take"), kiln_threads(1), empty));
+  assert_ok(kiln_buffer_native(empty, rig.stream, &native));
+  assert_null(native);
+  assert_ok(kiln_stream_sync(rig.stream));
+}
+
 TEST(native_work_is_in_stream_order_and_is_synced) {
   kiln_buffer buffer = make_words(WORDS, 1);
   kiln_stream stream = make_stream();
@@ -270,8 +334,10 @@ TEST(the_callers_current_cuda_context_is_left_as_it_was) {
 
 int main(int argc, char **argv) {
   return RUN_ON_DEVICES(
-      argc, argv, DEVICE_TEST(native_work_is_in_stream_order_and_is_synced), DEVICE_TEST(the_pool_spares_native_work),
-      DEVICE_TEST(native_work_comes_after_that_of_the_memorys_last_owner),
+      argc, argv, DEVICE_TEST(added_work_is_in_order_and_keeps_its_buffers),
+      DEVICE_TEST(added_work_has_its_place_in_a_graph), DEVICE_TEST(added_work_gives_its_status),
+      DEVICE_TEST(an_empty_tensor_wraps), DEVICE_TEST(native_work_is_in_stream_order_and_is_synced),
+      DEVICE_TEST(the_pool_spares_native_work), DEVICE_TEST(native_work_comes_after_that_of_the_memorys_last_owner),
       DEVICE_TEST(cuda_handles_are_the_drivers_own), DEVICE_TEST(opencl_handles_are_the_drivers_own),
       DEVICE_TEST(wrapped_objects_work_and_stay_the_callers), DEVICE_TEST(wrapping_checks_what_it_is_given),
       DEVICE_TEST(cudas_default_stream_can_be_wrapped), DEVICE_TEST(an_out_of_order_queue_is_refused),

@@ -106,6 +106,31 @@ TEST(a_limit_spares_live_buffers_and_can_be_lifted) {
   assert_ok(try_buffer(MIB(1)));
 }
 
+TEST(a_buffer_from_before_a_limit_is_not_kept_past_it) {
+  kiln_buffer large = make_buffer(KILN_MEMORY_DEVICE, MIB(4));
+  assert_ok(kiln_pool_set_limit(rig.context, MIB(1)));
+  assert_ok(kiln_buffer_destroy(large));
+  assert_int_equal(pool_info().idle_bytes, 0);
+  assert_fails(try_buffer(MIB(4)), KILN_ERROR_OUT_OF_MEMORY, "limit");
+}
+
+static int allocate_exactly(void) {
+  for (uint64_t round = 1; round <= 3; round++) {
+    kiln_buffer buffer = make_words(1001, 7);
+    assert_int_equal(pool_info().used_bytes, 4004);
+    assert_words(buffer, 1001, 7);
+    assert_ok(kiln_buffer_destroy(buffer));
+    assert_true(pool_info().idle_bytes == 0 && pool_info().driver_allocations == round);
+  }
+  return rig_close(NULL);
+}
+
+TEST(with_the_pool_off_each_buffer_is_exact_and_new) {
+  assert_role_passes("exact", KILN_LIST("KILN_POOL=off"));
+  if (rig.simulated) assert_role_passes("exact", KILN_LIST("KILN_POOL="));
+  if (rig.cuda) assert_role_passes("exact", KILN_LIST("KILN_POOL=", "NV_SANITIZER_INJECTION_PORT_BASE=49152"));
+}
+
 TEST(a_buffer_may_be_exactly_as_large_as_the_limit) {
   kiln_context context;
   kiln_buffer buffer;
@@ -184,11 +209,14 @@ TEST(reuse_spares_a_slow_kernel) {
 int main(int argc, char **argv) {
   setenv("KILN_POOL", "on", 0); /* Oclgrind would turn it off */
   if (is_role(argc, argv, "small device")) return fill_a_small_device();
+  if (is_role(argc, argv, "exact")) return allocate_exactly();
   return RUN_ON_DEVICES(
       argc, argv, DEVICE_TEST(statistics_follow_buffers), DEVICE_TEST(destroyed_buffers_of_every_kind_are_reused),
       DEVICE_TEST(reuse_on_one_stream_needs_no_wait_and_no_new_memory), DEVICE_TEST(trim_keeps_what_it_is_told_to),
       DEVICE_TEST(idle_blocks_make_way_under_a_limit), DEVICE_TEST(idle_blocks_make_way_on_a_full_device),
       DEVICE_TEST(a_limit_spares_live_buffers_and_can_be_lifted),
+      DEVICE_TEST(a_buffer_from_before_a_limit_is_not_kept_past_it),
+      DEVICE_TEST(with_the_pool_off_each_buffer_is_exact_and_new),
       DEVICE_TEST(a_buffer_may_be_exactly_as_large_as_the_limit), DEVICE_TEST(reuse_spares_another_streams_work),
       DEVICE_TEST(reuse_spares_work_from_two_owners_ago), DEVICE_TEST(reuse_spares_a_slow_kernel));
 }

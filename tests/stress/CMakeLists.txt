@@ -1,7 +1,8 @@
-foreach(name model races)
+foreach(name model graph_model races)
   kiln_test_program(stress_${name} "api_support;kiln" ${name}.c)
 endforeach()
 kiln_add_device_tests(stress/model stress_model)
+kiln_add_device_tests(stress/graph_model stress_graph_model cuda double) # only CUDA's graphs branch
 kiln_add_device_tests(stress/races stress_races opencl cuda double)
 
 # The same with tracing and checking on, which must change no result.

@@ -4,7 +4,7 @@
  *
  * The model does each operation at once. That is what the device must do too, since the test makes a stream wait before
  * it touches a buffer that another stream touched last. It never orders the reuse of memory: that is the pool's job. */
-#include "support.h"
+#include "with_cuda.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,6 +20,9 @@ struct buffer {
   uint32_t count;
   int last_stream;
   unsigned references; /* the slot's, and those of graphs */
+  kiln_context context;
+  void *pinned;        /* the memory under a pinned buffer, or NULL */
+  kiln_buffer wrapped; /* the buffer whose memory it wraps, or {0} */
   uint32_t words[];
 };
 
@@ -45,6 +48,9 @@ static struct world {
   kiln_event last_words[STREAMS]; /* each covers the work of the slot's destroyed streams */
   struct buffer *buffers[BUFFERS];
   struct graph graphs[GRAPHS];
+  void *native_streams[STREAMS]; /* for the slots to wrap */
+  struct graph captured;         /* on CUDA, and without a handle of Kiln's */
+  CUgraphExec executable;
 } worlds[CONTEXTS];
 
 static uint64_t operations = 20000, first_seed = 1, seed, done;
@@ -60,7 +66,11 @@ static void expect_at(kiln_status got, kiln_status want, int line) {
 static kiln_status unless_stale(bool live) { return live ? KILN_OK : KILN_ERROR_INVALID_HANDLE; }
 
 static void release(struct buffer *buffer) {
-  if (buffer && !--buffer->references) free(buffer);
+  if (!buffer || --buffer->references) return;
+  if (buffer->pinned || buffer->wrapped.id) expect(kiln_context_sync(buffer->context), KILN_OK);
+  (void)kiln_buffer_destroy(buffer->wrapped); /* a reset may have done so */
+  free(buffer->pinned);
+  free(buffer);
 }
 
 static int pick_stream(struct world *world) {
@@ -86,16 +96,31 @@ static void claim(struct world *world, int stream, struct buffer *buffer) {
   expect(below(16) ? kiln_stream_wait(world->streams[stream], event) : kiln_event_sync(event), KILN_OK);
 }
 
+static void create_or_adopt(struct buffer *buffer) {
+  const kiln_buffer_desc *desc = KILN_BUFFER_DESC(.bytes = 4 * (uint64_t)buffer->count, .memory = buffer->kind);
+  if (buffer->kind == KILN_MEMORY_HOST && !below(4)) {
+    buffer->pinned = aligned_alloc(KIB(64), KIB(64));
+    expect(kiln_buffer_pin(buffer->context, buffer->pinned, desc, &buffer->handle), KILN_OK);
+    return;
+  }
+  expect(kiln_buffer_create(buffer->context, desc, &buffer->handle), KILN_OK);
+  if (buffer->kind != KILN_MEMORY_DEVICE || below(16)) return;
+  void *native;
+  buffer->wrapped = buffer->handle;
+  expect(kiln_buffer_native(buffer->wrapped, (kiln_stream){0}, &native), KILN_OK);
+  expect(kiln_buffer_wrap(buffer->context, native, desc, &buffer->handle), KILN_OK);
+}
+
 static void make_slot(struct world *world, struct buffer **slot) {
   const uint32_t count = below(4) ? 64u << below(6) : 1 + below(MOST_WORDS), value = below(UINT32_MAX);
   struct buffer *buffer = malloc(sizeof *buffer + count * sizeof *buffer->words);
   if (!buffer) fail_at(__FILE__, __LINE__);
-  *buffer = (struct buffer){.live = true, .count = count, .last_stream = pick_stream(world), .references = 1};
+  *buffer = (struct buffer){
+      .live = true, .count = count, .last_stream = pick_stream(world), .references = 1, .context = world->context};
   buffer->kind = below(4) ? KILN_MEMORY_DEVICE : below(rig.gpu ? KILN_MEMORY_MANAGED : memory_kinds());
   release(*slot);
   *slot = buffer;
-  const kiln_buffer_desc *desc = KILN_BUFFER_DESC(.bytes = 4 * (uint64_t)count, .memory = buffer->kind);
-  expect(kiln_buffer_create(world->context, desc, &buffer->handle), KILN_OK);
+  create_or_adopt(buffer);
   expect(fill_words(world->streams[buffer->last_stream], buffer->handle, count, value), KILN_OK);
   for (uint32_t i = 0; i < count; i++) buffer->words[i] = value;
 }
@@ -115,7 +140,9 @@ static void renew_stream(struct world *world) {
     expect(kiln_stream_destroy(*handle), KILN_OK);
     expect(kiln_stream_sync(*handle), KILN_ERROR_INVALID_HANDLE);
   } else {
-    expect(kiln_stream_create(world->context, handle), KILN_OK);
+    void *native = world->native_streams[stream];
+    expect(below(2) ? kiln_stream_create(world->context, handle) : kiln_stream_wrap(world->context, native, handle),
+           KILN_OK);
     expect(kiln_stream_wait(*handle, world->last_words[stream]), KILN_OK);
   }
   world->stream_live[stream] ^= true;
@@ -208,6 +235,54 @@ static void run_graph(struct world *world) {
   empty(graph);
 }
 
+static void drop_capture(struct world *world) {
+  if (world->executable) assert_cu(cuGraphExecDestroy(world->executable));
+  world->executable = NULL;
+  empty(&world->captured);
+}
+
+static void capture_graph(struct world *world) {
+  if (!rig.cuda) return;
+  drop_capture(world);
+  struct graph *graph = &world->captured;
+  kiln_stream stream = world->streams[pick_stream(world)];
+  CUstream native = native_stream(stream);
+  begin_capture(native);
+  for (size_t tries = 0; tries < MOST_COMMANDS; tries++) {
+    struct command command = random_command(world);
+    kiln_status want = verdict(&command);
+    bool on_host = command.to->kind == KILN_MEMORY_HOST && command.from->kind == KILN_MEMORY_HOST;
+    if (want == KILN_OK && on_host && command.count) want = KILN_ERROR_UNSUPPORTED;
+    expect(submit(world, stream, &command), want);
+    if (want != KILN_OK) continue;
+    command.to->references++, command.from->references++;
+    graph->commands[graph->count++] = command;
+  }
+  world->executable = end_capture(native);
+}
+
+static void replay_capture(struct world *world) {
+  if (!world->executable) return;
+  const int stream = pick_stream(world);
+  for (size_t i = 0; i < world->captured.count; i++) apply(world, stream, &world->captured.commands[i]);
+  assert_cu(cuGraphLaunch(world->executable, native_stream(world->streams[stream])));
+}
+
+/* A copy by way of an image that is gone before the copy has run. */
+static void copy_through_image(struct world *world) {
+  struct command copy = {COPY, .to = pick_buffer(world), .from = pick_buffer(world), .count = 64};
+  if (!device_has(KILN_FEATURE_IMAGES) || copy.from->count < copy.count || verdict(&copy) != KILN_OK) return;
+  const int stream = pick_stream(world);
+  kiln_image image;
+  apply(world, stream, &copy);
+  expect(kiln_image_create(world->context, KILN_IMAGE_DESC(.width = 8, .height = 8, .pixel = KILN_PIXEL_U8), &image),
+         KILN_OK);
+  expect(kiln_image_copy_from_buffer(world->streams[stream], image, NULL, copy.from->handle, (kiln_layout){0}),
+         KILN_OK);
+  expect(kiln_image_copy_to_buffer(world->streams[stream], copy.to->handle, (kiln_layout){0}, image, NULL), KILN_OK);
+  expect(kiln_image_destroy(image), KILN_OK);
+}
+
 static void upload(struct world *world) {
   struct buffer *buffer = pick_buffer(world);
   const int stream = pick_stream(world);
@@ -248,7 +323,9 @@ static void copy_between(struct world *world) {
       unless_stale(to->live && from->live));
 }
 
-static void forget(struct world *world) {
+static void reset(struct world *world) {
+  drop_capture(world);
+  expect(kiln_context_reset(world->context), KILN_OK);
   for (size_t i = 0; i < GRAPHS; i++) empty(&world->graphs[i]);
   for (size_t i = 0; i < BUFFERS; i++) release(world->buffers[i]);
 }
@@ -259,6 +336,11 @@ static void populate(struct world *world, kiln_context context) {
   launch_widest_first(context, world->step, kiln_blocks(MOST_WORDS / 16, 16));
   expect(kiln_event_create(context, &world->event), KILN_OK);
   for (size_t i = 0; i < STREAMS; i++) expect(kiln_event_create(context, &world->last_words[i]), KILN_OK);
+  for (size_t i = 0; i < STREAMS; i++) {
+    kiln_stream owner;
+    expect(kiln_stream_create(context, &owner), KILN_OK);
+    expect(kiln_stream_native(owner, &world->native_streams[i]), KILN_OK);
+  }
   for (size_t i = 0; i < BUFFERS; i++) make_slot(world, &world->buffers[i]);
 }
 
@@ -268,8 +350,7 @@ static void tidy(struct world *world) {
     expect(choice % 2 ? kiln_pool_trim(world->context, below(KIB(64))) : kiln_context_sync(world->context), KILN_OK);
     return;
   }
-  expect(kiln_context_reset(world->context), KILN_OK);
-  forget(world);
+  reset(world);
   populate(world, world->context);
 }
 
@@ -277,9 +358,11 @@ TEST(random_calls_match_the_model) {
   static const struct {
     void (*run)(struct world *world);
     uint32_t share;
-  } kinds[] = {{run_command, 400}, {renew_buffer, 150}, {upload, 80},       {download, 140}, {record_graph, 70},
-               {run_graph, 110},   {renew_stream, 20},  {copy_between, 25}, {tidy, 5}};
+  } kinds[] = {{run_command, 330}, {renew_buffer, 150}, {upload, 80},         {download, 140},
+               {record_graph, 70}, {run_graph, 110},    {renew_stream, 20},   {copy_between, 25},
+               {tidy, 5},          {capture_graph, 15}, {replay_capture, 35}, {copy_through_image, 20}};
   seed = first_seed;
+  if (rig.cuda) make_current(rig.context);
   for (size_t i = 0; i < CONTEXTS; i++) populate(&worlds[i], make_context());
   for (done = 0; done < (rig.simulated ? operations / 10 : operations); done++) {
     size_t kind = 0;
@@ -288,7 +371,7 @@ TEST(random_calls_match_the_model) {
   }
   for (size_t i = 0; i < CONTEXTS; i++) {
     for (size_t b = 0; b < BUFFERS; b++) compare(&worlds[i], worlds[i].buffers[b]);
-    forget(&worlds[i]);
+    reset(&worlds[i]);
   }
   print_message("%" PRIu64 " operations of seed %" PRIu64 " matched\n", done, first_seed);
 }

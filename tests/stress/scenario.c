@@ -135,6 +135,17 @@ static kiln_status cross_contexts(void) {
   return expect_words(stream, there, 9);
 }
 
+static kiln_status use_views_and_images(void) {
+  kiln_buffer view;
+  kiln_image image;
+  KILN_TRY(kiln_buffer_view(made.large, 4, KILN_BUFFER_DESC(.bytes = BYTES), &view));
+  KILN_TRY(kiln_image_create(made.context, KILN_IMAGE_DESC(.width = 16, .height = 16, .pixel = KILN_PIXEL_U8), &image));
+  const kiln_region corner = {.width = 8, .height = 8};
+  KILN_TRY(kiln_image_fill(made.stream, image, &corner, &(uint32_t){12}, 4));
+  KILN_TRY(kiln_image_copy_to_buffer(made.stream, view, (kiln_layout){0}, image, &corner));
+  return expect_words(made.stream, view, 12);
+}
+
 static kiln_status pin(void) {
   kiln_buffer pinned;
   KILN_TRY(kiln_context_reset(made.other));
@@ -208,8 +219,8 @@ static kiln_status load_a_bundle(void) {
 #define STEP(function) {#function, function}
 const struct step everyday_steps[] = {
   STEP(open_contexts), STEP(make_objects), STEP(load_module), STEP(transfer_in_stages), STEP(fill_copy_and_launch),
-  STEP(order_two_streams), STEP(run_graphs), STEP(reuse_memory_in_flight), STEP(cross_contexts), STEP(pin), STEP(wrap),
-  STEP(make_mistakes), STEP(leave_work_queued), {NULL, NULL}};
+  STEP(order_two_streams), STEP(run_graphs), STEP(reuse_memory_in_flight), STEP(cross_contexts),
+  STEP(use_views_and_images), STEP(pin), STEP(wrap), STEP(make_mistakes), STEP(leave_work_queued), {NULL, NULL}};
 const struct step compiling_steps[] = {STEP(open_contexts), STEP(load_a_bundle), STEP(compile_and_link), {NULL, NULL}};
 /* clang-format on */
 

@@ -26,7 +26,8 @@ typedef struct kiln_buffer_desc {
 #endif
 
 /* Takes a buffer from the context's pool, as a rule with no call to the driver. When memory is short it waits for
- * destroyed buffers' work, releases them and tries again before it gives OUT_OF_MEMORY. */
+ * destroyed buffers' work, in every context on the device, releases them and tries again before it gives OUT_OF_MEMORY.
+ */
 KILN_API kiln_status kiln_buffer_create(kiln_context context, const kiln_buffer_desc *desc, kiln_buffer *out);
 
 /* Makes a device buffer of `count` elements, as kiln_buffer_create does. OUT_OF_RANGE if the size overflows. KILN_ALLOC
@@ -36,7 +37,12 @@ KILN_API kiln_status kiln_buffer_create_array(kiln_context context, kiln_type ty
 
 /* Makes a host buffer of `desc->bytes` of your own memory, which CUDA pins and OpenCL uses as it is. `desc->memory` is
  * ignored. Keep the memory until the buffer and any graph that uses it are destroyed, and the streams that used it are
- * synced. On CUDA, INVALID_ARGUMENT if some of it is pinned already. */
+ * synced. On CUDA, INVALID_ARGUMENT if some of it is pinned already.
+ *
+ * Kiln unpins the memory as soon as it learns that the destroyed buffer's work is over. CUDA then waits for every
+ * stream of the device, so the destroy, sync, query or download in which Kiln learns it may wait. Kiln can't learn of a
+ * sync through a native handle. Its own transfers are safe even then, but sync or query through Kiln too before you
+ * free the memory if other libraries transfer data. */
 KILN_API kiln_status kiln_buffer_pin(kiln_context context, void *memory, const kiln_buffer_desc *desc,
                                      kiln_buffer *out);
 
@@ -47,7 +53,7 @@ KILN_API kiln_status kiln_buffer_pin(kiln_context context, void *memory, const k
 KILN_API kiln_status kiln_buffer_view(kiln_buffer buffer, uint64_t offset, const kiln_buffer_desc *desc,
                                       kiln_buffer *out);
 
-/* Never waits, and is safe while any stream still uses the buffer. */
+/* Safe while any stream still uses the buffer. It never waits, except as kiln_buffer_pin says. */
 KILN_API kiln_status kiln_buffer_destroy(kiln_buffer buffer);
 
 /* The address of a host or managed buffer, valid until it is destroyed. Doesn't wait: sync before you touch bytes that

@@ -10,7 +10,13 @@
  *   kernel    CUfunction              cl_kernel
  *
  * A handle that Kiln gives out stays Kiln's, and lasts as long as its object. One that Kiln wraps stays yours: keep it
- * until the wrapper is destroyed and its work is synced. */
+ * until the wrapper is destroyed and its work is synced.
+ *
+ * On CUDA you may capture a stream into a graph of your own, as torch.cuda.graph does. Launches, copies, fills, graphs
+ * and native work are captured, and you may create, wrap and destroy objects meanwhile. Kiln keeps the buffers and
+ * kernels that were used until your graph is destroyed, or their context is. What can't be captured is UNSUPPORTED and
+ * leaves the capture whole: uploads, downloads, callbacks, copies within host memory or between contexts, and waiting
+ * for or asking about the stream. */
 #ifndef KILN_API_INTEROP_H
 #define KILN_API_INTEROP_H
 
@@ -32,6 +38,19 @@ KILN_API kiln_status kiln_kernel_native(kiln_kernel kernel, void **out);
  * kiln_buffer_host. */
 KILN_API kiln_status kiln_buffer_native(kiln_buffer buffer, kiln_stream stream, void **out);
 
+/* What kiln_stream_add_native calls. It gets the native stream, and the native handle of each buffer. It must queue its
+ * work on that stream without waiting. On CUDA the context is current meanwhile. */
+typedef kiln_status kiln_native_work(void *stream, void *const *buffers, void *user);
+
+/* Queues another library's work, such as a cuBLAS call, on up to 256 buffers. They live until that work is done. The
+ * status of `work` is this call's.
+ *
+ * A recorder takes it too. `work` is then called at the recording or at each run, so it must queue the same each time,
+ * and `user` must last as long as the recording. In the graph it runs after all that came before it, and before all
+ * that follows. */
+KILN_API kiln_status kiln_stream_add_native(kiln_stream stream, kiln_native_work *work, void *user,
+                                            const kiln_buffer *buffers, size_t count);
+
 /* Makes a context on a CUcontext (`backend` is "cuda") or a cl_context ("opencl"). `desc` may be NULL; its `device`
  * chooses among those of the native context. NO_DEVICE if none matches; INVALID_ARGUMENT for any other `backend`. */
 KILN_API kiln_status kiln_context_wrap(const char *backend, void *native, const kiln_context_desc *desc,
@@ -41,8 +60,8 @@ KILN_API kiln_status kiln_context_wrap(const char *backend, void *native, const 
  * stream. An OpenCL queue must be in order, and needs profiling enabled for kiln_event_elapsed. */
 KILN_API kiln_status kiln_stream_wrap(kiln_context context, void *native, kiln_stream *out);
 
-/* Makes a buffer of a device pointer or cl_mem, which `desc` describes. OUT_OF_RANGE if the allocation is smaller;
- * INVALID_ARGUMENT if the driver doesn't know it as that kind of memory. */
+/* Makes a buffer of a device pointer or cl_mem, which `desc` describes; NULL will do for 0 bytes. OUT_OF_RANGE if the
+ * allocation is smaller; INVALID_ARGUMENT if the driver doesn't know it as that kind of memory. */
 KILN_API kiln_status kiln_buffer_wrap(kiln_context context, void *native, const kiln_buffer_desc *desc,
                                       kiln_buffer *out);
 

@@ -53,7 +53,7 @@ void cuda_mark_range(const char *name);
 
 /* graph.c */
 kiln_status cuda_graph_update(struct native_context *context, void **graph, const struct command *commands,
-                              size_t count);
+                              const struct predecessors *order, size_t count);
 kiln_status cuda_graph_launch(struct native_stream *stream, void *graph);
 void cuda_graph_close(struct native_context *context, void *handle);
 

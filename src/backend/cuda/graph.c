@@ -1,4 +1,4 @@
-/* A command list as a native graph: a chain of nodes, which is patched in place while its shape stays the same. */
+/* A command list as a native graph: nodes and edges, which are patched in place while their shape stays the same. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +14,7 @@ struct node_shape {
 
 struct node {
   CUgraphNode handle;
+  size_t command; /* a copy or a fill may take several nodes */
   struct node_shape shape;
   struct memory_operation *operation; /* as it was last set */
 };
@@ -22,14 +23,20 @@ struct native_graph {
   CUgraph source; /* patches name its nodes */
   CUgraphExec executable;
   ARRAY(struct node) nodes;
-  struct arena operations;
+  struct predecessors *order; /* of each command, as it was built */
+  size_t command_count;
+  struct arena arena; /* under the operations and the order */
 };
 
 /* Walks the nodes that a command list needs. */
 struct walk {
   struct native_context *context;
-  const struct command *next, *end;
+  const struct command *first, *next, *end;
   unsigned part;
+
+  /* The node that it is at. */
+  size_t command;
+  bool starts_command;
   struct node_shape shape;
   CUDA_KERNEL_NODE_PARAMS_v1 kernel;
   struct memory_operation operation;
@@ -39,13 +46,12 @@ struct walk {
 static void start_walk(struct walk *walk, struct native_context *context, const struct command *commands,
                        size_t count) {
   walk->context = context;
-  walk->next = commands;
+  walk->first = walk->next = commands;
   walk->end = commands + count;
   walk->part = 0;
 }
 
 static void visit_launch(struct walk *walk, const struct launch *launch) {
-
   walk->shape = (struct node_shape){launch->kernel->handle, .early = starts_early(walk->context, launch),
                                     .cooperative = launch->cooperative};
   gather_arguments(launch, walk->shape.early, &walk->arguments);
@@ -62,7 +68,10 @@ static void visit_launch(struct walk *walk, const struct launch *launch) {
 
 static bool next_node(struct walk *walk) {
   for (; walk->next < walk->end; walk->next++, walk->part = 0) {
+    walk->command = (size_t)(walk->next - walk->first);
+    walk->starts_command = walk->part == 0;
     switch (walk->next->kind) {
+    case COMMAND_NATIVE: break;
     case COMMAND_LAUNCH: visit_launch(walk, &walk->next++->launch); return true;
     case COMMAND_COPY:
     case COMMAND_FILL:
@@ -78,6 +87,7 @@ static bool next_node(struct walk *walk) {
 
 static bool patch_node(CUgraphExec executable, struct node *node, struct walk *walk) {
   struct node_shape was = node->shape, is = walk->shape;
+  if (node->command != walk->command) return false;
   if (was.function != is.function || was.sets != is.sets || was.cooperative != is.cooperative) return false;
   if (was.early) walk->arguments.extent.flags |= EXTENT_WAITS; /* its edge stays as it was built */
   if (is.function) return cuGraphExecKernelNodeSetParams_v1(executable, node->handle, &walk->kernel) == CUDA_SUCCESS;
@@ -92,7 +102,8 @@ static bool patch_node(CUgraphExec executable, struct node *node, struct walk *w
 }
 
 /* The driver refuses some changes, such as a copy's kind of memory. The graph is then of no further use. */
-static bool patch(struct native_graph *graph, struct walk *walk) {
+static bool patch(struct native_graph *graph, struct walk *walk, const struct predecessors *order, size_t count) {
+  if (count != graph->command_count || memcmp(order, graph->order, count * sizeof *order) != 0) return false;
   for (size_t i = 0; i < graph->nodes.count; i++)
     if (!next_node(walk) || !patch_node(graph->executable, &graph->nodes.items[i], walk)) return false;
   return !next_node(walk);
@@ -100,14 +111,32 @@ static bool patch(struct native_graph *graph, struct walk *walk) {
 
 /* ---- Building ---- */
 
-static CUresult add_kernel(CUgraph graph, const struct node *before, const struct walk *walk, CUgraphNode *out) {
-  bool early = walk->shape.early && before && before->shape.function && !before->shape.cooperative;
-  bool plain_edge = before && !early;
-  CUresult result = cuGraphAddKernelNode_v1(out, graph, plain_edge ? &before->handle : NULL, plain_edge, &walk->kernel);
+/* The nodes that one waits for. */
+struct edges {
+  CUgraphNode from[GRAPH_BRANCHES];
+  size_t count;
+  bool from_one_kernel; /* and that isn't cooperative, so the next may start early */
+};
+
+/* `last_nodes` has the index of each earlier command's last node. */
+static struct edges edges_of(const struct native_graph *graph, const struct walk *walk, const size_t *last_nodes) {
+  struct edges edges = {.count = walk->starts_command ? graph->order[walk->command].count : 1};
+  for (size_t i = 0; i < edges.count; i++) {
+    size_t command = walk->starts_command ? graph->order[walk->command].indices[i] : walk->command;
+    const struct node *node = &graph->nodes.items[last_nodes[command]];
+    edges.from[i] = node->handle;
+    edges.from_one_kernel = edges.count == 1 && node->shape.function && !node->shape.cooperative;
+  }
+  return edges;
+}
+
+static CUresult add_kernel(CUgraph graph, const struct edges *edges, const struct walk *walk, CUgraphNode *out) {
+  bool early = walk->shape.early && edges->from_one_kernel;
+  CUresult result = cuGraphAddKernelNode_v1(out, graph, edges->from, early ? 0 : edges->count, &walk->kernel);
   if (result == CUDA_SUCCESS && early) {
     CUgraphEdgeData edge = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
                             .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
-    result = cuGraphAddDependencies_v2(graph, &before->handle, out, &edge, 1);
+    result = cuGraphAddDependencies_v2(graph, edges->from, out, &edge, 1);
   }
   if (result == CUDA_SUCCESS && walk->shape.cooperative)
     result = cuGraphKernelNodeSetAttribute(*out, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
@@ -115,24 +144,31 @@ static CUresult add_kernel(CUgraph graph, const struct node *before, const struc
   return result;
 }
 
-static CUresult add_operation(CUgraph graph, const struct node *before, const struct walk *walk, CUgraphNode *out) {
-  const CUgraphNode *edge = before ? &before->handle : NULL;
+static CUresult add_operation(CUgraph graph, const struct edges *edges, const struct walk *walk, CUgraphNode *out) {
   CUcontext context = walk->context->handle;
-  if (walk->shape.sets) return cuGraphAddMemsetNode(out, graph, edge, edge != NULL, &walk->operation.set, context);
-  return cuGraphAddMemcpyNode(out, graph, edge, edge != NULL, &walk->operation.copy, context);
+  if (walk->shape.sets)
+    return cuGraphAddMemsetNode(out, graph, edges->from, edges->count, &walk->operation.set, context);
+  return cuGraphAddMemcpyNode(out, graph, edges->from, edges->count, &walk->operation.copy, context);
 }
 
-static kiln_status build(struct native_graph *graph, struct walk *walk) {
+static kiln_status build(struct native_graph *graph, struct walk *walk, const struct predecessors *order,
+                         size_t count) {
+  graph->command_count = count;
+  graph->order = arena_copy(&graph->arena, order, count * sizeof *order);
+  size_t *last_nodes = arena_alloc(&graph->arena, count, sizeof *last_nodes);
+  if (!graph->order || !last_nodes) return FAIL_NO_MEMORY();
+
   KILN_TRY(cuda_check(cuGraphCreate(&graph->source, 0), "creating a graph"));
   while (next_node(walk)) {
-    struct node node = {.shape = walk->shape};
-    const struct node *before = graph->nodes.count ? &graph->nodes.items[graph->nodes.count - 1] : NULL;
+    struct node node = {.command = walk->command, .shape = walk->shape};
     if (!node.shape.function) {
-      node.operation = arena_copy(&graph->operations, &walk->operation, sizeof walk->operation);
+      node.operation = arena_copy(&graph->arena, &walk->operation, sizeof walk->operation);
       if (!node.operation) return FAIL_NO_MEMORY();
     }
-    KILN_TRY(cuda_check((node.shape.function ? add_kernel : add_operation)(graph->source, before, walk, &node.handle),
+    struct edges edges = edges_of(graph, walk, last_nodes);
+    KILN_TRY(cuda_check((node.shape.function ? add_kernel : add_operation)(graph->source, &edges, walk, &node.handle),
                         "adding a command to a graph"));
+    last_nodes[walk->command] = graph->nodes.count;
     KILN_TRY(ARRAY_PUSH(graph->nodes, node));
   }
   return cuda_check(cuGraphInstantiateWithFlags(&graph->executable, graph->source, 0), "building a graph");
@@ -148,23 +184,23 @@ void cuda_graph_close(struct native_context *context, void *handle) {
   struct native_graph *graph = handle;
   destroy(context, graph);
   free(graph->nodes.items);
-  arena_free(&graph->operations);
+  arena_free(&graph->arena);
   free(graph);
 }
 
 kiln_status cuda_graph_update(struct native_context *context, void **graph, const struct command *commands,
-                              size_t count) {
+                              const struct predecessors *order, size_t count) {
   CUDA_ENTER(context);
   struct walk walk;
   if (*graph) {
     start_walk(&walk, context, commands, count);
-    if (patch(*graph, &walk)) return KILN_OK;
+    if (patch(*graph, &walk, order, count)) return KILN_OK;
     cuda_graph_close(context, *graph);
   }
   *graph = calloc(1, sizeof(struct native_graph));
   if (!*graph) return FAIL_NO_MEMORY();
   start_walk(&walk, context, commands, count);
-  return build(*graph, &walk);
+  return build(*graph, &walk, order, count);
 }
 
 kiln_status cuda_graph_launch(struct native_stream *stream, void *graph) {

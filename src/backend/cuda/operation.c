@@ -69,7 +69,8 @@ bool memory_operation_at(const struct command *command, unsigned index, struct m
   switch (command->kind) {
   case COMMAND_FILL: return describe_fill(&command->fill, index, out);
   case COMMAND_COPY: describe_copy(&command->copy, &out->copy); return index == 0;
-  case COMMAND_LAUNCH: break;
+  case COMMAND_LAUNCH:
+  case COMMAND_NATIVE: break;
   }
   return false;
 }

@@ -97,11 +97,17 @@ __attribute__((noinline)) static kiln_status submit_fill(const struct native_str
   return KILN_OK;
 }
 
+static kiln_status submit_native(const struct native_stream *stream, const struct native_work *work) {
+  CUDA_ENTER(stream->context);
+  return native_work_queue(work, stream);
+}
+
 kiln_status cuda_submit(struct native_stream *stream, const struct command *command) {
   switch (command->kind) {
   case COMMAND_LAUNCH: return submit_launch(stream, &command->launch);
   case COMMAND_COPY: return submit_copy(stream, command);
   case COMMAND_FILL: return submit_fill(stream, command);
+  case COMMAND_NATIVE: return submit_native(stream, &command->native);
   }
   __builtin_unreachable();
 }

@@ -156,8 +156,9 @@ static cl_int queue_command(struct native_stream *stream, const struct command *
   case COMMAND_LAUNCH: return queue_launch(stream, &command->launch);
   case COMMAND_COPY: return queue_copy(stream->handle, &command->copy);
   case COMMAND_FILL: return queue_fill(stream, &command->fill);
+  case COMMAND_NATIVE: break; /* `prepare` has queued it */
   }
-  return CL_INVALID_OPERATION;
+  return CL_SUCCESS;
 }
 
 static void describe(const struct command *command, struct text *doing) {
@@ -165,21 +166,24 @@ static void describe(const struct command *command, struct text *doing) {
   case COMMAND_LAUNCH: text_printf(doing, "launching %s", command->launch.kernel->signature->name); break;
   case COMMAND_COPY: text_puts(doing, "copying memory"); break;
   case COMMAND_FILL: text_puts(doing, "filling memory"); break;
+  case COMMAND_NATIVE: text_puts(doing, "starting native work"); break;
   }
 }
 
-static bool blocks_caller(const struct command *command) {
+/* The steps that give a status rather than a code. */
+static kiln_status prepare(struct native_stream *stream, const struct command *command) {
   switch (command->kind) {
-  case COMMAND_COPY: return copy_is_pageable(&command->copy);
+  case COMMAND_COPY: /* a driver may spin while a blocking call waits for earlier work */
+    return stream->context->sleeps && copy_is_pageable(&command->copy) ? opencl_stream_sleep(stream) : KILN_OK;
+  case COMMAND_NATIVE: return native_work_queue(&command->native, stream);
   case COMMAND_LAUNCH:
   case COMMAND_FILL: break;
   }
-  return false;
+  return KILN_OK;
 }
 
 kiln_status opencl_submit(struct native_stream *stream, const struct command *command) {
-  /* A driver may spin while a blocking call waits for earlier work. */
-  if (stream->context->sleeps && blocks_caller(command)) KILN_TRY(opencl_stream_sleep(stream));
+  KILN_TRY(prepare(stream, command));
   cl_int code = queue_command(stream, command);
   if (code == CL_SUCCESS && !quirks_of(stream->context)->starts_unflushed) code = clFlush(stream->handle);
   if (code == CL_SUCCESS) return KILN_OK;

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/memory/reclaim.h"
-#include "core/queue/host_command.h"
+#include "core/graph/playback.h"
 #include "core/queue/submit.h"
 
 typedef ARRAY(struct use) references;
@@ -18,15 +17,14 @@ struct graph {
   ARRAY(struct command) commands;
   struct arena arguments;
   references held;        /* one use of each object */
-  references held_before; /* by the recording that `native` still stands for */
-  bool has_host_command;
+  references held_before; /* by the recording that `playback` still stands for */
   struct {
     kiln_status status;
     int native;
     char *message;
   } failure; /* the recording's first */
 
-  void *native; /* NULL if the commands are submitted one by one */
+  struct playback playback;
   struct native_event last_run;
   struct timeline *last_timeline;
 };
@@ -37,15 +35,9 @@ static void release_all(references *held) {
   while (held->count) object_release(held->items[--held->count].object);
 }
 
-static void close_native(struct graph *graph) {
-  struct context *context = graph->object.context;
-  if (graph->native) context->backend->graph_close(&context->native, graph->native);
-  graph->native = NULL;
-}
-
 static void finalize(struct object *object) {
   struct graph *graph = (struct graph *)object;
-  close_native(graph);
+  playback_free(object->context, &graph->playback);
   object->context->backend->event_close(&graph->last_run);
   release_all(&graph->held);
   release_all(&graph->held_before);
@@ -94,7 +86,7 @@ static void finalize_recorder(struct object *object) {
 }
 
 static void empty(struct graph *graph) {
-  if (graph->native && !graph->recorder) {
+  if (playback_is_native(&graph->playback) && !graph->recorder) {
     references spare = graph->held_before;
     graph->held_before = graph->held;
     graph->held = spare;
@@ -102,7 +94,6 @@ static void empty(struct graph *graph) {
   release_all(&graph->held);
   arena_free(&graph->arguments);
   graph->commands.count = 0;
-  graph->has_host_command = false;
   free(graph->failure.message);
   memset(&graph->failure, 0, sizeof graph->failure);
 }
@@ -143,6 +134,9 @@ static kiln_status keep_parts(struct arena *arena, struct command *command) {
   if (!command->uses.items) return FAIL_NO_MEMORY();
   switch (command->kind) {
   case COMMAND_LAUNCH: return keep_arguments(arena, &command->launch);
+  case COMMAND_NATIVE:
+    command->native.handles = arena_copy(arena, command->native.handles, command->native.handle_count * sizeof(void *));
+    return command->native.handles ? KILN_OK : FAIL_NO_MEMORY();
   case COMMAND_COPY:
   case COMMAND_FILL: break;
   }
@@ -163,7 +157,6 @@ kiln_status graph_append(struct stream *recorder, const struct command *command)
   *kept = *command;
   KILN_TRY(keep_parts(&graph->arguments, kept));
   graph->commands.count++;
-  graph->has_host_command |= is_host_command(command);
   return KILN_OK;
 }
 
@@ -185,21 +178,6 @@ static kiln_status report_failure(const struct graph *graph, kiln_status status)
   return FAIL_NATIVE(status, graph->failure.native, "the graph's recording failed: %s", message);
 }
 
-static kiln_status update_native(struct graph *graph) {
-  /* The driver's graph holds addresses. The stream of the last run is the best guess at that of the next. */
-  for (size_t i = 0; i < graph->held.count; i++)
-    if (graph->held.items[i].block) block_settle(graph->held.items[i].block, graph->last_timeline);
-
-  struct context *context = graph->object.context;
-  const struct backend *backend = context->backend;
-  kiln_status status =
-      backend->graph_update(&context->native, &graph->native, graph->commands.items, graph->commands.count);
-  if (status != KILN_ERROR_OUT_OF_MEMORY) return status;
-  close_native(graph);
-  reclaim_for_retry(context, status);
-  return backend->graph_update(&context->native, &graph->native, graph->commands.items, graph->commands.count);
-}
-
 kiln_status kiln_graph_finish(kiln_graph handle) {
   API_CALL(call);
   struct graph *graph;
@@ -209,29 +187,20 @@ kiln_status kiln_graph_finish(kiln_graph handle) {
     return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the graph isn't being recorded; call kiln_graph_record first");
   close_recorder(graph);
 
-  const struct backend *backend = call.context->backend;
-  kiln_status status = graph->failure.status == KILN_OK ? KILN_OK : report_failure(graph, graph->failure.status);
-  bool native = status == KILN_OK && backend->graph_update && graph->commands.count && !graph->has_host_command &&
-                !context_is_observed(call.context);
-  if (native) status = update_native(graph);
-  if (status != KILN_OK) keep_failure(graph);
-  if (status != KILN_OK || !native) close_native(graph);
+  kiln_status status = graph->failure.status;
+  if (status == KILN_OK) {
+    status = playback_update(call.context, &graph->playback, graph->commands.items, graph->commands.count,
+                             graph->last_timeline);
+    if (status != KILN_OK) keep_failure(graph);
+  } else {
+    playback_clear(call.context, &graph->playback);
+    report_failure(graph, status);
+  }
   release_all(&graph->held_before);
   return status;
 }
 
 /* ---- Running ---- */
-
-static kiln_status queue_run(struct graph *graph, struct timeline *timeline) {
-  struct context *context = timeline->context;
-  if (graph->native) {
-    kiln_status status = context->backend->graph_launch(&timeline->native, graph->native);
-    return reclaim_for_retry(context, status) ? context->backend->graph_launch(&timeline->native, graph->native)
-                                              : status;
-  }
-  for (size_t i = 0; i < graph->commands.count; i++) KILN_TRY(submit_queue(timeline, &graph->commands.items[i]));
-  return KILN_OK;
-}
 
 /* A driver's graph can't be launched into a capture, but its commands can. */
 static kiln_status capture_run(struct graph *graph, struct timeline *timeline, uint64_t capture) {
@@ -260,7 +229,7 @@ kiln_status kiln_graph_launch(kiln_stream stream, kiln_graph handle) {
     KILN_TRY(backend->stream_wait(&timeline->native, &graph->last_run));
   struct uses uses = {graph->held.items, graph->held.count};
   KILN_TRY(submit_begin(timeline, uses));
-  kiln_status status = queue_run(graph, timeline);
+  kiln_status status = playback_queue(&graph->playback, timeline, graph->commands.items, graph->commands.count);
   if (status == KILN_OK) status = backend->event_record(&timeline->native, &graph->last_run);
   if (status == KILN_OK) graph->last_timeline = timeline;
   submit_end(timeline, uses);

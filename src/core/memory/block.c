@@ -39,7 +39,14 @@ kiln_status block_prepare_slowly(struct block *block, struct timeline *timeline)
   return usage_stamp(&block->usage, timeline) ? KILN_OK : usage_follow(timeline, &block->earlier);
 }
 
+/* The user has to run the graph after the buffer's other uses, which came after the earlier work, and after what the
+ * captured stream was given before. That stream can't be waited for now. */
+kiln_status block_prepare_for_capture(struct block *block, struct timeline *captured) {
+  block_settle(block, NULL);
+  return usage_any(&block->usage) ? KILN_OK : usage_await(block->context, &block->earlier, captured);
+}
+
 kiln_status block_prepare_for_any_stream(struct block *block) {
   block_settle(block, NULL);
-  return usage_await(block->context, &block->earlier);
+  return usage_await(block->context, &block->earlier, NULL);
 }

@@ -40,7 +40,8 @@ HOT kiln_status block_prepare(struct block *block, struct timeline *timeline) {
   return atomic_load(&block->usage.streams[0].timeline) == timeline ? KILN_OK : block_prepare_slowly(block, timeline);
 }
 
-/* Call before work that Kiln won't see. If no other memory can be had, it waits for the earlier work. */
+/* Call before work that Kiln won't see. If no other memory can be had, these wait for the earlier work. */
+kiln_status block_prepare_for_capture(struct block *block, struct timeline *captured);
 kiln_status block_prepare_for_any_stream(struct block *block);
 
 #endif

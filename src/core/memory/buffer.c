@@ -132,12 +132,22 @@ kiln_status buffer_take_over(kiln_buffer handle, struct buffer **out) {
   return FAIL(KILN_ERROR_INVALID_HANDLE, "another thread has destroyed or reset the context");
 }
 
+/* A captured graph may hold a destroyed buffer of this memory. The driver tells of a graph's end a moment late, so that
+ * moment is allowed for before pinning fails. */
+static void make_way_for_pinning(struct context *context, const struct memory *memory) {
+  const double patience_seconds = 0.1, start = process_clock();
+  for (double pause = 0; pins_may_be_stale(memory->host, memory->bytes); thread_back_off(&pause)) {
+    captures_collect(context);
+    pins_make_way(memory->host, memory->bytes);
+    if (process_clock() - start > patience_seconds) return;
+  }
+}
+
 kiln_status buffer_adopt(struct context *context, struct memory memory, const kiln_buffer_desc *desc,
                          struct object *owner, kiln_buffer *out) {
-  bool is_pinning = memory.origin == MEMORY_PINNED;
-  if (is_pinning) captures_collect(context); /* one may still hold a destroyed buffer of this memory */
   reclaim_before_adopting(context);
-  pins_make_way(is_pinning ? memory.host : memory.handle, memory.bytes);
+  if (memory.origin == MEMORY_PINNED) make_way_for_pinning(context, &memory);
+  else pins_make_way(memory.handle, memory.bytes);
   struct buffer *buffer = buffer_new(context, desc);
   struct block *block;
   kiln_status status = buffer ? block_open(context, memory, &block) : FAIL_NO_MEMORY();

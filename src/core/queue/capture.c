@@ -43,7 +43,7 @@ kiln_status capture_hold(struct timeline *timeline, uint64_t id, struct uses use
   struct context *context = timeline->context;
   for (const struct use *use = uses.items; use < uses.items + uses.count; use++) {
     if (!use->block) continue;
-    KILN_TRY(block_prepare_for_any_stream(use->block));
+    KILN_TRY(block_prepare_for_capture(use->block, timeline));
     if (use->block->memory.origin == MEMORY_PINNED) pins_distrust(use->block);
   }
 

@@ -16,7 +16,7 @@ bool usage_is_over(struct context *context, struct usage *usage, enum patience p
   ERROR_QUIET();
   switch (patience) {
   case IF_FINISHED: return usage_poll(context, usage);
-  case AFTER_WAITING: return usage_await(context, usage) == KILN_OK;
+  case AFTER_WAITING: return usage_await(context, usage, NULL) == KILN_OK;
   case REGARDLESS: break;
   }
   return true;

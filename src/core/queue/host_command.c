@@ -23,7 +23,8 @@ bool is_host_command(const struct command *command) {
   switch (command->kind) {
   case COMMAND_COPY: return is_on_host(command->copy.to) && is_on_host(command->copy.from);
   case COMMAND_FILL: return is_on_host(command->fill.to);
-  case COMMAND_LAUNCH: break;
+  case COMMAND_LAUNCH:
+  case COMMAND_NATIVE: break;
   }
   return false;
 }

@@ -8,8 +8,8 @@
 
 kiln_status stream_refuse_recorder(const struct stream *stream) {
   if (stream->timeline) return KILN_OK;
-  return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the stream is a graph's recorder, which takes only launches, copies and "
-                                           "fills until kiln_graph_finish ends it");
+  return FAIL(KILN_ERROR_INVALID_ARGUMENT, "the stream is a graph's recorder, which takes only launches, copies, "
+                                           "fills, small uploads and native work until kiln_graph_finish ends it");
 }
 
 kiln_status hold_timeline(struct call *call, kiln_stream handle, struct timeline **out) {

@@ -16,6 +16,7 @@ HOT kiln_status queue_on_device(struct timeline *timeline, const struct command 
 kiln_status submit_queue_unobserved(struct timeline *timeline, const struct command *command) {
   switch (command->kind) {
   case COMMAND_LAUNCH: break;
+  case COMMAND_NATIVE: return timeline->context->backend->submit(&timeline->native, command); /* never twice */
   case COMMAND_COPY:
     if (copy_is_pageable(&command->copy)) return pageable_copy(timeline, &command->copy);
     if (is_host_command(command)) return host_copy_queue(timeline, &command->copy);
@@ -42,7 +43,8 @@ kiln_status submit_queue(struct timeline *timeline, const struct command *comman
     if (context->check_timeline) return check_launch(timeline, command, queue_traced);
     break;
   case COMMAND_COPY:
-  case COMMAND_FILL: break;
+  case COMMAND_FILL:
+  case COMMAND_NATIVE: break;
   }
   return queue_traced(timeline, command);
 }

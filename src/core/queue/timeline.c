@@ -49,6 +49,7 @@ static kiln_status fence(struct timeline *timeline, uint64_t stamp, uint64_t *co
 
 void timeline_seal(struct timeline *timeline) {
   ERROR_QUIET();
+  uint64_t last = atomic_load(&timeline->queued); /* later stamps stand for no work, since nobody holds the stream */
   mutex_lock(&timeline->lock);
   if (record_fence(timeline) != KILN_OK) {
     mutex_unlock(&timeline->lock);
@@ -57,7 +58,6 @@ void timeline_seal(struct timeline *timeline) {
     timeline_note_passed(timeline, covered);
     mutex_lock(&timeline->lock);
   }
-  uint64_t last = atomic_load(&timeline->queued);
   timeline->state = timeline->fenced >= last || timeline_passed(timeline, last) ? TIMELINE_CLOSED : TIMELINE_UNFENCED;
   mutex_unlock(&timeline->lock);
 }

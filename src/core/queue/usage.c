@@ -110,9 +110,9 @@ bool usage_poll(struct context *context, struct usage *usage) {
   return all_passed;
 }
 
-kiln_status usage_await(struct context *context, struct usage *usage) {
+kiln_status usage_await(struct context *context, struct usage *usage, const struct timeline *spared) {
   for (struct cursor use = start_walk(context, usage); next_stream(&use);)
-    KILN_TRY(timeline_await(use.timeline, use.stamp));
+    if (use.timeline != spared) KILN_TRY(timeline_await(use.timeline, use.stamp));
   return KILN_OK;
 }
 

@@ -48,8 +48,9 @@ void usage_extend(struct context *context, struct usage *usage);
  * `follower` may be NULL, which asks only the first. */
 bool usage_precedes(struct context *context, struct usage *usage, struct timeline *follower);
 
-bool usage_poll(struct context *context, struct usage *usage);         /* whether it has finished, asking the driver */
-kiln_status usage_await(struct context *context, struct usage *usage); /* the calling thread waits */
+bool usage_poll(struct context *context, struct usage *usage); /* whether it has finished, asking the driver */
+/* The calling thread waits, except for the work of `spared`, which may be NULL. */
+kiln_status usage_await(struct context *context, struct usage *usage, const struct timeline *spared);
 kiln_status usage_follow(struct timeline *follower, struct usage *usage); /* the stream's later work waits */
 
 #endif

@@ -62,6 +62,15 @@ static void describe_fill(const struct fill *fill, struct uses uses, struct desc
   json_string(&details, "to", side_label(uses, fill->to, true));
 }
 
+static void describe_native(struct uses uses, struct description *out) {
+  out->category = "native";
+  text_puts(&out->name, "native work");
+  struct json details = trace_json(&out->details);
+  json_begin_array(&details, "buffers");
+  for (size_t i = 0; i < uses.count; i++) json_string(&details, NULL, label_of(&uses.items[i]));
+  json_end_array(&details);
+}
+
 void describe_command(const struct command *command, struct description *out) {
   text_free(&out->name);
   text_free(&out->details);
@@ -70,5 +79,6 @@ void describe_command(const struct command *command, struct description *out) {
   case COMMAND_LAUNCH: describe_launch(&command->launch, command->uses, out); break;
   case COMMAND_COPY: describe_copy(&command->copy, command->uses, out); break;
   case COMMAND_FILL: describe_fill(&command->fill, command->uses, out); break;
+  case COMMAND_NATIVE: describe_native(command->uses, out); break;
   }
 }

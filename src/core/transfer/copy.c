@@ -1,6 +1,7 @@
 #include "core/transfer/copy.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/memory/position.h"
 #include "core/memory/reclaim.h"
@@ -53,13 +54,40 @@ static struct place place_of(const struct side *side, const struct memory *pagea
   return side->buffer ? buffer_place(side->buffer, offset) : (struct place){pageable, offset};
 }
 
+/* The bytes go into a host buffer that the graph holds, so runs that are queued keep theirs when it is recorded again.
+ */
+static kiln_status record_upload(struct stream *recorder, struct side to, struct side from, struct shape shape) {
+  enum { MOST_BYTES = 64 * KIB };
+  kiln_buffer_desc desc = {
+      .bytes = shape.row_bytes * shape.rows * shape.slices, .memory = KILN_MEMORY_HOST, .label = "recorded upload"};
+  if (desc.bytes > MOST_BYTES)
+    return FAIL(KILN_ERROR_INVALID_ARGUMENT,
+                "a graph's recorder takes uploads of up to %d bytes, not %" PRIu64
+                "; copy from a KILN_MEMORY_HOST buffer",
+                MOST_BYTES, desc.bytes);
+  struct context *context = recorder->object.context;
+  kiln_buffer handle;
+  struct side kept = {0};
+  KILN_TRY(context_check(context));
+  KILN_TRY(buffer_create(context, &desc, NULL, &handle));
+  KILN_TRY(buffer_take_over(handle, &kept.buffer));
+  char *packed = place_host(buffer_place(kept.buffer, 0));
+  for (uint64_t row = 0; row < shape.rows * shape.slices; row++)
+    memcpy(packed + row * shape.row_bytes, (const char *)from.host + region_row_start(shape, &from.layout, row),
+           shape.row_bytes);
+  kiln_status status = copy_region(recorder, to, kept, shape);
+  object_release(&kept.buffer->object);
+  return status;
+}
+
 kiln_status copy_region(struct stream *stream, struct side to, struct side from, struct shape shape) {
-  if (!to.buffer || !from.buffer) KILN_TRY(stream_refuse_recorder(stream));
+  if (!to.buffer) KILN_TRY(stream_refuse_recorder(stream));
   struct use both[2];
   struct uses uses = {both, 0};
   KILN_TRY(take_side(stream, &to, true, shape, &uses));
   KILN_TRY(take_side(stream, &from, false, shape, &uses));
   if (shape_is_empty(shape)) return KILN_OK;
+  if (!from.buffer && !stream->timeline) return record_upload(stream, to, from, shape);
   bool is_pageable = !to.buffer || !from.buffer;
   if (is_pageable) KILN_TRY(timeline_refuse_capture(stream->timeline, "an upload or download of ordinary memory"));
   region_simplify(&shape, &to.layout, &from.layout);

@@ -45,17 +45,17 @@ void region_simplify(struct shape *shape, kiln_layout *to, kiln_layout *from) {
     *shape = (struct shape){shape->row_bytes, shape->rows * shape->slices, 1};
 }
 
-static uint64_t row_start(struct shape shape, const kiln_layout *layout, uint64_t row) {
+uint64_t region_row_start(struct shape shape, const kiln_layout *layout, uint64_t row) {
   return layout->offset + row / shape.rows * layout->slice_pitch + row % shape.rows * layout->row_pitch;
 }
 
 bool regions_overlap(struct shape shape, const kiln_layout *a, const kiln_layout *b) {
   uint64_t rows = shape.rows * shape.slices;
-  if (row_start(shape, a, rows - 1) + shape.row_bytes <= b->offset) return false;
-  if (row_start(shape, b, rows - 1) + shape.row_bytes <= a->offset) return false;
+  if (region_row_start(shape, a, rows - 1) + shape.row_bytes <= b->offset) return false;
+  if (region_row_start(shape, b, rows - 1) + shape.row_bytes <= a->offset) return false;
   /* The rows of each region lie in rising order, so this is a merge. */
   for (uint64_t i = 0, j = 0; i < rows && j < rows;) {
-    uint64_t in_a = row_start(shape, a, i), in_b = row_start(shape, b, j);
+    uint64_t in_a = region_row_start(shape, a, i), in_b = region_row_start(shape, b, j);
     if (in_a + shape.row_bytes <= in_b) i++;
     else if (in_b + shape.row_bytes <= in_a) j++;
     else return true;

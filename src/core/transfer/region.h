@@ -22,6 +22,9 @@ kiln_status region_measure(struct shape shape, kiln_layout *layout, const char *
 /* Restates a copy in as few rows and slices as both sides allow. */
 void region_simplify(struct shape *shape, kiln_layout *to, kiln_layout *from);
 
+/* The offset of a row, counting through all the slices. */
+uint64_t region_row_start(struct shape shape, const kiln_layout *layout, uint64_t row);
+
 /* Whether two regions in one buffer share a byte. */
 bool regions_overlap(struct shape shape, const kiln_layout *a, const kiln_layout *b);
 

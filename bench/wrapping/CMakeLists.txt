@@ -1,0 +1,1 @@
+kiln_benchmark(bench_wrapping main.c)
