@@ -55,7 +55,7 @@ __device__ inline vec<half, N> by_pair(Function function, Vectors... vectors) {
  * the digits of half, so rounding a sum, product or quotient twice gives the same as rounding it once. */
 #define BY_INSTRUCTION(name, instruction)                                                \
   __device__ inline half name(half a, half b) {                                          \
-    asm(instruction ".f16 %0, %0, %1;" : "+h"(a.bits) : "h"(b.bits));                    \
+    asm(HALF_RESULT(instruction ".f16", "%0, %1") : "+h"(a.bits) : "h"(b.bits));         \
     return a;                                                                            \
   }                                                                                      \
   template <int N> __device__ inline vec<half, N> name(vec<half, N> a, vec<half, N> b) { \

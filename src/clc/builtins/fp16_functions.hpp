@@ -74,7 +74,7 @@ __device__ inline half nextafter(half x, half y) {
 
 #if __CUDA_ARCH__ >= 530
 __device__ inline half fma(half a, half b, half c) {
-  asm("fma.rn.f16 %0, %1, %2, %0;" : "+h"(c.bits) : "h"(a.bits), "h"(b.bits));
+  asm(HALF_RESULT("fma.rn.f16", "%1, %2, %0") : "+h"(c.bits) : "h"(a.bits), "h"(b.bits));
   return c;
 }
 template <class Result, int N> __device__ inline Result fma_by_lane(vec<half, N> a, vec<half, N> b, vec<half, N> c) {

@@ -11,16 +11,20 @@ __device__ inline float widen_half(ushort bits) {
   return value;
 }
 
-#define NARROW_TO_HALF(suffix, mode)                               \
-  __device__ inline ushort narrow_to_half_##suffix(float value) {  \
-    ushort bits;                                                   \
-    asm("cvt." mode ".f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); \
-    return bits;                                                   \
-  }                                                                \
-  __device__ inline ushort narrow_to_half_##suffix(double value) { \
-    ushort bits;                                                   \
-    asm("cvt." mode ".f16.f64 %0, %1;" : "=h"(bits) : "d"(value)); \
-    return bits;                                                   \
+/* An instruction that puts a half in %0. Without the mov, ptxas 13.0 compiles a store of the result's low byte as a
+ * conversion of its value. */
+#define HALF_RESULT(instruction, operands) "{ .reg .b16 t; " instruction " t, " operands "; mov.b16 %0, t; }"
+
+#define NARROW_TO_HALF(suffix, mode)                                          \
+  __device__ inline ushort narrow_to_half_##suffix(float value) {             \
+    ushort bits;                                                              \
+    asm(HALF_RESULT("cvt." mode ".f16.f32", "%1") : "=h"(bits) : "f"(value)); \
+    return bits;                                                              \
+  }                                                                           \
+  __device__ inline ushort narrow_to_half_##suffix(double value) {            \
+    ushort bits;                                                              \
+    asm(HALF_RESULT("cvt." mode ".f16.f64", "%1") : "=h"(bits) : "d"(value)); \
+    return bits;                                                              \
   }
 NARROW_TO_HALF(rn, "rn")
 NARROW_TO_HALF(rz, "rz")
