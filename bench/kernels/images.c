@@ -5,13 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <kiln/opencl.h>
+
 #include "race.h"
 
 static const char source[] = {
 #include "images.cl.inc"
 };
 
-enum { WIDTH = 6000, HEIGHT = 4000, TABLE_SIDE = 33, CHANNELS = 4, BLOCK_SIDE = 16 };
+enum { WIDTH = 6144, HEIGHT = 3904, TABLE_SIDE = 33, CHANNELS = 4 };
 enum { OURS, VENDORS, SIDES };
 static const size_t values = (size_t)WIDTH * HEIGHT * CHANNELS;
 
@@ -102,7 +104,7 @@ static void compare_kernel(const char *name, kiln_pixel pixel, const struct side
   for (int i = 0; i < count; i++) {
     ways[i] = (struct contender){
         .stream = sides[i].stream,
-        .grid = kiln_blocks_2d(WIDTH / BLOCK_SIDE, HEIGHT / BLOCK_SIDE, BLOCK_SIDE, BLOCK_SIDE),
+        .grid = kiln_threads_2d(WIDTH, HEIGHT),
         .args = {kiln_arg_image(sides[i].out), kiln_arg_image(sides[i].in), kiln_arg_image(sides[i].table)},
         .arg_count = 3};
     KILN_MUST(kiln_kernel_find(sides[i].module, name, &ways[i].kernel));
@@ -114,14 +116,31 @@ static void compare_kernel(const char *name, kiln_pixel pixel, const struct side
   print_row(name, pixel, ways[OURS].seconds, count == SIDES ? ways[VENDORS].seconds : NULL);
 }
 
+static void transfer_with_kiln(const struct side *side, bool uploads, void *memory) {
+  if (uploads) KILN_MUST(kiln_image_upload(side->stream, side->out, NULL, memory, (kiln_layout){0}));
+  else KILN_MUST(kiln_image_download(side->stream, memory, (kiln_layout){0}, side->out, NULL));
+  KILN_MUST(kiln_stream_sync(side->stream));
+}
+
+/* Straight through the driver, since Kiln would stage this one too. */
+static void transfer_with_opencl(const struct side *side, bool uploads, void *memory) {
+  void *queue, *image;
+  KILN_MUST(kiln_stream_native(side->stream, &queue));
+  KILN_MUST(kiln_image_native(side->out, side->stream, &image));
+  const size_t origin[3] = {0}, region[3] = {WIDTH, HEIGHT, 1};
+  if (uploads)
+    KILN_MUST(KILN_CL(clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, 0, 0, memory, 0, NULL, NULL)));
+  else KILN_MUST(KILN_CL(clEnqueueReadImage(queue, image, CL_TRUE, origin, region, 0, 0, memory, 0, NULL, NULL)));
+  KILN_MUST(KILN_CL(clFinish(queue)));
+}
+
 static void compare_transfer(bool uploads, kiln_pixel pixel, const struct side *sides, int count, void *memory) {
   double seconds[SIDES][ROUNDS];
   for (int round = 0; round < ROUNDS; round++)
     for (int i = 0; i < count; i++) {
       double start = now();
-      if (uploads) KILN_MUST(kiln_image_upload(sides[i].stream, sides[i].out, NULL, memory, (kiln_layout){0}));
-      else KILN_MUST(kiln_image_download(sides[i].stream, memory, (kiln_layout){0}, sides[i].out, NULL));
-      KILN_MUST(kiln_stream_sync(sides[i].stream));
+      if (i == OURS) transfer_with_kiln(&sides[i], uploads, memory);
+      else transfer_with_opencl(&sides[i], uploads, memory);
       seconds[i][round] = now() - start;
     }
   print_row(uploads ? "upload" : "download", pixel, seconds[OURS], count == SIDES ? seconds[VENDORS] : NULL);

@@ -3,7 +3,8 @@
 #ifndef KILN_IMAGE_PIXELS_H
 #define KILN_IMAGE_PIXELS_H
 
-/* An image as a kernel gets it. Unused axes have a size of 1, and an array's layers lie on the axis after its last. */
+/* An image as a kernel gets it. Unused axes have a size of 1, and an array's layers lie on the axis after its last.
+ * The pixels have no gaps between their rows, and there are fewer than 2^32 of them. */
 struct kiln_image_view {
   unsigned char *pixels;
   unsigned width, height, depth;
@@ -31,15 +32,19 @@ __device__ inline float widen_half(unsigned short bits) {
 }
 __device__ inline unsigned short narrow_to_half_rn(float value) {
   unsigned short bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  asm("{ .reg .b16 t; cvt.rn.f16.f32 t, %1; mov.b16 %0, t; }" : "=h"(bits) : "f"(value));
   return bits;
 }
 #endif
 
 __device__ inline int clamped(int x, int low, int high) { return x > high ? high : x < low ? low : x; }
 
-/* The pixel at `x` in a row. */
-template <class Pixel> __device__ inline Pixel &pixel_at(unsigned char *row, unsigned x) { return ((Pixel *)row)[x]; }
+template <class Pixel> __device__ inline Pixel &pixel_at(unsigned char *pixels, unsigned index) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(::__isGlobal(pixels));
+#endif
+  return ((Pixel *)pixels)[index];
+}
 
 /* ---- Any format, found out as the kernel runs ---- */
 
@@ -62,21 +67,21 @@ struct layout {
 
 using words = channels<unsigned, 4>;
 
-__device__ inline words load_bits(unsigned char *row, unsigned x, unsigned bits) {
-  if (bits == 8) return {{pixel_at<unsigned char>(row, x)}};
-  if (bits == 16) return {{pixel_at<unsigned short>(row, x)}};
-  if (bits == 32) return {{pixel_at<unsigned>(row, x)}};
-  if (bits == 128) return pixel_at<words>(row, x);
-  channels<unsigned, 2> pair = pixel_at<channels<unsigned, 2>>(row, x);
+__device__ inline words load_bits(unsigned char *pixels, unsigned index, unsigned bits) {
+  if (bits == 8) return {{pixel_at<unsigned char>(pixels, index)}};
+  if (bits == 16) return {{pixel_at<unsigned short>(pixels, index)}};
+  if (bits == 32) return {{pixel_at<unsigned>(pixels, index)}};
+  if (bits == 128) return pixel_at<words>(pixels, index);
+  channels<unsigned, 2> pair = pixel_at<channels<unsigned, 2>>(pixels, index);
   return {{pair.at[0], pair.at[1]}};
 }
 
-__device__ inline void store_bits(unsigned char *row, unsigned x, unsigned bits, words value) {
-  if (bits == 8) pixel_at<unsigned char>(row, x) = value.at[0];
-  else if (bits == 16) pixel_at<unsigned short>(row, x) = value.at[0];
-  else if (bits == 32) pixel_at<unsigned>(row, x) = value.at[0];
-  else if (bits == 128) pixel_at<words>(row, x) = value;
-  else pixel_at<channels<unsigned, 2>>(row, x) = {{value.at[0], value.at[1]}};
+__device__ inline void store_bits(unsigned char *pixels, unsigned index, unsigned bits, words value) {
+  if (bits == 8) pixel_at<unsigned char>(pixels, index) = value.at[0];
+  else if (bits == 16) pixel_at<unsigned short>(pixels, index) = value.at[0];
+  else if (bits == 32) pixel_at<unsigned>(pixels, index) = value.at[0];
+  else if (bits == 128) pixel_at<words>(pixels, index) = value;
+  else pixel_at<channels<unsigned, 2>>(pixels, index) = {{value.at[0], value.at[1]}};
 }
 
 /* Takes a channel of 8 or 16 bits from the bottom of `bits`. */
@@ -103,9 +108,9 @@ __device__ inline unsigned encode(float value, layout format) {
 __device__ inline color swap_red_and_blue(color c) { return {{c.at[2], c.at[1], c.at[0], c.at[3]}}; }
 
 /* These two are calls, so that a kernel with many reads stays small. Missing channels are loaded as 0. */
-static __device__ __noinline__ color load_any(unsigned char *row, unsigned x, unsigned of_image) {
+static __device__ __noinline__ color load_any(unsigned char *pixels, unsigned index, unsigned of_image) {
   layout format(of_image);
-  words stored = load_bits(row, x, format.pixel_bits());
+  words stored = load_bits(pixels, index, format.pixel_bits());
   color c;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
@@ -115,7 +120,7 @@ static __device__ __noinline__ color load_any(unsigned char *row, unsigned x, un
   return format.order == bgra ? swap_red_and_blue(c) : c;
 }
 
-static __device__ __noinline__ void store_any(unsigned char *row, unsigned x, unsigned of_image, color c) {
+static __device__ __noinline__ void store_any(unsigned char *pixels, unsigned index, unsigned of_image, color c) {
   layout format(of_image);
   if (format.order == bgra) c = swap_red_and_blue(c);
   words stored = {};
@@ -125,7 +130,7 @@ static __device__ __noinline__ void store_any(unsigned char *row, unsigned x, un
     else if (format.is_narrow()) stored.at[0] |= encode(c.at[i], format) << 8 * i;
     else stored.at[i / 2] |= encode(c.at[i], format) << 16 * (i % 2);
   }
-  store_bits(row, x, format.pixel_bits(), stored);
+  store_bits(pixels, index, format.pixel_bits(), stored);
 }
 
 /* ---- Formats as types, so that the common ones get code of their own ----
@@ -133,76 +138,90 @@ static __device__ __noinline__ void store_any(unsigned char *row, unsigned x, un
 
 template <class Format> struct unscaled {
   static constexpr float raw_scale = 1;
-  __device__ color load_raw(unsigned char *row, unsigned x) const { return ((const Format *)this)->load(row, x); }
+  __device__ color load_raw(unsigned char *pixels, unsigned index) const {
+    return ((const Format *)this)->load(pixels, index);
+  }
 };
 
 struct any_format : unscaled<any_format> {
   unsigned format;
   __device__ explicit any_format(unsigned of_image) : format(of_image) {}
   __device__ bool has_alpha() const { return format < r || format >= bgra; }
-  __device__ color load(unsigned char *row, unsigned x) const { return load_any(row, x, format); }
-  __device__ void store(unsigned char *row, unsigned x, color c) const { store_any(row, x, format, c); }
+  __device__ color load(unsigned char *pixels, unsigned index) const { return load_any(pixels, index, format); }
+  __device__ void store(unsigned char *pixels, unsigned index, color c) const { store_any(pixels, index, format, c); }
 };
 
 struct four_floats : unscaled<four_floats> {
   __device__ bool has_alpha() const { return true; }
-  __device__ color load(unsigned char *row, unsigned x) const { return pixel_at<color>(row, x); }
-  __device__ void store(unsigned char *row, unsigned x, color c) const { pixel_at<color>(row, x) = c; }
+  __device__ color load(unsigned char *pixels, unsigned index) const { return pixel_at<color>(pixels, index); }
+  __device__ void store(unsigned char *pixels, unsigned index, color c) const { pixel_at<color>(pixels, index) = c; }
 };
 
 struct one_float : unscaled<one_float> {
   __device__ bool has_alpha() const { return false; }
-  __device__ color load(unsigned char *row, unsigned x) const { return {{pixel_at<float>(row, x)}}; }
-  __device__ void store(unsigned char *row, unsigned x, color c) const { pixel_at<float>(row, x) = c.at[0]; }
+  __device__ color load(unsigned char *pixels, unsigned index) const { return {{pixel_at<float>(pixels, index)}}; }
+  __device__ void store(unsigned char *pixels, unsigned index, color c) const {
+    pixel_at<float>(pixels, index) = c.at[0];
+  }
 };
 
 struct four_halves : unscaled<four_halves> {
   using halves = channels<unsigned short, 4>;
   __device__ bool has_alpha() const { return true; }
-  __device__ color load(unsigned char *row, unsigned x) const {
-    halves h = pixel_at<halves>(row, x);
+  __device__ color load(unsigned char *pixels, unsigned index) const {
+    halves h = pixel_at<halves>(pixels, index);
     return {{widen_half(h.at[0]), widen_half(h.at[1]), widen_half(h.at[2]), widen_half(h.at[3])}};
   }
-  __device__ void store(unsigned char *row, unsigned x, color c) const {
+  __device__ void store(unsigned char *pixels, unsigned index, color c) const {
     halves h;
 #pragma unroll
     for (int i = 0; i < 4; i++) h.at[i] = narrow_to_half_rn(c.at[i]);
-    pixel_at<halves>(row, x) = h;
+    pixel_at<halves>(pixels, index) = h;
   }
 };
 
-/* A GPU converts between integers and floats at an eighth of the rate at which it multiplies, so this one never does.
- * A byte moved into bits 16 to 23 of a float is that number times 2^-133, and adding 2^23 to a float rounds it to an
- * integer in its lowest bits. __fmaf_ieee_rn keeps such tiny numbers even where the options flush denormals. */
+/* A GPU converts integers to floats at an eighth of the rate at which it multiplies, so this one never does. A byte
+ * moved into bits 16 to 23 of a float is that number times 2^-133. The __fmaf_ieee functions keep such tiny numbers
+ * even where the options flush denormals. */
 struct four_bytes {
-  static constexpr double exact_scale = 1.0889035741470030830827987437816582766592e40 / 255; /* 2^133 / 255 */
-  static constexpr float raw_scale = float(exact_scale);
+  static constexpr float raw_scale = 4.27021034723001401834e+37f; /* just above 2^133 / 255 */
 
   __device__ bool has_alpha() const { return true; }
 
-  __device__ color load_raw(unsigned char *row, unsigned x) const {
-    unsigned stored = pixel_at<unsigned>(row, x);
+  __device__ color load_raw(unsigned char *pixels, unsigned index) const {
+    unsigned stored = pixel_at<unsigned>(pixels, index);
     color result;
 #pragma unroll
     for (int i = 0; i < 4; i++) result.at[i] = ::__int_as_float(::__byte_perm(stored, 0, 0x4044 | i << 8));
     return result;
   }
 
-  /* With the scale in two parts, the result is that of dividing by 255. */
-  __device__ color load(unsigned char *row, unsigned x) const {
-    constexpr float rest = float(exact_scale - raw_scale);
-    color c = load_raw(row, x);
+  /* Rounded toward zero, the product equals the quotient by 255 for all 256 bytes. */
+  __device__ color load(unsigned char *pixels, unsigned index) const {
+    color c = load_raw(pixels, index);
 #pragma unroll
-    for (float &raw : c.at) raw = ::__fmaf_ieee_rn(raw, raw_scale, ::__fmaf_ieee_rn(raw, rest, 0));
+    for (float &raw : c.at) raw = ::__fmaf_ieee_rz(raw, raw_scale, 0);
     return c;
   }
 
-  __device__ void store(unsigned char *row, unsigned x, color c) const {
-    unsigned rounded[4];
+  __device__ void store(unsigned char *pixels, unsigned index, color c) const {
+    unsigned stored = 0;
 #pragma unroll
-    for (int i = 0; i < 4; i++) rounded[i] = ::__float_as_int(::__fmul_rn(::__saturatef(c.at[i]), 255) + 8388608.0f);
-    pixel_at<unsigned>(row, x) =
-        ::__byte_perm(::__byte_perm(rounded[0], rounded[1], 0x40), ::__byte_perm(rounded[2], rounded[3], 0x40), 0x5410);
+    for (int i = 2; i >= 0; i -= 2) stored = shift_in(stored, c.at[i + 1] * 255, c.at[i] * 255);
+    pixel_at<unsigned>(pixels, index) = stored;
+  }
+
+  /* Shifts two saturated bytes into the bottom of `stored`, which takes one instruction on newer GPUs. */
+  __device__ static unsigned shift_in(unsigned stored, float high, float low) {
+#if __CUDA_ARCH__ >= 750
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+        : "+r"(stored)
+        : "r"(::__float2int_rn(high)), "r"(::__float2int_rn(low)));
+    return stored;
+#else
+    return stored << 16 | ::__float2int_rn(::fminf(::fmaxf(high, 0), 255)) << 8 |
+           ::__float2int_rn(::fminf(::fmaxf(low, 0), 255));
+#endif
   }
 };
 
@@ -211,8 +230,8 @@ struct four_bytes {
 struct as_floats {
   static constexpr int one = 0x3f800000;
   template <class Use> __device__ __forceinline__ static auto with_format(unsigned format, Use use) {
-    if (format == (rgba | f32)) return use(four_floats());
     if (format == (rgba | unorm8)) return use(four_bytes());
+    if (format == (rgba | f32)) return use(four_floats());
     if (format == (r | f32)) return use(one_float());
     return use(any_format(format));
   }

@@ -48,20 +48,18 @@ __device__ inline tap layer_tap(float layer, unsigned layers) {
 }
 
 __device__ inline taps linear_taps(float s, unsigned size, unsigned sampler) {
-  float u = ::__fsub_rn(unnormalized(s, size, sampler), 0.5f), share = u - ::floorf(u);
+  constexpr float far_outside = 1 << 30; /* so that the next index fits an int */
+  float u = ::fminf(::__fsub_rn(unnormalized(s, size, sampler), 0.5f), far_outside);
   int low = ::__float2int_rd(u);
-  return {{wrapped_tap(low, size, sampler), wrapped_tap(int(low + 1u), size, sampler)}, {1 - share, share}};
+  float share = ::__saturatef(u - float(low));
+  return {{wrapped_tap(low, size, sampler), wrapped_tap(low + 1, size, sampler)}, {1 - share, share}};
 }
 
 /* For an axis that isn't filtered. */
 __device__ inline taps only(tap place) { return {{place}, {1}}; }
 
-/* Kiln makes no image of several rows whose pitch passes 32 bits. */
-__device__ inline unsigned char *row_of(const kiln_image_view &image, unsigned y, unsigned z) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(::__isGlobal(image.pixels));
-#endif
-  return image.pixels + z * image.slice_pitch + (unsigned long long)y * unsigned(image.row_pitch);
+__device__ inline unsigned index_of(const kiln_image_view &image, unsigned x, unsigned y, unsigned z) {
+  return (z * image.height + y) * image.width + x;
 }
 
 /* The border is 0 in every channel that the format has. */
@@ -73,12 +71,12 @@ template <class As, class Format> __device__ inline color with_alpha(Format form
 /* The three accesses to a format, as structs because NVRTC takes a generic lambda for host code. */
 
 template <class As> struct nearest_read {
-  unsigned char *row;
-  unsigned x;
+  unsigned char *pixels;
+  unsigned index;
   bool on_border;
 
   template <class Format> __device__ __forceinline__ color operator()(Format format) const {
-    color c = format.load(row, x);
+    color c = format.load(pixels, index);
     return with_alpha<As>(format, on_border ? color{} : c);
   }
 };
@@ -92,8 +90,7 @@ template <class As, int Axes> struct linear_read {
 #pragma unroll
     for (int corner = 0; corner < 1 << Axes; corner++) {
       int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
-      unsigned char *row = row_of(image, y.place[j].index, z.place[k].index);
-      color c = format.load_raw(row, x.place[i].index);
+      color c = format.load_raw(image.pixels, index_of(image, x.place[i].index, y.place[j].index, z.place[k].index));
       if (x.place[i].on_border || y.place[j].on_border || z.place[k].on_border) c = {};
       float weight = x.weight[i] * (y.weight[j] * (z.weight[k] * Format::raw_scale));
 #pragma unroll
@@ -105,18 +102,19 @@ template <class As, int Axes> struct linear_read {
 };
 
 struct pixel_write {
-  unsigned char *row;
-  unsigned x;
+  unsigned char *pixels;
+  unsigned index;
   color value;
 
   template <class Format> __device__ __forceinline__ void operator()(Format format) const {
-    format.store(row, x, value);
+    format.store(pixels, index, value);
   }
 };
 
 template <class As> __device__ __forceinline__ color read_nearest(const kiln_image_view &image, tap x, tap y, tap z) {
   bool on_border = x.on_border || y.on_border || z.on_border;
-  return As::with_format(image.format, nearest_read<As>{row_of(image, y.index, z.index), x.index, on_border});
+  return As::with_format(image.format,
+                         nearest_read<As>{image.pixels, index_of(image, x.index, y.index, z.index), on_border});
 }
 
 /* Mixes along the first `Axes` axes. */
@@ -127,8 +125,9 @@ __device__ __forceinline__ color read_linear(const kiln_image_view &image, taps 
 
 /* A write outside the image is dropped. */
 template <class As> __device__ __forceinline__ void write(const kiln_image_view &image, int x, int y, int z, color c) {
+  __builtin_assume(image.height > 0 && image.depth > 0);
   if (unsigned(x) < image.width && unsigned(y) < image.height && unsigned(z) < image.depth)
-    As::with_format(image.format, pixel_write{row_of(image, y, z), unsigned(x), c});
+    As::with_format(image.format, pixel_write{image.pixels, index_of(image, x, y, z), c});
   else if (image.stray_write) *(channels<int, 4> *)image.stray_write = {{1, x, y, z}};
 }
 

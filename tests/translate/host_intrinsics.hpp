@@ -103,6 +103,8 @@ inline unsigned short to_half(double x, int mode) {
 }
 } // namespace host
 
+inline float __fmaf_ieee_rz(float x, float y, float z) { return host::rounded<float>(fmal(x, y, z), FE_TOWARDZERO); }
+
 #define IN_EACH_MODE(To, name, From, function)                       \
   inline To name##_rn(From x) { return function(x, FE_TONEAREST); }  \
   inline To name##_rz(From x) { return function(x, FE_TOWARDZERO); } \

@@ -122,3 +122,25 @@ AT_ANY_PLACE void write_imagei(image<Axes, IsArray> to, Place place, vec<int, 4>
 AT_ANY_PLACE void write_imageui(image<Axes, IsArray> to, Place place, vec<uint, 4> value) {
   write_pixel<pixels::as_integers>(to, place, value);
 }
+
+/* ---- A kernel's entry point ---- */
+
+template <class T> __device__ inline bool is_in_format(const T &, uint) { return true; }
+template <class T> __device__ inline const T &known_to_be(const T &other, uint) { return other; }
+
+FOR_ANY_IMAGE bool is_in_format(const image<Axes, IsArray> &argument, uint format) {
+  return argument.view.format == format;
+}
+FOR_ANY_IMAGE image<Axes, IsArray> known_to_be(image<Axes, IsArray> argument, uint format) {
+  argument.view.format = format;
+  return argument;
+}
+
+/* Runs a kernel's body. If all its images have one of the two commonest formats, it runs a copy that was compiled for
+ * that format, in which no read needs a branch, so that loops unroll and loads overlap. */
+template <auto Body, class... Arguments> __device__ __forceinline__ void run_on_images(const Arguments &...arguments) {
+  constexpr uint floats = pixels::rgba | pixels::f32, bytes = pixels::rgba | pixels::unorm8;
+  if ((is_in_format(arguments, bytes) && ...)) Body(known_to_be(arguments, bytes)...);
+  else if ((is_in_format(arguments, floats) && ...)) Body(known_to_be(arguments, floats)...);
+  else Body(arguments...);
+}
