@@ -21,6 +21,7 @@ struct loop_search {
 };
 
 static void add_cost(struct cost *sum, struct cost part, uint64_t times) {
+  sum->nodes = (uint32_t)min_u64(sum->nodes + part.nodes * times, MORE_THAN_MATTERS);
   sum->operations = (uint32_t)min_u64(sum->operations + part.operations * times, MORE_THAN_MATTERS);
   sum->local_loads = (uint32_t)min_u64(sum->local_loads + part.local_loads * times, MORE_THAN_MATTERS);
   sum->global_loads = (uint32_t)min_u64(sum->global_loads + part.global_loads * times, MORE_THAN_MATTERS);
@@ -43,13 +44,18 @@ static struct cost builtin_cost(const struct expression *call) {
   return (struct cost){.is_irregular = true};
 }
 
+/* That of a function which is declared later isn't known yet. */
+static struct cost call_cost(const struct function *callee) {
+  if (callee->has_cost) return callee->cost;
+  return (struct cost){.nodes = (uint32_t)min_u64(callee->nodes, MORE_THAN_MATTERS), .is_irregular = true};
+}
+
 /* Arithmetic on integers is mostly for addresses, and unrolling folds it away. */
 static struct cost own_cost(const struct expression *expression) {
   switch (expression->kind) {
   case EXPRESSION_LOAD: return load_cost(expression->operands[0]->type);
   case EXPRESSION_BUILTIN: return builtin_cost(expression);
-  case EXPRESSION_CALL:
-    return expression->function->has_cost ? expression->function->cost : (struct cost){.is_irregular = true};
+  case EXPRESSION_CALL: return call_cost(expression->function);
   case EXPRESSION_PRINT:
   case EXPRESSION_STATEMENTS: return (struct cost){.is_irregular = true};
   case EXPRESSION_BINARY:
@@ -64,7 +70,9 @@ static struct cost own_cost(const struct expression *expression) {
 }
 
 static void note_expression(struct visitor *visitor, struct expression *expression) {
-  add_cost(&CONTAINER_OF(visitor, struct loop_search, visitor)->cost, own_cost(expression), 1);
+  struct cost cost = own_cost(expression);
+  cost.nodes++;
+  add_cost(&CONTAINER_OF(visitor, struct loop_search, visitor)->cost, cost, 1);
 }
 
 static struct cost expression_cost(struct expression *expression) {
@@ -131,7 +139,7 @@ static struct cost loop_cost(struct statement *loop) {
     return whole;
   }
   if (loop->unroll == UNROLL_UNSAID) loop->unroll = choose_unrolling(loop, round, rounds);
-  return (struct cost){.is_irregular = true, .has_many_loads = round.has_many_loads};
+  return (struct cost){.nodes = round.nodes, .is_irregular = true, .has_many_loads = round.has_many_loads};
 }
 
 static struct cost statements_cost(struct statement *first) {

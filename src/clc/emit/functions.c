@@ -102,6 +102,15 @@ static void emit_entry_head(struct emitter *e, const struct function *kernel) {
   emit(e, "launch_extent extent)");
 }
 
+/* run_on_images compiles the body once more for each common format, which for a large kernel takes long and gains
+ * little. */
+static bool is_copied_by_format(const struct function *kernel) {
+  enum { MOST_NODES = 4000 };
+  bool has_images = false;
+  for (uint64_t i = 0; i < kernel->type->length; i++) has_images |= is_image(kernel->parameters[i]->type);
+  return has_images && !kernel->is_exported && kernel->cost.nodes <= MOST_NODES;
+}
+
 /* The __global__ function that calls a kernel's body, which other kernels may call too. */
 static void emit_entry_point(struct emitter *e, const struct function *kernel) {
   const uint32_t *block = kernel->required_block;
@@ -112,8 +121,10 @@ static void emit_entry_point(struct emitter *e, const struct function *kernel) {
   if (block[0]) emit(e, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
   bool may_load_read_only = e->may_load_read_only || e->has_asm || e->tree->linkable;
   emit(e, "if (begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), may_load_read_only);
+  bool by_format = is_copied_by_format(kernel);
+  if (by_format) emit(e, "run_on_images<");
   emit_function_name(e, general_instance(e, kernel));
-  emit(e, "(");
+  emit(e, by_format ? ">(" : "(");
   for (uint64_t i = 0; i < kernel->type->length; i++) {
     const struct type *type = unqualified(kernel->parameters[i]->type);
     if (is_local_pointer(type)) {

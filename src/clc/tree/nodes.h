@@ -194,6 +194,7 @@ struct variable {
 
 /* An estimate of the work in some code, once its calls are inlined and its loops unrolled as the source asks. */
 struct cost {
+  uint32_t nodes;      /* of expressions; a rolled loop's count once */
   uint32_t operations; /* of floating point, on one lane each */
   uint32_t local_loads, global_loads;
   bool is_irregular;   /* it has a branch, a rolled loop, a barrier or something slow */
