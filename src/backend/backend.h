@@ -11,6 +11,7 @@
 struct image_limits {
   uint64_t formats; /* see image_format_bit */
   uint64_t size[3];
+  uint64_t pixels; /* in all; 0 if only the size and the memory limit them */
 };
 
 struct backend {

@@ -137,6 +137,8 @@ TEST(what_makes_no_sense_is_named) {
   assert_fails(
       kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = 8, .height = 8, .channels = KILN_CHANNELS_BGRA), &image),
       KILN_ERROR_UNSUPPORTED, "RGBA in F32, F16");
+  assert_out_of_range(kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = 1 << 16, .height = 1 << 17), &image),
+                      "limit of");
 
   const kiln_region left = {.width = 5, .height = 4}, right = {.x = 3, .width = 5, .height = 4},
                     past = {.x = 4, .width = 5, .height = 4};

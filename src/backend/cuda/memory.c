@@ -82,11 +82,11 @@ void cuda_memory_close(struct native_context *context, struct memory *memory) {
 }
 
 /* Images are ordinary memory, so any format will do. A float tells whole coordinates apart up to 2^24, and only a
- * buffer image is never addressed by one. */
+ * buffer image is never addressed by one. Kernels number the pixels in 32 bits, which is quicker. */
 kiln_status cuda_image_limits(struct native_context *context, kiln_image_kind kind, struct image_limits *out) {
   (void)context;
   uint64_t longest = kind == KILN_IMAGE_1D_BUFFER ? INT32_MAX : 1 << 24;
-  *out = (struct image_limits){UINT64_MAX, {longest, longest, longest}};
+  *out = (struct image_limits){UINT64_MAX, {longest, longest, longest}, UINT32_MAX};
   return KILN_OK;
 }
 

@@ -75,7 +75,8 @@ static kiln_status refuse_format(const struct context *context, const struct ima
   return FAIL(KILN_ERROR_UNSUPPORTED, "%s%s", text_string(&message), formats ? "" : " none");
 }
 
-static kiln_status check_size(const struct context *context, const uint64_t largest[3], struct image_shape *shape) {
+static kiln_status check_size(const struct context *context, const struct image_limits *limits,
+                              struct image_shape *shape) {
   const char *kind = kinds[shape->kind].name;
   const kiln_device *device = &context->device->record;
   uint64_t bytes = shape->pixel_bytes;
@@ -90,14 +91,16 @@ static kiln_status check_size(const struct context *context, const uint64_t larg
     }
     if (!size)
       return FAIL(KILN_ERROR_INVALID_ARGUMENT, "a %s image needs a `%s` of at least 1", kind, axis_names[axis]);
-    if (size > largest[axis])
+    if (size > limits->size[axis])
       return FAIL(KILN_ERROR_OUT_OF_RANGE, "a %s of %" PRIu64 " is past the limit of %" PRIu64 " for %s images on %s",
-                  axis_names[axis], size, largest[axis], kind, device->id);
+                  axis_names[axis], size, limits->size[axis], kind, device->id);
     if (__builtin_mul_overflow(bytes, size, &bytes))
       return FAIL(KILN_ERROR_OUT_OF_RANGE, "the image's size in bytes overflows; %s allows %" PRIu64, device->id,
                   device->max_buffer_bytes);
   }
-  return KILN_OK;
+  if (!limits->pixels || bytes / shape->pixel_bytes <= limits->pixels) return KILN_OK;
+  return FAIL(KILN_ERROR_OUT_OF_RANGE, "%" PRIu64 " pixels are past the limit of %" PRIu64 " for one image on %s",
+              bytes / shape->pixel_bytes, limits->pixels, device->id);
 }
 
 kiln_status image_read_desc(struct context *context, const kiln_image_desc *theirs, kiln_image_desc *ours,
@@ -119,7 +122,7 @@ kiln_status image_read_desc(struct context *context, const kiln_image_desc *thei
                                 .size = {ours->width, ours->height, ours->depth}};
   struct image_limits limits;
   KILN_TRY(find_limits(context, shape->kind, &limits));
-  KILN_TRY(check_size(context, limits.size, shape));
+  KILN_TRY(check_size(context, &limits, shape));
   bool has_format = limits.formats & image_format_bit(shape->channels, shape->pixel);
   return has_format ? KILN_OK : refuse_format(context, shape, limits.formats);
 }
