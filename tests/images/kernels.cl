@@ -66,7 +66,9 @@ WRITER(3d, xyzw)
 #endif
 
 QUERIES(1d, 1, 1)
+#ifdef __KILN_CUDA__ /* PoCL 3.1 lacks these, and aborts */
 QUERIES(1d_buffer, 1, 1)
+#endif
 QUERIES(1d_array, get_image_array_size(image), 1)
 QUERIES(2d, get_image_height(image) * (get_image_dim(image).x == get_image_width(image)), 1)
 QUERIES(2d_array, get_image_dim(image).y, get_image_array_size(image))

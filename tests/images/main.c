@@ -104,7 +104,15 @@ static void pick_places(const struct model *image, int access, uint32_t sampler)
     }
 }
 
+/* Where PoCL 3.1 differs from the specification, and from NVIDIA's and Intel's OpenCL: it scales an array's layer as a
+ * normalized coordinate, gives one channel a border with no alpha, and can't read one channel of half. */
+static bool pocl_gets_wrong(const struct model *image, uint32_t sampler) {
+  if (model_is_array(image) && sampler & KILN_SAMPLER_NORMALIZED) return true;
+  return image->channels == KILN_CHANNELS_R && (sampler & KILN_SAMPLER_BORDER || image->pixel == KILN_PIXEL_F16);
+}
+
 static bool random_reads_agree(const struct model *image, const char *kernel, int access, uint32_t sampler) {
+  if (runner_is_pocl() && pocl_gets_wrong(image, sampler)) return true;
   pick_places(image, access, sampler);
   return reads_agree(image, (struct job){kernel, access, sampler, .count = PLACES});
 }
@@ -168,8 +176,8 @@ static bool writes_agree(const struct model *image, int access) {
 }
 
 static void check_queries(const struct model *image) {
-  if (image->kind == KILN_IMAGE_1D_BUFFER && !runner_translates()) return; /* PoCL 3.1 lacks them, and aborts */
-  static const uint32_t orders[] = {0x10b5, 0x10b0, 0x10b2, 0x10b6};       /* CL_RGBA and so on, in Kiln's order */
+  if (image->kind == KILN_IMAGE_1D_BUFFER && !runner_translates()) return;
+  static const uint32_t orders[] = {0x10b5, 0x10b0, 0x10b2, 0x10b6}; /* CL_RGBA and so on, in Kiln's order */
   static const uint32_t types[] = {0x10de, 0x10dd, 0x10d2, 0x10d3, 0x10d0, 0x10d1,
                                    0x10da, 0x10db, 0x10dc, 0x10d7, 0x10d8, 0x10d9};
   uint32_t want[] = {

@@ -27,6 +27,10 @@ bool runner_translates(void) {
   return !context.id || strcmp(kiln_context_device(context)->platform->backend, "cuda") == 0;
 }
 
+bool runner_is_pocl(void) {
+  return context.id && strstr(kiln_context_device(context)->platform->name, "Portable Computing");
+}
+
 bool runner_has(const char *extension) {
   if (!context.id) return true;
   for (const char *const *name = kiln_context_device(context)->extensions; *name; name++)
@@ -39,7 +43,8 @@ bool runner_use(kiln_language wanted) {
   language = wanted;
   const char *path = language == KILN_LANGUAGE_CUDA ? "tests/images/kernels.cu" : "tests/images/kernels.cl";
   if (context.id && !modules[language].id)
-    assert_ok(kiln_module_create(context, KILN_MODULE_DESC(.path = path), &modules[language]));
+    assert_ok(
+        kiln_module_create(context, KILN_MODULE_DESC(.path = path, .flags = KILN_MODULE_NO_CACHE), &modules[language]));
   if (!context.id && !host_program) {
     struct translation translation;
     assert_ok(translate_source(path, NULL, NULL, &translation));

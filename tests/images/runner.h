@@ -32,6 +32,7 @@ bool runner_use(kiln_language language);
 
 /* Kiln does the sampling, and not some vendor's OpenCL. */
 bool runner_translates(void);
+bool runner_is_pocl(void);
 bool runner_has(const char *extension);
 
 /* Gives the kernels this image until the next call. False if the device lacks its format. */
