@@ -1,8 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-kiln_test_program(builtins kiln_objects ${sources} ../translate/host.c ../translate/translated.c)
+kiln_test_program(builtins kiln_objects main.c runner.c sweep.c collective.c atomics.c convert.c groups.c half.c integer.c
+                  math.c vectors.c ../translate/host.c ../translate/translated.c)
 kiln_add_test(builtins/cuda builtins cuda)
 kiln_add_test(builtins/host builtins host)
 set_tests_properties(builtins/host PROPERTIES LABELS local)
 
 # Without a GPU, these show that the PTX in the headers compiles, and run <kiln/block.h> as a vendor's compiler gets it.
-kiln_add_test(builtins/sm_90 builtins sm_90 *_agree)
+kiln_add_test(builtins/sm_90 builtins sm_90 *_agree*)
+kiln_add_test(builtins/block/opencl builtins opencl block_helpers*)
+
+kiln_test_program(builtins_dialect kiln_harness dialect.c)
+kiln_add_device_tests(builtins/dialect builtins_dialect opencl cuda)

@@ -163,7 +163,7 @@ static size_t count_misses(const uint32_t shape[3], const struct collective *che
 void check_collectives(const struct collective_program *program, const struct collective *checks, size_t count) {
   /* The largest is of no interest for sub-groups, and PoCL takes seconds to compile a kernel for each shape. */
   static const uint32_t shapes[][3] = {{7, 5, 9}, {19, 1, 1}, {96, 1, 1}, {1, 1, 1}, {MOST_THREADS, 1, 1}};
-  size_t shape_count = runner_is_on_cpu_device() ? 2 : COUNT_OF(shapes) - program->over_sub_groups;
+  size_t shape_count = runner_translates() || runner_is_on_gpu() ? COUNT_OF(shapes) - program->over_sub_groups : 1;
   CLEANUP(text_free) struct text source = {0};
   write_kernel(program, checks, count, &source);
   if (!runner_build_as(program->language, source.data, program->option)) return;

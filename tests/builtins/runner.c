@@ -22,9 +22,7 @@ bool runner_translates(void) {
   return where != ON_DEVICE || strcmp(kiln_context_device(context)->platform->backend, "cuda") == 0;
 }
 
-bool runner_is_on_cpu_device(void) {
-  return where == ON_DEVICE && strcmp(kiln_context_device(context)->kind, "cpu") == 0;
-}
+bool runner_is_on_gpu(void) { return where == ON_DEVICE && strcmp(kiln_context_device(context)->kind, "gpu") == 0; }
 
 void runner_require(const char *extension) {
   if (runner_translates()) return;
@@ -35,8 +33,8 @@ void runner_require(const char *extension) {
 }
 
 bool runner_build_as(kiln_language language, const char *source, const char *option) {
-  const kiln_module_desc *desc =
-      KILN_MODULE_DESC(.path = "test", .source = source, .language = language, .options = KILN_LIST(option));
+  const kiln_module_desc *desc = KILN_MODULE_DESC(.path = "test", .source = source, .language = language,
+                                                  .options = KILN_LIST(option), .flags = KILN_MODULE_NO_CACHE);
   if (where == ONLY_COMPILED) {
     kiln_bundle *bundle;
     assert_ok(kiln_bundle_create(desc, KILN_LIST(target), &bundle));

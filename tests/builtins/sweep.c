@@ -46,7 +46,12 @@ number to_real(number x, enum rounding mode, const struct type *type) {
   return fabsl(rounded) <= type_highest(type) ? rounded : copysignl(stays_finite ? type_highest(type) : INFINITY, x);
 }
 
-static size_t rows_of(const struct type *type) { return USUAL_ROWS + (type == &types[HALF] ? HALF_VALUES : 0); }
+/* Only a GPU has its own instructions for half to prove, so other places take a sample of the values. */
+static unsigned half_step(void) { return runner_is_on_gpu() ? 1 : 13; }
+
+static size_t rows_of(const struct type *type) {
+  return USUAL_ROWS + (type == &types[HALF] ? HALF_VALUES / half_step() : 0);
+}
 
 /* Values cross to the kernel and back as the widest type of their kind. */
 union cell {
@@ -107,7 +112,7 @@ static void fill_operands(const struct type *type, union cell *cells) {
   for (size_t row = 0; row < rows_of(type); row++, cells += OPERANDS) {
     bool special = row < SPECIALS * SPECIALS;
     cells[0] = operand(type, special ? row / SPECIALS : SPECIALS + random_bits() % 2);
-    if (row >= USUAL_ROWS) cells[0].real = half_of_bits(row - USUAL_ROWS);
+    if (row >= USUAL_ROWS) cells[0].real = half_of_bits((row - USUAL_ROWS) * half_step());
     cells[1] = operand(type, special ? row % SPECIALS : SPECIALS + random_bits() % 2);
     cells[2] = operand(type, random_bits() % (2 * SPECIALS));
     cells[3] = row % 4 ? (union cell){.with_sign = (int64_t)(row % 23) - 11} : operand(&types[INT], row / 4 % 99);

@@ -28,7 +28,7 @@ number to_integral(number x, enum rounding mode);
 number to_real(number x, enum rounding mode, const struct type *type);
 
 /* x, y and z have the sweep's type; n is an int. They take every pair of special values, and then random ones.
- * In a sweep of half, x goes on to take every value. */
+ * In a sweep of half on a GPU, x goes on to take every value. */
 struct operands {
   number x, y, z;
   int n;
