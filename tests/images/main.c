@@ -57,6 +57,20 @@ static void run(struct job job) {
   runner_run(&job);
 }
 
+/* ---- Where PoCL 3.1 differs from the specification, and from NVIDIA's and Intel's OpenCL ---- */
+
+static bool pocl_scales_the_layer(const struct model *image, uint32_t sampler) {
+  return runner_is_pocl() && model_is_array(image) && sampler & KILN_SAMPLER_NORMALIZED;
+}
+
+static bool pocl_omits_alpha(const struct model *image) {
+  return runner_is_pocl() && image->channels == KILN_CHANNELS_R;
+}
+
+static bool pocl_garbles(const struct model *image) {
+  return runner_is_pocl() && image->channels == KILN_CHANNELS_R && image->pixel == KILN_PIXEL_F16;
+}
+
 /* ---- Reading ---- */
 
 static double tolerance_for(const struct job *job) {
@@ -71,7 +85,7 @@ static bool reads_agree(const struct model *image, struct job job) {
   run(job);
   for (size_t i = 0; i < job.count; i++) {
     struct color want = model_sample(image, job.sampler, places[i]);
-    for (int channel = 0; channel < 4; channel++) {
+    for (int channel = 0; channel < (pocl_omits_alpha(image) ? 3 : 4); channel++) {
       double got = value_of(colors[i][channel], job.access), exact = want.at[channel];
       if (job.access % WHOLE == AS_HALF) exact = round_to_half(exact);
       if (got == exact || fabs(got - exact) <= tolerance_for(&job) || (isnan(got) && isnan(exact))) continue;
@@ -104,15 +118,8 @@ static void pick_places(const struct model *image, int access, uint32_t sampler)
     }
 }
 
-/* Where PoCL 3.1 differs from the specification, and from NVIDIA's and Intel's OpenCL: it scales an array's layer as a
- * normalized coordinate, gives one channel a border with no alpha, and can't read one channel of half. */
-static bool pocl_gets_wrong(const struct model *image, uint32_t sampler) {
-  if (model_is_array(image) && sampler & KILN_SAMPLER_NORMALIZED) return true;
-  return image->channels == KILN_CHANNELS_R && (sampler & KILN_SAMPLER_BORDER || image->pixel == KILN_PIXEL_F16);
-}
-
 static bool random_reads_agree(const struct model *image, const char *kernel, int access, uint32_t sampler) {
-  if (runner_is_pocl() && pocl_gets_wrong(image, sampler)) return true;
+  if (pocl_scales_the_layer(image, sampler)) return true;
   pick_places(image, access, sampler);
   return reads_agree(image, (struct job){kernel, access, sampler, .count = PLACES});
 }
@@ -205,7 +212,7 @@ static void check_each_format(kiln_image_kind kind, bool (*agrees)(const struct 
     for (kiln_pixel pixel = KILN_PIXEL_F32; pixel <= KILN_PIXEL_I32; pixel++) {
       struct model image = random_image(kind, channels, pixel);
       if (channels == KILN_CHANNELS_BGRA && model_pixel_bytes(&image) != 4) continue;
-      if (!runner_load(&image)) continue;
+      if (pocl_garbles(&image) || !runner_load(&image)) continue;
       formats++;
       failures += !agrees(&image);
     }
