@@ -15,11 +15,11 @@ def command(line: str) -> list[str]:
 
 
 class Images(CommandCase):
-    def result_of(self, words: str, **arrays: NDArray[Any]) -> Any:
+    def result_of(self, words: str, **arrays: NDArray[Any]) -> list[Any]:
         for name, array in arrays.items():
             np.save(self.folder / f"{name}.npy", array)
         self.kiln(*command(words))
-        return np.load(self.folder / "out.npy").tolist()
+        return list(np.load(self.folder / "out.npy").tolist())
 
     def test_three_channels_gain_an_opaque_alpha_and_lose_it_again(self) -> None:
         photo = np.arange(18, dtype="u1").reshape(2, 3, 3)
@@ -35,7 +35,13 @@ class Images(CommandCase):
 
     def test_samplers(self) -> None:
         ramp = np.array([[10, 20]], "f4")
-        cases = {"nearest 5": 20, "linear 1": 15, "border 5": 0, "normalized,repeat 1.25": 10, "normalized,mirror 1.25": 20}
+        cases = {
+            "nearest 5": 20,
+            "linear 1": 15,
+            "border 5": 0,
+            "normalized,repeat 1.25": 10,
+            "normalized,mirror 1.25": 20,
+        }
         for words, value in cases.items():
             with self.subTest(words):
                 line = f"sample --threads 1 out:out.npy:f32:1 in:ramp.npy sampler:{words}"

@@ -27,8 +27,8 @@ kiln_status fatbin_split(const struct inspection *fatbin, struct binaries *out);
 
 /* ---- For the readers of each format. They name a kernel or global by its symbol. ---- */
 
-kiln_status inspect_ptx(struct inspection *binary);
-kiln_status inspect_cubin(struct inspection *binary);
+kiln_status inspect_ptx(struct inspection *input);
+kiln_status inspect_cubin(struct inspection *input);
 kiln_status inspect_fatbin(struct inspection *fatbin, int device);
 
 #define FAIL_DAMAGED(binary, format, ...) \
