@@ -1,5 +1,7 @@
 // <kiln/kiln.hpp>, on the device that the argument selects.
+#include <kiln/cuda.h>
 #include <kiln/kiln.hpp>
+#include <kiln/opencl.h>
 
 #include <array>
 #include <atomic>
@@ -135,6 +137,24 @@ void images_and_samplers(const kiln::context &gpu, const kiln::module &module) {
   EXPECT(throws(KILN_ERROR_OUT_OF_RANGE, "4 bytes", [&] { stream.upload(ramp, floats{1}); }));
 }
 
+void native_work_may_throw(const kiln::context &gpu) {
+  const kiln::buffer<int> data(gpu, {0, 0});
+  const kiln::stream_ref stream = gpu.stream();
+  const bool is_cuda = std::strcmp(gpu.device().platform->backend, "cuda") == 0;
+  const auto fill = [is_cuda](void *queue, void *const *buffers) {
+    const int seven = 7;
+    if (is_cuda)
+      return KILN_CU(
+          cuMemsetD32Async(reinterpret_cast<CUdeviceptr>(buffers[0]), seven, 2, static_cast<CUstream>(queue)));
+    return KILN_CL(clEnqueueFillBuffer(static_cast<cl_command_queue>(queue), static_cast<cl_mem>(buffers[0]), &seven, 4,
+                                       0, 8, 0, nullptr, nullptr));
+  };
+  stream.add_native(fill, {data});
+  EXPECT(stream.download(data) == ints{7, 7});
+  auto fail = [](void *, void *const *) { throw kiln::error(KILN_ERROR_IO, "mine"); };
+  EXPECT(throws(KILN_ERROR_IO, "mine", [&] { stream.add_native(fail); }));
+}
+
 void bundles_and_globals(const kiln::context &gpu) {
   kiln_module_desc desc{};
   desc.source = "constant int table[] = {4, 2}; kernel void get(global int *out) { *out = table[*out]; }";
@@ -157,6 +177,7 @@ int main(int argc, char **argv) try {
   failures_carry_status_and_message(gpu, module);
   graphs_events_and_callbacks(gpu, module);
   images_and_samplers(gpu, module);
+  native_work_may_throw(gpu);
   bundles_and_globals(gpu);
   return failures != 0;
 } catch (const kiln::error &error) {

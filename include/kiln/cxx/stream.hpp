@@ -155,6 +155,25 @@ public:
     (void)kept.release();
   }
 
+  // Queues another library's work, by calling `work(void *native_stream, void *const *native_buffers)`. It may return
+  // nothing or a kiln_status, and what it throws comes out of the call that ran it. A recorder may call it at each run
+  // of the graph, so it is borrowed, and must last as long as the recording.
+  template <class Work> void add_native(Work &work, std::initializer_list<kiln_buffer> buffers = {}) const {
+    auto run = [](void *native_stream, void *const *native_buffers, void *user) noexcept -> kiln_status {
+      try {
+        Work &own = *static_cast<Work *>(user);
+        if constexpr (std::is_void_v<decltype(own(native_stream, native_buffers))>) own(native_stream, native_buffers);
+        else return own(native_stream, native_buffers);
+        return KILN_OK;
+      } catch (...) {
+        detail::pending_exception = std::current_exception();
+        return KILN_ERROR_DRIVER;
+      }
+    };
+    void *user = const_cast<std::remove_const_t<Work> *>(std::addressof(work));
+    check(kiln_stream_add_native(handle_, run, user, buffers.begin(), buffers.size()));
+  }
+
   void *native() const { return detail::result_of<void *>(kiln_stream_native, handle_); }
 };
 
