@@ -1,7 +1,8 @@
 /* Sub-buffers, which are OpenCL's only way to point into a buffer.
  *
- * A memory keeps those that its commands have used, in its `state`. That saves making them again, and PoCL needs it:
- * there a sub-buffer that ends on the driver's thread, with its last command, can crash a call that uses its parent. */
+ * As a rule each command makes its own and releases them once it is queued. On PoCL, a sub-buffer that then ends on the
+ * driver's thread can crash a call that uses its parent, so there a memory keeps its sub-buffers, in its `state`. That
+ * won't do everywhere: NVIDIA's driver crashes on releasing one of twenty that overlap. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,23 +30,22 @@ cl_mem opencl_sub_buffer(cl_mem buffer, uint64_t offset, uint64_t bytes, cl_int 
   return clCreateSubBuffer(parent ? parent : buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, code);
 }
 
-static bool may_release(const struct native_context *context, cl_mem buffer) {
-  if (!quirks_of(context)->frees_sub_buffers_unsafely) return true;
+static bool is_unused(cl_mem buffer) {
   cl_uint holders = 0;
   return clGetMemObjectInfo(buffer, CL_MEM_REFERENCE_COUNT, sizeof holders, &holders, NULL) == CL_SUCCESS &&
          holders == 1;
 }
 
-static void make_room(const struct native_context *context, struct kept_tails *kept) {
+static void make_room(struct kept_tails *kept) {
   size_t released = 0;
-  while (kept->list.count - released >= MOST_KEPT && may_release(context, kept->list.items[released].buffer))
+  while (kept->list.count - released >= MOST_KEPT && is_unused(kept->list.items[released].buffer))
     clReleaseMemObject(kept->list.items[released++].buffer);
   if (!released) return;
   kept->list.count -= released;
   memmove(kept->list.items, kept->list.items + released, kept->list.count * sizeof *kept->list.items);
 }
 
-static cl_mem find_or_make(struct native_context *context, struct memory *memory, uint64_t offset, cl_int *code) {
+static cl_mem find_or_make(struct memory *memory, uint64_t offset, cl_int *code) {
   if (!memory->state) memory->state = calloc(1, sizeof(struct kept_tails));
   struct kept_tails *kept = memory->state;
   *code = kept ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
@@ -53,7 +53,7 @@ static cl_mem find_or_make(struct native_context *context, struct memory *memory
   for (size_t i = 0; i < kept->list.count; i++)
     if (kept->list.items[i].offset == offset) return kept->list.items[i].buffer;
 
-  make_room(context, kept);
+  make_room(kept);
   struct kept_tail tail = {offset, opencl_sub_buffer(memory->handle, offset, memory->bytes - offset, code)};
   if (*code != CL_SUCCESS) return NULL;
   if (ARRAY_PUSH(kept->list, tail) == KILN_OK) return tail.buffer;
@@ -63,8 +63,10 @@ static cl_mem find_or_make(struct native_context *context, struct memory *memory
 }
 
 cl_mem opencl_tail_at(struct native_context *context, struct place place, cl_int *code) {
+  if (!quirks_of(context)->frees_sub_buffers_unsafely)
+    return opencl_sub_buffer(place.memory->handle, place.offset, place.memory->bytes - place.offset, code);
   LOCK_SCOPE(&((struct context_state *)context->state)->sub_buffers);
-  cl_mem tail = find_or_make(context, (struct memory *)place.memory, place.offset, code);
+  cl_mem tail = find_or_make((struct memory *)place.memory, place.offset, code);
   if (tail) clRetainMemObject(tail); /* another thread may make room before the caller has queued its command */
   return tail;
 }
