@@ -10,7 +10,7 @@ static const double linger_seconds = 200e-6;
 
 /* A thread that loses its core holds up a transfer for a whole time slice, so on a busy machine help does harm. Each
  * loss means one thread fewer from then on, and each quiet spell one more. */
-static const double lost_core_seconds = 1e-3, quiet_seconds = 0.05;
+static const double lost_core_seconds = 1e-3, quiet_seconds = 0.1;
 
 enum { SPINS_PER_YIELD = 256 };
 
@@ -50,8 +50,12 @@ uint64_t shared_copy_progress(struct shared_copy *copy) {
 
 /* ---- How many threads should run. These are called under the lock. ---- */
 
+static uint64_t cores_beside(const struct copy_threads *copiers, unsigned owners) {
+  return copiers->cpus.count > owners ? copiers->cpus.count - owners : 0;
+}
+
 static void set_awake_limit(struct copy_threads *copiers) {
-  uint64_t spare_cores = copiers->cpus.count - min_u64(copiers->cpus.count, max_u64(copiers->owners, 1));
+  uint64_t spare_cores = cores_beside(copiers, copiers->owners ? copiers->owners : 1);
   copiers->awake_limit = copiers->stopping ? 0 : (unsigned)min_u64(copiers->welcome, spare_cores);
 }
 
@@ -119,6 +123,12 @@ static void *serve(void *argument) {
   }
   mutex_unlock(&copiers->lock);
   return NULL;
+}
+
+unsigned copy_threads_available(struct copy_threads *copiers) {
+  LOCK_SCOPE(&copiers->lock);
+  welcome_more_if_quiet(copiers);
+  return (unsigned)min_u64(copiers->welcome, cores_beside(copiers, copiers->owners + 1));
 }
 
 void copy_threads_wake(struct copy_threads *copiers, unsigned threads) {

@@ -46,6 +46,9 @@ struct copy_threads {
 struct copy_threads *copy_threads_create(const struct cpus *cpus, unsigned max_threads);
 void copy_threads_free(struct copy_threads *copiers);
 
+/* How many threads a copy that began now could count on. */
+unsigned copy_threads_available(struct copy_threads *copiers);
+
 /* Has up to so many threads ready for pieces that are about to come, as far as there are cores to spare. */
 void copy_threads_wake(struct copy_threads *copiers, unsigned threads);
 

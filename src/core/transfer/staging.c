@@ -24,6 +24,7 @@ enum {
   DEMOTED_UPLOAD_BYTES = 32 * MIB,
   DEMOTED_UPLOAD_CHUNKS = 4, /* few enough to stay in the shared cache */
   CACHED_UPLOAD_BYTES = 64 * MIB,
+  THREADS_TO_FILL_THE_BUS = 8, /* fewer are the bottleneck themselves, and uncached stores cost them least */
 };
 
 _Static_assert((int)MAX_CHUNKS <= MAX_SHARED_COPIES, "each chunk may serve a transfer of its own");
@@ -146,10 +147,10 @@ static uint64_t host_progress(struct transfer *transfer) {
 
 /* ---- The device's half ---- */
 
-/* Queues the copy of a range within one step. The step's last range also marks its chunk. */
-static kiln_status queue_on_device(struct transfer *transfer, uint64_t position, uint64_t end) {
+/* Queues the copy of a range within one step. */
+static kiln_status queue_range(struct transfer *transfer, uint64_t position, uint64_t end) {
   const struct backend *backend = transfer->timeline->context->backend;
-  uint64_t step = position / transfer->step_bytes, pitch = transfer->device.layout.row_pitch;
+  uint64_t pitch = transfer->device.layout.row_pitch;
   while (position < end) {
     struct rectangle part = rectangle_at(&transfer->device, position, end);
     if (pitch > transfer->timeline->context->device->max_pitch) part.rows = 1;
@@ -162,9 +163,17 @@ static kiln_status queue_on_device(struct transfer *transfer, uint64_t position,
     KILN_TRY(backend->submit(&transfer->timeline->native, &command));
     position += part.rows * part.row_bytes;
   }
+  return KILN_OK;
+}
+
+/* The same, and a step's last range also marks its chunk. */
+static kiln_status queue_and_mark(struct transfer *transfer, uint64_t position, uint64_t end) {
+  uint64_t step = position / transfer->step_bytes;
+  KILN_TRY(queue_range(transfer, position, end));
   if (end < step_end(transfer, step)) return KILN_OK;
-  chunk_of(transfer, step)->in_flight = true;
-  return backend->event_record(&transfer->timeline->native, &chunk_of(transfer, step)->moved);
+  struct chunk *chunk = chunk_of(transfer, step);
+  chunk->in_flight = true;
+  return transfer->timeline->context->backend->event_record(&transfer->timeline->native, &chunk->moved);
 }
 
 /* Whether the device has finished a step. It waits for that if the host has nothing to do meanwhile. */
@@ -200,7 +209,7 @@ static kiln_status upload(struct transfer *transfer) {
   copy_threads_wake(transfer->staging->copiers, transfer->threads);
   for (unsigned idle_turns = 0; sent < transfer->bytes;) {
     uint64_t end = next_send_end(transfer, sent, host_progress(transfer));
-    if (end > sent) KILN_TRY(queue_on_device(transfer, sent, end));
+    if (end > sent) KILN_TRY(queue_and_mark(transfer, sent, end));
     sent = end;
 
     uint64_t oldest = allowed_steps - transfer->chunk_count;
@@ -219,7 +228,7 @@ static kiln_status download(struct transfer *transfer) {
   for (uint64_t copied; (copied = host_progress(transfer)) < transfer->bytes;) {
     uint64_t emptied = copied / transfer->step_bytes;
     if (requested < min_u64(transfer->steps, emptied + transfer->chunk_count)) {
-      KILN_TRY(queue_on_device(transfer, requested * transfer->step_bytes, step_end(transfer, requested)));
+      KILN_TRY(queue_and_mark(transfer, requested * transfer->step_bytes, step_end(transfer, requested)));
       if (!requested++) copy_threads_wake(transfer->staging->copiers, transfer->threads);
       continue;
     }
@@ -231,17 +240,31 @@ static kiln_status download(struct transfer *transfer) {
   return KILN_OK;
 }
 
-static kiln_status run(struct transfer *transfer) {
-  struct staging *staging = transfer->staging;
-  transfer->host_copy = shared_copy_begin(staging->copiers, copy_piece, transfer);
+/* With nothing to overlap, a sync is quicker than an event. */
+static kiln_status download_alone(struct transfer *transfer) {
+  KILN_TRY(queue_range(transfer, 0, transfer->bytes));
+  KILN_TRY(timeline_sync(transfer->timeline));
+  for (uint64_t piece = 0; piece_start(transfer, piece) < transfer->bytes; piece++) copy_piece(transfer, piece);
+  return KILN_OK;
+}
+
+static kiln_status run_pipeline(struct transfer *transfer) {
+  struct copy_threads *copiers = transfer->staging->copiers;
+  transfer->host_copy = shared_copy_begin(copiers, copy_piece, transfer);
   kiln_status status = transfer->is_upload ? upload(transfer) : download(transfer);
-  shared_copy_end(staging->copiers, transfer->host_copy);
+  shared_copy_end(copiers, transfer->host_copy);
+  return status;
+}
+
+static kiln_status run(struct transfer *transfer) {
+  bool is_alone = !transfer->is_upload && transfer->steps == 1 && !transfer->threads;
+  kiln_status status = is_alone ? download_alone(transfer) : run_pipeline(transfer);
   if (status != KILN_OK) {
     ERROR_QUIET();
     (void)timeline_sync(transfer->timeline); /* a copy may be queued that no chunk's event covers */
   }
   for (size_t i = 0; i < transfer->chunk_count; i++)
-    chunk_return(&staging->chunks, chunk_of(transfer, transfer->steps + i));
+    chunk_return(&transfer->staging->chunks, chunk_of(transfer, transfer->steps + i));
   return status;
 }
 
@@ -253,7 +276,9 @@ static void plan_upload(struct transfer *transfer) {
   transfer->step_bytes = CHUNK_BYTES;
   transfer->piece_bytes = SMALL_PIECE;
   transfer->copy_rows = uncached_copy;
-  if (transfer->bytes >= DEMOTED_UPLOAD_BYTES && processor_can_demote()) {
+  if (transfer->bytes < DEMOTED_UPLOAD_BYTES) return;
+  if (copy_threads_available(transfer->staging->copiers) < THREADS_TO_FILL_THE_BUS) return;
+  if (processor_can_demote()) {
     transfer->copy_rows = demoted_copy;
     transfer->chunk_count = DEMOTED_UPLOAD_CHUNKS;
   } else if (transfer->bytes >= CACHED_UPLOAD_BYTES) {
