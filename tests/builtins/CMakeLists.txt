@@ -1,5 +1,5 @@
 kiln_test_program(builtins kiln_objects main.c runner.c sweep.c collective.c atomics.c convert.c groups.c half.c integer.c
-                  math.c vectors.c ../translate/host.c ../translate/translated.c)
+                  math.c table.c vectors.c ../translate/host.c ../translate/translated.c)
 kiln_add_test(builtins/cuda builtins cuda)
 kiln_add_test(builtins/host builtins host)
 set_tests_properties(builtins/host PROPERTIES LABELS local)

@@ -11,6 +11,7 @@ void vector_functions_agree(void **state);
 
 void fast_math_is_near(void **state);
 void half_operators_agree(void **state);
+void the_table_and_the_headers_agree(void **state);
 void atomics_agree(void **state);
 void integer_dot_products_are_exact(void **state);
 

@@ -26,6 +26,7 @@ int main(int argc, char **argv) {
       ON_REALS(vector_functions_agree),
       ON(integer_dot_products_are_exact, UINT),
       cmocka_unit_test(atomics_agree),
+      cmocka_unit_test(the_table_and_the_headers_agree),
       cmocka_unit_test(sub_groups_are_warps),
       cmocka_unit_test(sub_group_functions_agree),
       cmocka_unit_test(non_uniform_functions_agree),
