@@ -1,0 +1,29 @@
+/* A reduction, scan or selection that has been checked, and how it is launched. They share their kernels' parts. */
+#ifndef KILN_ALGORITHMS_JOB_H
+#define KILN_ALGORITHMS_JOB_H
+
+#include <kiln/api/algorithms.h>
+
+#include "algorithms/operand.h"
+#include "algorithms/programs.h"
+
+/* For choices.operation, after the kiln_operations. */
+enum { OPERATION_COMBINE = KILN_ARGMAX + 1, OPERATION_COUNT };
+
+static inline bool finds_index(const struct choices *choices) {
+  return choices->operation == KILN_ARGMIN || choices->operation == KILN_ARGMAX;
+}
+
+extern const struct source reduce_source, scan_source, select_source;
+
+struct job {
+  kiln_stream stream;
+  struct operand from, with, to, kept;
+  uint64_t constant_bits; /* as one element of `from` */
+  bool in_place;
+  struct recipe recipe; /* job_run fills in the types */
+};
+
+kiln_status job_run(struct context *context, struct job *job);
+
+#endif

@@ -1,0 +1,76 @@
+/* Decoupled look-back (Merrill and Garland, 2016), by which a scan reads its input only once.
+ *
+ * Each tile has a link in a chain. It first publishes its own total there. It then finds the nearest earlier tile that
+ * has published a running total, adds the totals of the tiles between them, and publishes its own running total. */
+#pragma once
+#include "fold.cl"
+
+#define WINDOW_ROWS 2 /* links that each lane watches */
+
+enum { LINK_EMPTY, LINK_OWN_TOTAL, LINK_RUNNING_TOTAL };
+
+/* Each word holds the state above 32 bits of the total. A reader that finds one state in all of them has a total that
+ * belongs to it, so no fence is needed. */
+typedef struct {
+  ulong words[TOTAL_WORDS];
+} link;
+
+/* After this come the links, one for each tile. */
+typedef struct {
+  uint next_tile, rest_of_cache_line[31];
+} chain;
+
+INLINE void publish(volatile global link *to, ulong state, total value) {
+  total_bits bits = bits_of(value);
+  EACH(word, TOTAL_WORDS) to->words[word] = state << 32 | bits.words[word];
+}
+
+/* Gives the link's state. Before the first tile, the running total is the identity. */
+INLINE uint read_link(volatile global link *links, int tile, total *value) {
+  total_bits bits = bits_of(identity());
+  uint state = LINK_RUNNING_TOTAL;
+  EACH(word, TOTAL_WORDS) {
+    ulong read = tile >= 0 ? links[tile].words[word] : (ulong)LINK_RUNNING_TOTAL << 32 | bits.words[word];
+    bits.words[word] = (uint)read;
+    state = word == 0 || state == read >> 32 ? (uint)(read >> 32) : LINK_EMPTY;
+  }
+  *value = bits.value;
+  return state;
+}
+
+/* Reads the WINDOW_ROWS * LANES links before `tile` into `values`. Gives the place among them of the last running
+ * total, or -1 if there is none or a link after it is still empty. */
+INLINE int read_window(total *values, volatile global link *links, uint tile, local block_memory *memory) {
+  uint states[WINDOW_ROWS];
+  int first = tile - WINDOW_ROWS * LANES + lane_index();
+  EACH(row, WINDOW_ROWS) states[row] = read_link(links, first + (int)row * LANES, &values[row]);
+  int start = -1;
+  EACH(row, WINDOW_ROWS) {
+    uint running = lane_ballot(states[row] == LINK_RUNNING_TOTAL, &memory->lanes);
+    uint empty = lane_ballot(states[row] == LINK_EMPTY, &memory->lanes);
+    if (running > empty) start = row * LANES + 31 - clz(running); /* the greater mask has the later lane */
+    else if (empty) start = -1;
+  }
+  return start;
+}
+
+/* One warp calls this. It gives the total of all earlier tiles. */
+INLINE total look_back(volatile global link *links, uint tile, local block_memory *memory) {
+  total values[WINDOW_ROWS];
+  int start;
+  do start = read_window(values, links, tile, memory);
+  while (start < 0);
+
+  total before = identity();
+  EACH(row, WINDOW_ROWS) {
+    if (start >= (row + 1) * LANES) continue;
+    total value = row * LANES + lane_index() < start ? identity() : values[row];
+#if WORK_IS_FLOATING && !defined(OPERATION_COUNT)
+    /* Strictly from left to right, so that the rounding is the same wherever the running total was found. */
+    EACH(lane, LANES) before = combine(before, total_in_lane(value, lane, memory));
+#else
+    before = combine(before, fold_lanes(value, memory));
+#endif
+  }
+  return before;
+}

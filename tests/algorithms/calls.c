@@ -1,0 +1,208 @@
+/* What the four have in common: errors, views, graphs, threads, resets and the checking mode. */
+#include <pthread.h>
+
+#include "support.h"
+
+#define assert_invalid(call, part) assert_fails(call, KILN_ERROR_INVALID_ARGUMENT, part)
+#define assert_out_of_range(call, part) assert_fails(call, KILN_ERROR_OUT_OF_RANGE, part)
+
+static kiln_buffer view_of(kiln_buffer words, uint64_t first, uint64_t count) {
+  kiln_buffer view;
+  assert_ok(kiln_buffer_view(words, first * 4, KILN_BUFFER_DESC(.bytes = count * 4, .type = KILN_U32), &view));
+  return view;
+}
+
+static kiln_pool_info pool_info(void) {
+  kiln_pool_info info = {.struct_size = sizeof info};
+  assert_ok(kiln_pool_describe(rig.context, &info));
+  return info;
+}
+
+/* ---- Errors ---- */
+
+TEST(wrong_buffers_are_refused_and_left_alone) {
+  array values = random_bits(KILN_U32, 300, 1);
+  kiln_buffer data = upload(values), one = make_array(KILN_U32, 1), untyped = make_buffer(KILN_MEMORY_DEVICE, 4096);
+  kiln_buffer other = make_array(KILN_U32, 300), byte = make_array(KILN_U8, 1), real = make_array(KILN_F32, 1);
+  kiln_stream stream = rig.stream;
+  assert_out_of_range(kiln_sort(stream, data, 301, NULL),
+                      "kiln_sort: `keys`: 301 elements don't fit the buffer (300 of uint32)");
+  assert_out_of_range(kiln_sort(stream, data, 300, KILN_SORT_DESC(.values = one)), "`values`");
+  assert_out_of_range(kiln_scan(stream, one, data, 2, NULL), "`to`");
+  assert_out_of_range(kiln_reduce(stream, one, data, UINT64_MAX, NULL), "`from`");
+  assert_out_of_range(kiln_reduce(stream, make_array(KILN_U32, 0), data, 1, NULL), "1 element doesn't fit");
+  assert_out_of_range(kiln_reduce(stream, other, data, 2, KILN_FOLD_DESC(.with = one)), "`with`");
+  assert_out_of_range(kiln_reduce(stream, byte, data, 257, KILN_FOLD_DESC(.operation = KILN_ARGMAX)), "up to 256");
+  assert_out_of_range(kiln_select(stream, other, byte, data, 256, NULL), "which uint8 can't hold");
+  assert_invalid(kiln_select(stream, other, real, data, 10, NULL), "must be a buffer of integers");
+  assert_invalid(kiln_sort(stream, untyped, 10, NULL), "untyped");
+  assert_invalid(kiln_scan(stream, data, untyped, 10, NULL), "untyped");
+  assert_fails(kiln_scan(stream, (kiln_buffer){0}, data, 10, NULL), KILN_ERROR_INVALID_HANDLE, "`to`");
+
+  assert_invalid(kiln_reduce(stream, data, data, 10, NULL), "`to` and `from` overlap");
+  assert_invalid(kiln_scan(stream, view_of(data, 9, 10), data, 10, NULL), "the very same elements");
+  assert_invalid(kiln_select(stream, data, one, data, 10, NULL), "`to` and `from` overlap");
+  assert_invalid(kiln_select(stream, data, view_of(data, 9, 1), other, 10, NULL), "`kept` and `to` overlap");
+  assert_invalid(kiln_sort(stream, data, 10, KILN_SORT_DESC(.values = view_of(data, 9, 10))), "overlap");
+  assert_bits(data, values);
+}
+
+TEST(wrong_options_are_refused) {
+  kiln_buffer from = make_array(KILN_U8, 10), to = make_array(KILN_U8, 10);
+  kiln_stream stream = rig.stream;
+  assert_invalid(kiln_reduce(stream, to, from, 10, KILN_FOLD_DESC(.operation = 5)), "5 is no kiln_operation");
+  assert_invalid(kiln_reduce(stream, to, from, 10, KILN_FOLD_DESC(.flags = KILN_FOLD_EXCLUSIVE)), "only for a scan");
+  assert_invalid(kiln_scan(stream, to, from, 10, KILN_FOLD_DESC(.operation = KILN_ARGMIN)), "only for kiln_reduce");
+  assert_invalid(kiln_scan(stream, to, from, 10, KILN_FOLD_DESC(.combine = "a | b")), "`identity` is missing");
+  assert_invalid(
+      kiln_scan(stream, to, from, 10, KILN_FOLD_DESC(.operation = KILN_MAX, .combine = "a", .identity = "0")),
+      "only one of them");
+  assert_invalid(kiln_scan(stream, to, from, 10, KILN_FOLD_DESC(.constant = kiln_arg_int(256))), "the number 256");
+  assert_invalid(kiln_scan(stream, to, from, 10, KILN_FOLD_DESC(.constant = kiln_arg_buffer(to))), "is a buffer");
+  assert_fails(kiln_scan(stream, to, from, 10, KILN_FOLD_DESC(.flags = 2)), KILN_ERROR_UNSUPPORTED, "");
+  assert_fails(kiln_sort(stream, to, 10, KILN_SORT_DESC(.flags = 2)), KILN_ERROR_UNSUPPORTED, "");
+}
+
+TEST(wrong_expressions_are_quoted) {
+  kiln_buffer from = make_array(KILN_U8, 10), to = make_array(KILN_U8, 10), kept = make_array(KILN_U8, 1);
+  assert_fails(kiln_reduce(rig.stream, to, from, 0, KILN_FOLD_DESC(.map = "x * y")), KILN_ERROR_COMPILE,
+               "kiln_reduce: can't compile map \"x * y\"");
+  assert_fails(kiln_select(rig.stream, to, kept, from, 10, KILN_SELECT_DESC(.keep = "x >")), KILN_ERROR_COMPILE,
+               "keep \"x >\"");
+}
+
+/* ---- A job that uses all four: it sorts, keeps the odd keys, and sums them both ways ---- */
+
+struct job {
+  array input;
+  kiln_buffer keys, odd, kept, sums, sum;
+};
+
+/* All five lie side by side in one buffer, so most start at elements that aren't aligned. */
+static struct job make_job(uint64_t count, uint64_t seed) {
+  kiln_buffer all = make_array(KILN_U32, 3 * count + 3);
+  struct job job = {random_bits(KILN_U32, count, seed), view_of(all, 1, count),
+                    view_of(all, count + 1, count),     view_of(all, 2 * count + 1, 1),
+                    view_of(all, 2 * count + 2, count), view_of(all, 3 * count + 2, 1)};
+  assert_ok(kiln_buffer_destroy(all));
+  assert_ok(kiln_upload(rig.stream, job.keys, 0, job.input.data, bytes_of(job.input)));
+  assert_ok(kiln_stream_sync(rig.stream));
+  return job;
+}
+
+static kiln_status queue_job(kiln_stream stream, const struct job *job) {
+  uint64_t count = job->input.count;
+  KILN_TRY(kiln_sort(stream, job->keys, count, NULL));
+  KILN_TRY(kiln_zero(stream, job->odd));
+  KILN_TRY(kiln_select(stream, job->odd, job->kept, job->keys, count, KILN_SELECT_DESC(.keep = "x & 1")));
+  KILN_TRY(kiln_scan(stream, job->sums, job->odd, count, NULL));
+  return kiln_reduce(stream, job->sum, job->odd, count, NULL);
+}
+
+static void check_job(const struct job *job) {
+  if (!rig.runs_kernels) return;
+  const uint32_t *input = job->input.data, *keys = download(job->keys).data, *sums = download(job->sums).data;
+  uint32_t sum = 0, kept = 0, input_sum = 0;
+  for (uint64_t i = 0; i < job->input.count; i++) {
+    assert_true(i == 0 || keys[i - 1] <= keys[i]);
+    input_sum += input[i] % 2 ? input[i] : 0;
+    if (keys[i] % 2 == 0) continue;
+    sum += keys[i];
+    assert_int_equal(sums[kept++], sum);
+  }
+  assert_int_equal(sum, input_sum);
+  assert_int_equal(bits_at(download(job->sum), 0), sum);
+  assert_int_equal(bits_at(download(job->kept), 0), kept);
+}
+
+TEST(views_work_at_any_element_and_scratch_goes_back) {
+  for (uint64_t count = long_count(); count; count /= 13) {
+    struct job job = make_job(count, count);
+    uint64_t used_before = pool_info().used_bytes;
+    assert_ok(queue_job(rig.stream, &job));
+    check_job(&job);
+    assert_int_equal(pool_info().used_bytes, used_before);
+  }
+}
+
+TEST(a_graph_runs_again_on_new_data) {
+  struct job job = make_job(long_count(), 1), between = make_job(long_count(), 2);
+  kiln_graph graph;
+  kiln_stream recorder;
+  assert_ok(kiln_graph_create(rig.context, &graph));
+  assert_ok(kiln_graph_record(graph, &recorder));
+  assert_ok(queue_job(recorder, &job));
+  assert_ok(kiln_graph_finish(graph));
+  for (uint64_t seed = 3; seed < 6; seed++) {
+    job.input = random_bits(KILN_U32, job.input.count, seed);
+    assert_ok(kiln_upload(rig.stream, job.keys, 0, job.input.data, bytes_of(job.input)));
+    assert_ok(queue_job(rig.stream, &between));
+    assert_ok(kiln_graph_launch(rig.stream, graph));
+    check_job(&job);
+  }
+
+  assert_ok(kiln_graph_record(graph, &recorder));
+  assert_out_of_range(kiln_sort(recorder, job.sum, 2, NULL), "");
+  assert_out_of_range(kiln_graph_finish(graph), "kiln_sort");
+}
+
+struct worker {
+  pthread_t thread;
+  kiln_stream stream;
+  struct job job;
+  kiln_status status;
+};
+
+static void *work(void *argument) {
+  struct worker *worker = argument;
+  for (int round = 0; round < 3 && worker->status == KILN_OK; round++)
+    worker->status = queue_job(worker->stream, &worker->job);
+  return NULL;
+}
+
+/* They also race to compile. PoCL gets one stream, since it can abort when a new kernel runs on two at once. */
+TEST(threads_share_programs_and_streams) {
+  struct worker workers[4];
+  for (size_t i = 0; i < LENGTH(workers); i++)
+    workers[i] = (struct worker){.stream = i < 2 || !rig.gpu ? rig.stream : make_stream(), .job = make_job(70001, i)};
+  for (size_t i = 0; i < LENGTH(workers); i++)
+    assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
+  for (size_t i = 0; i < LENGTH(workers); i++) pthread_join(workers[i].thread, NULL);
+  assert_ok(kiln_context_sync(rig.context));
+  for (size_t i = 0; i < LENGTH(workers); i++) {
+    assert_ok(workers[i].status);
+    check_job(&workers[i].job);
+  }
+}
+
+TEST(too_little_memory_leaves_the_keys_alone) {
+  require(rig.cuda && !rig.gpu); /* the double's memory can be used up at no cost */
+  array values = random_bits(KILN_U32, MIB(4), 1);
+  kiln_buffer keys = upload(values), filler;
+  assert_ok(kiln_sort(rig.stream, make_array(KILN_U32, 2), 2, NULL)); /* its program needs memory too */
+  for (uint64_t bytes = rig.device->max_buffer_bytes; bytes >= MIB(8); bytes /= 2)
+    while (kiln_buffer_create(rig.context, KILN_BUFFER_DESC(.bytes = bytes), &filler) == KILN_OK) continue;
+  assert_fails(kiln_sort(rig.stream, keys, values.count, NULL), KILN_ERROR_OUT_OF_MEMORY, "taking scratch memory");
+  assert_bits(keys, values);
+}
+
+/* Any stray write or leak would be printed. */
+static int run_checked(void) {
+  array values = random_bits(KILN_U32, long_count(), 1);
+  struct job job = {values,         upload(values),         upload(values), make_array(KILN_U32, 1),
+                    upload(values), make_array(KILN_U32, 1)};
+  assert_ok(queue_job(rig.stream, &job));
+  check_job(&job);
+  return kiln_context_destroy(rig.context);
+}
+
+TEST(the_checking_mode_finds_nothing) { assert_role_passes("checked", KILN_LIST("KILN_CHECK=1")); }
+
+int main(int argc, char **argv) {
+  if (is_role(argc, argv, "checked")) return run_checked();
+  return RUN_ON_DEVICES(
+      argc, argv, DEVICE_TEST(wrong_buffers_are_refused_and_left_alone), DEVICE_TEST(wrong_options_are_refused),
+      DEVICE_TEST(wrong_expressions_are_quoted), DEVICE_TEST(threads_share_programs_and_streams),
+      DEVICE_TEST(views_work_at_any_element_and_scratch_goes_back), DEVICE_TEST(a_graph_runs_again_on_new_data),
+      DEVICE_TEST(too_little_memory_leaves_the_keys_alone), DEVICE_TEST(the_checking_mode_finds_nothing));
+}

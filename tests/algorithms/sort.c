@@ -1,0 +1,113 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "support.h"
+
+struct entry {
+  long double key;
+  uint64_t index;
+};
+
+static int compare_keys(const struct entry *a, const struct entry *b) {
+  if (isnan(a->key) || isnan(b->key)) return (isnan(a->key) != 0) - (isnan(b->key) != 0);
+  return (a->key > b->key) - (a->key < b->key);
+}
+
+static int compare_rising(const void *first, const void *second) {
+  const struct entry *a = first, *b = second;
+  int order = compare_keys(a, b);
+  return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+static int compare_falling(const void *first, const void *second) {
+  int order = compare_keys(second, first);
+  return order ? order : compare_rising(first, second);
+}
+
+/* An input, with the stable order of all its keys, from which that of any first part follows. */
+struct problem {
+  array keys, values; /* with no values, their type is KILN_UNTYPED */
+  uint64_t flags;
+  struct entry *order;
+};
+
+static struct problem pose(array keys, kiln_type value_type, uint64_t flags) {
+  struct problem problem = {keys, .flags = flags, .order = scratch(keys.count * sizeof(struct entry))};
+  if (value_type) problem.values = random_bits(value_type, keys.count, 7);
+  for (uint64_t i = 0; i < keys.count; i++) problem.order[i] = (struct entry){number_at(keys, i), i};
+  qsort(problem.order, keys.count, sizeof *problem.order, flags ? compare_falling : compare_rising);
+  return problem;
+}
+
+/* The first `count` in their sorted order, and the next one unmoved. */
+static array arranged(const struct problem *problem, array items, uint64_t count) {
+  array sorted = zeros(items.type, count + 1);
+  uint64_t place = 0;
+  for (uint64_t i = 0; i < items.count; i++)
+    if (problem->order[i].index < count) set_bits(sorted, place++, bits_at(items, problem->order[i].index));
+  set_bits(sorted, count, bits_at(items, count));
+  return sorted;
+}
+
+static void assert_sorts(const struct problem *problem, uint64_t count) {
+  kiln_buffer keys = upload(first_of(problem->keys, count + 1)), values = {0};
+  if (problem->values.type) values = upload(first_of(problem->values, count + 1));
+  assert_ok(kiln_sort(rig.stream, keys, count, KILN_SORT_DESC(.flags = problem->flags, .values = values)));
+  assert_bits(keys, arranged(problem, problem->keys, count));
+  if (values.id) assert_bits(values, arranged(problem, problem->values, count));
+  assert_ok(kiln_buffer_destroy(keys));
+  assert_ok(kiln_buffer_destroy(values));
+}
+
+/* A sort takes several launches from fewer elements on than the other algorithms do, and qsort is slow. */
+static uint64_t key_count(void) { return rig.simulated ? long_count() : long_count() / 4; }
+
+static void check_sizes(array keys, kiln_type value_type, uint64_t flags) {
+  struct problem problem = pose(keys, value_type, flags);
+  for (uint64_t count = keys.count - 1; count; count /= 9) assert_sorts(&problem, count);
+}
+
+TEST(rising_keys_of_each_type) {
+  EACH_TYPE(type) if (is_sampled(type + 5, 6)) check_sizes(random_bits(type, key_count(), type), KILN_UNTYPED, 0);
+}
+
+TEST(falling_keys_of_each_type_with_values) {
+  static const kiln_type value_types[] = {KILN_U8, KILN_F16, KILN_F64, KILN_I32, KILN_I64};
+  EACH_TYPE(type) {
+    if (is_sampled(type + 2, 6))
+      check_sizes(random_bits(type, key_count(), type), value_types[type % LENGTH(value_types)], KILN_SORT_DESCENDING);
+  }
+}
+
+TEST(every_edge) {
+  struct problem problem = pose(random_bits(KILN_U32, key_count(), 1), KILN_U32, 0);
+  EACH_EDGE(count, rig.simulated ? 5 : problem.keys.count - 1) assert_sorts(&problem, count);
+}
+
+/* These leave out different passes, an odd number too, and make single digits common. */
+TEST(equal_keys_keep_their_order) {
+  static const uint32_t masks[] = {0, 0x1, 0xff00, 0x0f00000f, 0xffff00ff, 0x03010307};
+  for (size_t i = 0; i < LENGTH(masks); i++) {
+    array keys = random_bits(KILN_U32, key_count(), i);
+    for (uint64_t j = 0; j < keys.count; j++) set_bits(keys, j, bits_at(keys, j) | ~masks[i]);
+    check_sizes(keys, KILN_U32, 0);
+  }
+}
+
+TEST(as_on_other_gpus) {
+  imitate(256, false);
+  check_sizes(random_bits(KILN_F16, key_count(), 1), KILN_U64, 0);
+}
+
+/* Imitated lanes don't keep in step, so ranking by atomics goes wrong here, and must be noticed and done again. */
+TEST(with_look_back) {
+  imitate(256, true);
+  check_sizes(random_bits(KILN_U8, key_count(), 1), KILN_U64, 0);
+}
+
+int main(int argc, char **argv) {
+  return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(rising_keys_of_each_type),
+                        DEVICE_TEST(falling_keys_of_each_type_with_values), DEVICE_TEST(every_edge),
+                        DEVICE_TEST(equal_keys_keep_their_order), IMITATING_TEST(as_on_other_gpus),
+                        IMITATING_TEST(with_look_back));
+}
