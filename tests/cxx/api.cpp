@@ -155,6 +155,17 @@ void native_work_may_throw(const kiln::context &gpu) {
   EXPECT(throws(KILN_ERROR_IO, "mine", [&] { stream.add_native(fail); }));
 }
 
+void algorithms_take_whole_buffers(const kiln::context &gpu) {
+  const kiln::buffer<int> keys(gpu, {3, 0, 1, 2}), result(gpu, 4), count(gpu, 1);
+  const kiln::stream_ref stream = gpu.stream();
+  kiln::reduce(stream, count, keys);
+  kiln::scan(stream, result, keys);
+  EXPECT(stream.download(count) == ints{6} && stream.download(result) == ints{3, 3, 4, 6});
+  kiln::sort(stream, keys);
+  kiln::select(stream, result, count, keys);
+  EXPECT(stream.download(count) == ints{3} && stream.download(result.view(0, 3)) == ints{1, 2, 3});
+}
+
 void bundles_and_globals(const kiln::context &gpu) {
   kiln_module_desc desc{};
   desc.source = "constant int table[] = {4, 2}; kernel void get(global int *out) { *out = table[*out]; }";
@@ -178,6 +189,7 @@ int main(int argc, char **argv) try {
   graphs_events_and_callbacks(gpu, module);
   images_and_samplers(gpu, module);
   native_work_may_throw(gpu);
+  algorithms_take_whole_buffers(gpu);
   bundles_and_globals(gpu);
   return failures != 0;
 } catch (const kiln::error &error) {

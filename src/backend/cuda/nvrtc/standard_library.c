@@ -101,7 +101,7 @@ static kiln_status map_header(struct supplier *supplier, const char *name) {
   return supply_copy(supplier, name, &text);
 }
 
-/* These define macros that the C headers have defined already, in other words. The odd path reaches the real file. */
+/* These redefine macros of the C headers, which would give warnings. The path with a dot reaches the real file. */
 static kiln_status hush_redefinitions(struct supplier *supplier) {
 #define HUSHED(name)                                                                                              \
   {                                                                                                               \
