@@ -159,8 +159,10 @@ void algorithms_take_whole_buffers(const kiln::context &gpu) {
   const kiln::buffer<int> keys(gpu, {3, 0, 1, 2}), result(gpu, 4), count(gpu, 1);
   const kiln::stream_ref stream = gpu.stream();
   kiln::reduce(stream, count, keys);
+  EXPECT(stream.download(count) == ints{6});
+  if (std::strcmp(gpu.device().kind, "gpu") != 0) return; // a CPU takes seconds to compile each
   kiln::scan(stream, result, keys);
-  EXPECT(stream.download(count) == ints{6} && stream.download(result) == ints{3, 3, 4, 6});
+  EXPECT(stream.download(result) == ints{3, 3, 4, 6});
   kiln::sort(stream, keys);
   kiln::select(stream, result, count, keys);
   EXPECT(stream.download(count) == ints{3} && stream.download(result.view(0, 3)) == ints{1, 2, 3});

@@ -36,6 +36,7 @@ TEST(sources_for_release_1_0_still_compile) {
   kiln_error_clear();
   check_case("long_long.cu");
   check_case("own_names.cu");
+  CREATE(.source = "#include <math.h>\n" ANSWER_CU("M_PI"), .options = KILN_LIST("--std=c++03"));
   kiln_module module = CREATE(.source = "#include <stdint.h>\n__global__ void k(int *out, uint64_t) { *out = 1; }\n"
                                         "__global__ void k(int *out, float) { *out = 2; }\n");
   assert_stores(1, find(module, "k(int *, unsigned long long)"), 0);

@@ -207,7 +207,7 @@ CUresult launch_now(const CUDA_KERNEL_NODE_PARAMS_v1 *parameters, CUstream handl
   TRY(stream_find(handle, &stream));
   TRY(plan_launch(parameters, &launch));
   FIND(function, function, FUNCTION, parameters->func);
-  REQUIRE(function->context == current_context() && stream->context == current_context(), INVALID_HANDLE);
+  REQUIRE(function->context == stream->context, INVALID_HANDLE);
   if (cooperative) {
     int room = MULTIPROCESSORS *
                resident_blocks(function, launch.block[0] * launch.block[1] * launch.block[2], launch.shared_bytes);

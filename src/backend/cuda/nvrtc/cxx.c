@@ -57,10 +57,10 @@ static kiln_status compile_with(struct compilation *compilation, enum standard_l
   struct program *program = &compilation->program;
   KILN_TRY(compilation_start(compilation));
   program->source = text_string(&unit->text);
+  KILN_TRY(standard_library_add(program, unit, toolkit, library));
   KILN_TRY(program_add_environment(program, unit));
   for (size_t i = 0; i < toolkit->folders.count; i++)
     KILN_TRY(program_add_option(program, "-I%s", toolkit->folders.items[i]));
-  KILN_TRY(standard_library_add(program, unit, toolkit, library));
   if (surroundings->all_is_device_code) KILN_TRY(program_add_default(program, "-default-device"));
 
   CLEANUP(probe_free) struct probe probe = {0};

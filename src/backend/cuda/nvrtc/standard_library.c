@@ -78,6 +78,11 @@ static kiln_status supply(struct supplier *supplier, const char *name, const cha
   return user_has(supplier, name) ? KILN_OK : program_add_header(supplier->program, name, text);
 }
 
+/* For a header of libcu++ or CUB, be it the toolkit's copy or the user's. */
+static kiln_status wrap(struct supplier *supplier, const char *name, const char *text) {
+  return exists(supplier, name) ? program_add_header(supplier->program, name, text) : KILN_OK;
+}
+
 static kiln_status supply_copy(struct supplier *supplier, const char *name, const struct text *text) {
   const char *kept = text->out_of_memory ? NULL : arena_strdup(&supplier->program->arena, text->data);
   return kept ? supply(supplier, name, kept) : FAIL_NO_MEMORY();
@@ -111,8 +116,7 @@ static kiln_status hush_redefinitions(struct supplier *supplier) {
   static const struct source_header wrappers[] = {HUSHED("cfloat"), HUSHED("climits"), HUSHED("cmath"),
                                                   HUSHED("cstdint")};
 #undef HUSHED
-  for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-    if (exists(supplier, wrappers[i].name)) KILN_TRY(supply(supplier, wrappers[i].name, wrappers[i].text));
+  for (size_t i = 0; i < COUNT_OF(wrappers); i++) KILN_TRY(wrap(supplier, wrappers[i].name, wrappers[i].text));
   return KILN_OK;
 }
 
@@ -151,11 +155,10 @@ static kiln_status supply_headers(struct supplier *supplier, enum standard_libra
   KILN_TRY(supply(supplier, "initializer_list", all)); /* that one is built in, so it needs no libcu++ */
   for (const char *const *name = runtime_headers; *name; name++)
     if (!exists(supplier, *name)) KILN_TRY(supply(supplier, *name, all));
-  if (exists(supplier, "cub/cub.cuh")) KILN_TRY(supply(supplier, "cub/cub.cuh", "#include <libc/cub.hpp>\n"));
+  KILN_TRY(wrap(supplier, "cub/cub.cuh", "#include <libc/cub.hpp>\n"));
   KILN_TRY(supply_driver_header(supplier));
   if (library == LIBRARY_LONG_LONG) KILN_TRY(program_add_option(supplier->program, "-D__KILN_LONG_LONG"));
-  else if (exists(supplier, "cuda/std/cstdint"))
-    KILN_TRY(supply(supplier, "cuda/std/cstdint", "#include <libc/libcudacxx_cstdint.hpp>\n"));
+  else KILN_TRY(wrap(supplier, "cuda/std/cstdint", "#include <libc/libcudacxx_cstdint.hpp>\n"));
   return hush_redefinitions(supplier);
 }
 

@@ -15,7 +15,7 @@ enum standard_library {
   LIBRARY_COUNT
 };
 
-/* Adds the headers, but none that the unit has a file for. */
+/* Adds the headers, but no standard one that the unit has a file for. Call it before adding the unit's own. */
 kiln_status standard_library_add(struct program *program, const struct unit *unit, const struct toolkit *toolkit,
                                  enum standard_library library);
 
