@@ -165,7 +165,8 @@ static kiln_status launch_some(void) {
 static int meet_size_limit(void) {
   KILN_MUST(launch_some());
   struct stat trace;
-  if (stat(getenv("KILN_TRACE"), &trace) != 0) return 1;
+  const char *path = getenv("KILN_TRACE");
+  if (!path || stat(path, &trace) != 0) return 1;
   rlim_t limit = (rlim_t)trace.st_size + 1000;
   if (setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, limit}) != 0) return 1;
   KILN_MUST(launch_some());

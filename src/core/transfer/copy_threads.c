@@ -144,10 +144,11 @@ void copy_threads_wake(struct copy_threads *copiers, unsigned threads) {
   unsigned missing = wanted > copiers->awake ? wanted - copiers->awake : 0;
   unsigned asleep = copiers->thread_count - copiers->awake;
   mutex_unlock(&copiers->lock);
-  /* One system call wakes them all, and the few that aren't needed soon sleep again. */
-  if (2 * missing > asleep) condition_wake_all(&copiers->wake);
-  else
-    for (; missing; missing--) condition_wake_one(&copiers->wake);
+  if (2 * missing > asleep) {
+    condition_wake_all(&copiers->wake); /* one system call, and the few that aren't needed soon sleep again */
+    return;
+  }
+  for (; missing; missing--) condition_wake_one(&copiers->wake);
 }
 
 /* ---- Beginning and ending ---- */

@@ -28,18 +28,15 @@ struct shared_copy {
 
 struct copy_threads {
   struct shared_copy copies[MAX_SHARED_COPIES];
-  _Atomic unsigned copies_ever_used;
-  _Atomic unsigned awake, awake_limit; /* written under the lock */
-
   struct cpus cpus;
-  unsigned max_threads;
+  thread threads[MAX_COPY_THREADS];
   mutex lock;
   condition wake;
-  unsigned owners, thread_count;
-  unsigned welcome; /* how many threads the machine seems to have room for */
   double welcome_changed_at;
+  unsigned welcome; /* how many threads the machine seems to have room for */
+  unsigned max_threads, thread_count, owners;
+  _Atomic unsigned copies_ever_used, awake, awake_limit; /* written under the lock, and read without it */
   bool stopping;
-  thread threads[MAX_COPY_THREADS];
 };
 
 /* NULL when out of memory. The threads run on `cpus`, whichever of them their owners are bound to. */

@@ -138,6 +138,7 @@ static void allow_steps(struct transfer *transfer, uint64_t steps) {
   uint64_t last_pieces = divide_up(transfer->bytes - last * transfer->step_bytes, transfer->piece_bytes);
   shared_copy_allow(transfer->host_copy,
                     min_u64(steps * transfer->pieces_per_step, last * transfer->pieces_per_step + last_pieces));
+  copy_threads_wake(transfer->staging->copiers, transfer->threads); /* any pause may have sent them to sleep */
 }
 
 /* The position up to which the host has copied everything. */
@@ -182,7 +183,6 @@ static kiln_status poll_step(struct transfer *transfer, uint64_t step, bool host
   if (host_is_idle) {
     KILN_TRY(event_await(transfer->timeline->context, &chunk->moved));
     chunk->in_flight = false;
-    copy_threads_wake(transfer->staging->copiers, transfer->threads); /* they may have fallen asleep meanwhile */
   }
   KILN_TRY(chunk_poll(&transfer->staging->chunks, chunk));
   *done = !chunk->in_flight;
@@ -206,7 +206,6 @@ static uint64_t next_send_end(const struct transfer *transfer, uint64_t sent, ui
 static kiln_status upload(struct transfer *transfer) {
   uint64_t allowed_steps = transfer->chunk_count, sent = 0;
   allow_steps(transfer, allowed_steps);
-  copy_threads_wake(transfer->staging->copiers, transfer->threads);
   for (unsigned idle_turns = 0; sent < transfer->bytes;) {
     uint64_t end = next_send_end(transfer, sent, host_progress(transfer));
     if (end > sent) KILN_TRY(queue_and_mark(transfer, sent, end));
@@ -229,7 +228,7 @@ static kiln_status download(struct transfer *transfer) {
     uint64_t emptied = copied / transfer->step_bytes;
     if (requested < min_u64(transfer->steps, emptied + transfer->chunk_count)) {
       KILN_TRY(queue_and_mark(transfer, requested * transfer->step_bytes, step_end(transfer, requested)));
-      if (!requested++) copy_threads_wake(transfer->staging->copiers, transfer->threads);
+      if (!requested++) copy_threads_wake(transfer->staging->copiers, transfer->threads); /* while the device works */
       continue;
     }
     bool has_arrived = false;
