@@ -23,6 +23,11 @@ set_tests_properties(example/saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36
 kiln_example(histogram)
 kiln_example_test(histogram histogram $<TARGET_FILE:kiln>)
 
+kiln_example(words)
+kiln_example_test(words words examples/words_sample.txt)
+set_tests_properties(example/words PROPERTIES PASS_REGULAR_EXPRESSION "^ +5 the\n +3 kiln\n +2 über\n.*17 words, 10 different\n$"
+                                              SKIP_REGULAR_EXPRESSION "no device")
+
 kiln_example(pipeline)
 kiln_example_test(pipeline pipeline)
 

@@ -43,12 +43,14 @@ class Gpt2(unittest.TestCase):
         self.assertIn(phrase, result.stderr.decode())
 
     def test_chooses_as_numpy_does_up_to_the_last_position(self) -> None:
-        self.assert_greedy(WEIGHTS, [9000, 0, 17], 297)
+        few_tokens = WEIGHTS | {"wte.weight": WEIGHTS["wte.weight"][:301]}  # to keep so many steps quick
+        save(self.model, few_tokens)
+        self.assert_greedy(few_tokens, [300, 0, 17], 297)
 
     def test_takes_float_and_bfloat16_under_either_name(self) -> None:
         wide = {name: array.astype(np.float32) for name, array in WEIGHTS.items()}
         save(self.model, {f"transformer.{name}": array for name, array in wide.items()})
-        self.assert_greedy(WEIGHTS, [5], 12)
+        self.assert_greedy(WEIGHTS, [9000], 12)
         bits = {name: (array.view(np.uint32) >> 16).astype(np.uint16) for name, array in wide.items()}
         save(self.model, bits)
         self.assert_greedy({name: (a.astype(np.uint32) << 16).view(np.float32) for name, a in bits.items()}, [5], 12)
