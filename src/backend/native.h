@@ -17,6 +17,7 @@ struct native_context {
 struct native_stream {
   struct native_context *context;
   bool foreign;
+  _Atomic bool shared; /* others know its handle, so they may queue work on it or capture it */
   int priority;
   void *handle, *state;
 };

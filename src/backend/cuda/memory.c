@@ -61,8 +61,11 @@ kiln_status cuda_memory_open(struct native_context *context, struct memory *memo
     memory->handle = (char *)memory->handle + memory->offset;
     return KILN_OK;
   }
+  if (memory->origin == MEMORY_FOREIGN) { /* which needs no current context */
+    KILN_TRY(cuda_context_check(context));
+    return check_foreign(memory);
+  }
   CUDA_ENTER(context);
-  if (memory->origin == MEMORY_FOREIGN) return check_foreign(memory);
   if (memory->kind == KILN_MEMORY_HOST) return open_host(memory);
 
   CUdeviceptr address;

@@ -36,14 +36,12 @@ HOT void gather_arguments(const struct launch *launch, bool early, struct kernel
   const struct argument *arguments = launch->arguments;
   uint32_t count = launch->argument_count;
   for (size_t i = 0; i < count; i++) {
-    out->addresses[i] = &out->values[i];
-    switch (arguments[i].kind) {
-    case ARGUMENT_PLACE: out->values[i].pointer = address_of(arguments[i].place); break;
-    case ARGUMENT_IMAGE: out->values[i].image = image_argument(arguments[i].image); break;
-    case ARGUMENT_VALUE:
-    case ARGUMENT_SHARED:
-    case ARGUMENT_SAMPLER: out->addresses[i] = (void *)argument_value(&arguments[i]); break;
-    }
+    const struct argument *argument = &arguments[i];
+    void *address = &out->values[i];
+    if (argument->kind == ARGUMENT_PLACE) out->values[i].pointer = address_of(argument->place);
+    else if (argument->kind == ARGUMENT_IMAGE) out->values[i].image = image_argument(argument->image);
+    else address = (void *)argument_value(argument);
+    out->addresses[i] = address;
   }
   out->extent = launch->extent;
   if (early) out->extent.flags |= EXTENT_WAITS | EXTENT_SIGNALS;

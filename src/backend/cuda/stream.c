@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 static kiln_status check_foreign(const struct native_stream *stream) {
+  CUDA_ENTER_TO_QUEUE(stream->context);
   CUcontext its;
   KILN_TRY(cuda_check(cuStreamGetCtx(stream->handle, &its), "examining a stream"));
   if (stream->handle == CU_STREAM_PER_THREAD)
@@ -13,8 +14,8 @@ static kiln_status check_foreign(const struct native_stream *stream) {
 }
 
 kiln_status cuda_stream_open(struct native_stream *stream) {
-  CUDA_ENTER(stream->context);
   if (stream->foreign) return check_foreign(stream);
+  CUDA_ENTER(stream->context);
   /* For CUDA lower runs sooner, and it clamps to the device's range. */
   int priority = stream->priority > 0 ? -stream->priority : 0;
   CUstream created;

@@ -46,10 +46,24 @@ COLD static kiln_status fail_launch(const struct launch *launch, CUresult result
   return cuda_check(result, text_string(&doing));
 }
 
-HOT kiln_status submit_launch(const struct native_stream *stream, const struct launch *launch) {
+__attribute__((noinline)) static kiln_status launch_in_context(const struct native_stream *stream,
+                                                               const struct launch *launch) {
   CUDA_ENTER_TO_QUEUE(stream->context);
   CUresult result = queue_launch(stream, launch);
   return result == CUDA_SUCCESS ? KILN_OK : fail_launch(launch, result);
+}
+
+/* A new driver takes the context from the stream, which saves looking at the thread's and changing it. Where a failed
+ * try could do harm, in a capture or to a checking tool's report, none is made. */
+HOT kiln_status submit_launch(const struct native_stream *stream, const struct launch *launch) {
+  const struct device *device = stream->context->device;
+  bool may_try = device->record.features & KILN_FEATURE_EARLY_LAUNCH && !device->under_checker &&
+                 !launch->cooperative && !atomic_load_explicit(&stream->shared, memory_order_relaxed);
+  if (!may_try || cuda_context_is_gone(stream->context)) return launch_in_context(stream, launch);
+  CUresult result = queue_launch(stream, launch);
+  if (result == CUDA_SUCCESS) return KILN_OK;
+  bool wants_context = result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_INVALID_HANDLE;
+  return wants_context ? launch_in_context(stream, launch) : fail_launch(launch, result);
 }
 
 static CUresult queue_set(const CUDA_MEMSET_NODE_PARAMS *set, CUstream stream) {

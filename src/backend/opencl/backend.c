@@ -6,7 +6,7 @@ const struct backend opencl_backend = {
     .adds_offsets = true,
     .stream_query_is_slow = true,
     .has_own_images = true,
-    .staging = {.smallest_upload = 512 * KIB, .smallest_download = 256 * KIB, .smallest_step = MIB},
+    .staging = {.smallest_upload = 512 * KIB, .smallest_download = 0, .smallest_step = MIB},
     .discover = opencl_discover,
     .attribute = opencl_attribute,
     .string = opencl_string,

@@ -31,7 +31,7 @@ kiln_status kiln_stream_native(kiln_stream handle, void **out) {
   struct timeline *timeline;
   KILN_TRY(hold_timeline(&call, handle, &timeline));
   note_sharing(call.context->device);
-  atomic_store(&timeline->shared, true);
+  atomic_store(&timeline->native.shared, true);
   if (call.context->backend->stream_share) call.context->backend->stream_share(&timeline->native);
   *out = timeline->native.handle;
   return KILN_OK;

@@ -14,6 +14,13 @@ struct frontier {
   uint32_t of[GRAPH_BRANCHES];
 };
 
+/* A use of memory. One with no block ends a command, and then `writes` says that the command stays in order. */
+struct access {
+  const struct block *block;
+  uint64_t offset, bytes;
+  bool writes;
+};
+
 struct placed_command {
   struct frontier done; /* once it has finished, itself included */
   uint32_t depth;       /* how many commands run one after another up to it */
@@ -49,22 +56,22 @@ static struct accessed_range *range_at(struct order *order, uint32_t number) {
   return number ? &order->ranges.items[number - 1] : NULL;
 }
 
-static void add_conflicts(struct order *order, const struct use *use, struct frontier *needed) {
-  struct position start = block_position(use->block, use->offset);
+static void add_conflicts(struct order *order, const struct access *access, struct frontier *needed) {
+  struct position start = block_position(access->block, access->offset);
   struct accessed_range *range = range_at(order, find_space(order, start.space)->first_range);
   for (; range; range = range_at(order, range->next)) {
-    if (range->start >= start.at + use->bytes || start.at >= range->end) continue;
+    if (range->start >= start.at + access->bytes || start.at >= range->end) continue;
     frontier_include(needed, &range->written);
-    if (use->writes) frontier_include(needed, &range->read);
+    if (access->writes) frontier_include(needed, &range->read);
   }
 }
 
 static uint64_t distance(uint64_t a, uint64_t b) { return a > b ? a - b : b - a; }
 
-/* A range that holds the use's bytes. There is room for a new one. */
-static struct accessed_range *range_for(struct order *order, const struct use *use) {
-  struct position start = block_position(use->block, use->offset);
-  uint64_t end = start.at + use->bytes;
+/* A range that holds the access's bytes. There is room for a new one. */
+static struct accessed_range *range_for(struct order *order, const struct access *access) {
+  struct position start = block_position(access->block, access->offset);
+  uint64_t end = start.at + access->bytes;
   struct space *space = find_space(order, start.space);
   struct accessed_range *nearest = range_at(order, space->first_range);
   for (struct accessed_range *range = nearest; range; range = range_at(order, range->next)) {
@@ -143,10 +150,34 @@ static int place(struct order *order, struct frontier *ends, struct frontier nee
   return chosen;
 }
 
-static kiln_status start_over(struct order *order, const struct command *commands, size_t count) {
-  size_t use_count = 0, table_size = 16;
-  for (size_t i = 0; i < count; i++) use_count += commands[i].uses.count;
-  while (table_size <= use_count + use_count / 4) table_size *= 2;
+/* Overwrites the next of the last recording's accesses, and gives whether that changed it. */
+static bool replace_access(struct order *order, size_t old_count, struct access access) {
+  size_t index = order->accesses.count++;
+  struct access *old = &order->accesses.items[index];
+  bool same = index < old_count && old->block == access.block && old->offset == access.offset &&
+              old->bytes == access.bytes && old->writes == access.writes;
+  *old = access;
+  return !same;
+}
+
+/* Most recordings differ from the last only in their numbers, and then the last result still holds. */
+static kiln_status list_accesses(struct order *order, const struct command *commands, size_t count, bool *changed) {
+  size_t old_count = order->accesses.count;
+  order->accesses.count = 0;
+  *changed = order->predecessors.count != count;
+  for (const struct command *command = commands; command < commands + count; command++) {
+    KILN_TRY(ARRAY_RESERVE(order->accesses, command->uses.count + 1));
+    for (const struct use *use = command->uses.items; use < command->uses.items + command->uses.count; use++)
+      if (use->block)
+        *changed |= replace_access(order, old_count, (struct access){use->block, use->offset, use->bytes, use->writes});
+    *changed |= replace_access(order, old_count, (struct access){.writes = stays_in_order(command)});
+  }
+  return KILN_OK;
+}
+
+static kiln_status start_over(struct order *order, size_t count) {
+  size_t use_count = order->accesses.count - count, table_size = 16;
+  while (table_size <= 2 * use_count) table_size *= 2;
   order->predecessors.count = order->placed.count = order->ranges.count = order->spaces.count = 0;
   KILN_TRY(ARRAY_RESERVE(order->predecessors, count));
   KILN_TRY(ARRAY_RESERVE(order->placed, count));
@@ -158,23 +189,21 @@ static kiln_status start_over(struct order *order, const struct command *command
 }
 
 kiln_status order_work_out(struct order *order, const struct command *commands, size_t count) {
-  KILN_TRY(start_over(order, commands, count));
+  bool changed;
+  KILN_TRY(list_accesses(order, commands, count, &changed));
+  if (!changed) return KILN_OK;
+
+  KILN_TRY(start_over(order, count));
   struct frontier ends = {{0}}, barrier = {{0}};
-  for (const struct command *command = commands; command < commands + count; command++) {
-    if (stays_in_order(command)) {
-      place(order, &ends, ends);
-      barrier = ends;
-      continue;
-    }
-    const struct use *uses = command->uses.items, *end = uses + command->uses.count;
+  for (const struct access *first = order->accesses.items, *end; order->placed.count < count; first = end + 1) {
     struct frontier needed = barrier;
-    for (const struct use *use = uses; use < end; use++)
-      if (use->block) add_conflicts(order, use, &needed);
-    int branch = place(order, &ends, needed);
-    for (const struct use *use = uses; use < end; use++) {
-      if (!use->block) continue;
-      struct accessed_range *range = range_for(order, use);
-      (use->writes ? &range->written : &range->read)->of[branch] = ends.of[branch];
+    for (end = first; end->block; end++) add_conflicts(order, end, &needed);
+    bool is_barrier = end->writes;
+    int branch = place(order, &ends, is_barrier ? ends : needed);
+    if (is_barrier) barrier = ends;
+    for (const struct access *access = first; access < end; access++) {
+      struct accessed_range *range = range_for(order, access);
+      (access->writes ? &range->written : &range->read)->of[branch] = ends.of[branch];
     }
   }
   return KILN_OK;
@@ -182,6 +211,7 @@ kiln_status order_work_out(struct order *order, const struct command *commands, 
 
 void order_free(struct order *order) {
   free(order->predecessors.items);
+  free(order->accesses.items);
   free(order->placed.items);
   free(order->ranges.items);
   free(order->spaces.items);

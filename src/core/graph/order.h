@@ -13,12 +13,13 @@
 struct order {
   ARRAY(struct predecessors) predecessors; /* the result, for each command */
 
+  ARRAY(struct access) accesses; /* all that the result depends on */
   ARRAY(struct placed_command) placed;
   ARRAY(struct accessed_range) ranges;
   ARRAY(struct space) spaces; /* a hash table */
 };
 
-/* The commands' blocks are settled. */
+/* The commands' blocks are settled, and those of the last call are still alive. */
 kiln_status order_work_out(struct order *order, const struct command *commands, size_t count);
 void order_free(struct order *order);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/graph/order.h"
 #include "core/memory/reclaim.h"
 #include "core/queue/host_command.h"
 #include "core/queue/submit.h"
@@ -12,6 +13,7 @@ enum { SHORTEST_STRETCH = 3 };
 struct stretch {
   size_t first, count; /* of the commands */
   void *native;
+  struct order order;
 };
 
 static bool fits_native_graph(const struct command *command) {
@@ -30,20 +32,23 @@ static void close_stretch(struct context *context, struct stretch *stretch) {
 }
 
 static void keep_only(struct context *context, struct playback *playback, size_t count) {
-  while (playback->stretches.count > count)
-    close_stretch(context, &playback->stretches.items[--playback->stretches.count]);
+  while (playback->stretches.count > count) {
+    struct stretch *stretch = &playback->stretches.items[--playback->stretches.count];
+    close_stretch(context, stretch);
+    order_free(&stretch->order);
+  }
 }
 
-static kiln_status update_stretch(struct context *context, struct order *order, struct stretch *stretch,
-                                  const struct command *commands, struct timeline *likely_stream) {
+static kiln_status update_stretch(struct context *context, struct stretch *stretch, const struct command *commands,
+                                  struct timeline *likely_stream) {
   commands += stretch->first;
   for (size_t i = 0; i < stretch->count; i++) /* the driver's graph holds addresses */
     for (size_t k = 0; k < commands[i].uses.count; k++)
       if (commands[i].uses.items[k].block) block_settle(commands[i].uses.items[k].block, likely_stream);
-  KILN_TRY(order_work_out(order, commands, stretch->count));
+  KILN_TRY(order_work_out(&stretch->order, commands, stretch->count));
 
   const struct backend *backend = context->backend;
-  const struct predecessors *predecessors = order->predecessors.items;
+  const struct predecessors *predecessors = stretch->order.predecessors.items;
   kiln_status status =
       backend->graph_update(&context->native, &stretch->native, commands, predecessors, stretch->count);
   if (!reclaim_for_retry(context, status)) return status;
@@ -61,7 +66,7 @@ static kiln_status update_stretches(struct context *context, struct playback *pl
     struct stretch *stretch = &playback->stretches.items[updated++];
     stretch->first = first;
     stretch->count = end - first;
-    KILN_TRY(update_stretch(context, &playback->order, stretch, commands, likely_stream));
+    KILN_TRY(update_stretch(context, stretch, commands, likely_stream));
   }
   keep_only(context, playback, updated);
   return KILN_OK;
@@ -100,5 +105,4 @@ void playback_clear(struct context *context, struct playback *playback) { keep_o
 void playback_free(struct context *context, struct playback *playback) {
   playback_clear(context, playback);
   free(playback->stretches.items);
-  order_free(&playback->order);
 }

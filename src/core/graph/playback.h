@@ -5,13 +5,12 @@
 #ifndef KILN_CORE_GRAPH_PLAYBACK_H
 #define KILN_CORE_GRAPH_PLAYBACK_H
 
-#include "core/graph/order.h"
+#include "backend/command.h"
 #include "core/queue/timeline.h"
 
 /* {0} is empty. */
 struct playback {
   ARRAY(struct stretch) stretches;
-  struct order order;
 };
 
 /* Makes the playback run `commands`, which must stay as they are until the next update. Their memory is settled to suit

@@ -24,7 +24,7 @@ void block_close(struct block *block) {
   free(block);
 }
 
-void block_settle(struct block *block, struct timeline *timeline) {
+void block_settle_slowly(struct block *block, struct timeline *timeline) {
   /* Several threads may be first at once. One of them chooses, and the others wait for its choice. */
   for (double pause = 0; atomic_load(&block->state) != BLOCK_SETTLED; thread_back_off(&pause)) {
     if (!atomic_compare_exchange_strong(&block->state, &(enum block_state){BLOCK_UNSETTLED}, BLOCK_SETTLING)) continue;

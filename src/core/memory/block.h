@@ -31,7 +31,10 @@ kiln_status block_open(struct context *context, struct memory memory, struct blo
 void block_close(struct block *block);
 
 /* Fixes the block's memory, choosing what suits the stream, or any stream if `timeline` is NULL. It never waits. */
-void block_settle(struct block *block, struct timeline *timeline);
+void block_settle_slowly(struct block *block, struct timeline *timeline);
+static inline void block_settle(struct block *block, struct timeline *timeline) {
+  if (atomic_load(&block->state) != BLOCK_SETTLED) block_settle_slowly(block, timeline);
+}
 
 kiln_status block_prepare_slowly(struct block *block, struct timeline *timeline);
 

@@ -66,7 +66,7 @@ kiln_status kiln_stream_wait(kiln_stream stream, kiln_event handle) {
   struct mark mark = event->mark;
   bool may_be_captured = mark.captured || atomic_load(&event->used_natively);
   if (capture && !may_be_captured) return check_done_before_capture(event);
-  if (may_be_captured) atomic_store(&timeline->shared, true); /* waiting for such an event joins its capture */
+  if (may_be_captured) atomic_store(&timeline->native.shared, true); /* waiting for such an event joins its capture */
 
   KILN_TRY(call.context->backend->stream_wait(&timeline->native, &event->native));
   if (!capture && !mark.captured) timeline_stamp(timeline);

@@ -23,16 +23,24 @@ kiln_status timeline_refuse_capture(struct timeline *timeline, const char *what)
 /* ---- Fences ---- */
 
 /* An event that is recorded during a capture stands for no work, and asking about it spoils the capture. So none is
- * recorded then, and one is thrown away if another thread began a capture meanwhile. The caller holds the lock. */
+ * recorded then. The caller holds the lock. */
 static kiln_status record_fence(struct timeline *timeline) {
   uint64_t capture, covered = timeline_tick(timeline);
   KILN_TRY(timeline_capture(timeline, &capture));
   if (capture) return KILN_OK;
   KILN_TRY(timeline->context->backend->event_record(&timeline->native, &timeline->fence));
-  timeline->fenced = 0;
-  KILN_TRY(timeline_capture(timeline, &capture));
-  if (!capture) timeline->fenced = covered;
+  timeline->fenced = covered;
   return KILN_OK;
+}
+
+/* For a thread that isn't using the stream, so that its owner may begin a capture at any moment. */
+static kiln_status record_fence_as_bystander(struct timeline *timeline) {
+  uint64_t capture, before = timeline->fenced;
+  KILN_TRY(record_fence(timeline));
+  if (timeline->fenced == before) return KILN_OK;
+  kiln_status status = timeline_capture(timeline, &capture);
+  if (capture || status != KILN_OK) timeline->fenced = 0;
+  return status;
 }
 
 /* From now on the fence stands for at least the work up to `*covered`, whoever records it again. That is short of
@@ -40,7 +48,7 @@ static kiln_status record_fence(struct timeline *timeline) {
 static kiln_status fence(struct timeline *timeline, uint64_t stamp, uint64_t *covered) {
   LOCK_SCOPE(&timeline->lock);
   if (timeline->fenced < stamp) {
-    if (timeline->state == TIMELINE_OPEN) KILN_TRY(record_fence(timeline));
+    if (timeline->state == TIMELINE_OPEN) KILN_TRY(record_fence_as_bystander(timeline));
     else if (timeline->state == TIMELINE_CLOSED) timeline->fenced = timeline_tick(timeline);
   }
   *covered = timeline->fenced;
@@ -60,6 +68,17 @@ void timeline_seal(struct timeline *timeline) {
   }
   timeline->state = timeline->fenced >= last || timeline_passed(timeline, last) ? TIMELINE_CLOSED : TIMELINE_UNFENCED;
   mutex_unlock(&timeline->lock);
+}
+
+/* Others may be asking about the timeline's past, so `shared` must change in one piece. */
+void timeline_attach(struct timeline *timeline, const struct native_stream *stream) {
+  struct native_stream *native = &timeline->native;
+  native->context = stream->context;
+  native->foreign = stream->foreign;
+  native->priority = stream->priority;
+  native->handle = stream->handle;
+  native->state = stream->state;
+  atomic_store(&native->shared, stream->foreign);
 }
 
 void timeline_unseal(struct timeline *timeline) {
@@ -148,7 +167,7 @@ kiln_status timeline_query(struct timeline *timeline, bool *done) {
   if (backend->stream_query && !backend->stream_query_is_slow) KILN_TRY(ask_stream(timeline, &asked, done));
   if (asked) return KILN_OK;
   KILN_TRY(timeline_poll(timeline, atomic_load(&timeline->queued), done));
-  bool may_hold_more = *done && backend->stream_query && atomic_load(&timeline->shared);
+  bool may_hold_more = *done && backend->stream_query && atomic_load(&timeline->native.shared);
   return may_hold_more ? ask_stream(timeline, &asked, done) : KILN_OK;
 }
 

@@ -21,7 +21,6 @@ struct timeline {
   struct timeline *older;       /* the context's list, which only grows */
   struct timeline *next_unused; /* among the closed or the spare, under the context's lock */
   struct native_stream native;
-  _Atomic bool shared; /* others know the native stream, so they may queue work on it or capture it */
 
   _Atomic uint64_t queued;   /* the stamp of its latest work */
   _Atomic uint64_t finished; /* all work stamped up to this has finished */
@@ -76,7 +75,8 @@ static inline bool timeline_precedes(struct timeline *timeline, uint64_t stamp, 
 kiln_status timeline_ask_capture(struct timeline *timeline, uint64_t *id);
 HOT kiln_status timeline_capture(struct timeline *timeline, uint64_t *id) {
   *id = 0;
-  return atomic_load_explicit(&timeline->shared, memory_order_relaxed) ? timeline_ask_capture(timeline, id) : KILN_OK;
+  return atomic_load_explicit(&timeline->native.shared, memory_order_relaxed) ? timeline_ask_capture(timeline, id)
+                                                                              : KILN_OK;
 }
 
 /* UNSUPPORTED if the stream is being captured. `what` can't be captured, such as "a callback". */
@@ -84,6 +84,8 @@ kiln_status timeline_refuse_capture(struct timeline *timeline, const char *what)
 
 /* Fences all its work, and leaves the native stream alone from now on. */
 void timeline_seal(struct timeline *timeline);
+/* Gives a spare timeline its native stream. */
+void timeline_attach(struct timeline *timeline, const struct native_stream *stream);
 /* Takes work again. Any earlier work has finished, or is on the same native stream. */
 void timeline_unseal(struct timeline *timeline);
 

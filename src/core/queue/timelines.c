@@ -49,7 +49,7 @@ static void collect(struct context *context, size_t most, enum patience patience
   size_t count = min_u64(most, atomic_load(&context->closed_timeline_count));
   for (struct timeline *timeline; count && (timeline = take_closed(context, NULL)); count--) {
     /* Work that came through the native handle has no stamp of its own. */
-    uint64_t last = atomic_load(&timeline->shared) ? timeline_stamp(timeline) : atomic_load(&timeline->queued);
+    uint64_t last = atomic_load(&timeline->native.shared) ? timeline_stamp(timeline) : atomic_load(&timeline->queued);
     struct usage all_work = {.streams = {{timeline, last}}};
     if (usage_is_over(context, &all_work, patience)) recycle(timeline);
     else keep_closed(timeline);
@@ -98,8 +98,7 @@ kiln_status timeline_open(struct context *context, struct native_stream request,
       backend->stream_close(&request);
       return status;
     }
-    (*out)->native = request;
-    atomic_store(&(*out)->shared, request.foreign);
+    timeline_attach(*out, &request);
   }
   timeline_unseal(*out);
   return KILN_OK;

@@ -4,7 +4,7 @@
 int newest_version = 13000;
 
 CALL(cuLaunchKernelEx, const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {
-  ENTER(NEEDS_CONTEXT);
+  ENTER(NEEDS_HEALTH); /* the stream tells the context */
   bool cooperative = false, early = false;
   for (unsigned i = 0; i < config->numAttrs; i++) {
     const CUlaunchAttribute *attribute = &config->attrs[i];
