@@ -1,5 +1,6 @@
 /* Kiln's portable API: GPU kernels on CUDA and OpenCL. Link with -lkiln.
- * It compiles as C11 and as C++17, for 64-bit targets. The macros that need _Generic or compound literals are C only.
+ * It compiles as C11 and as C++17, for 64-bit targets. The macros that need _Generic or compound literals are C only;
+ * <kiln/kiln.hpp> has what C++ uses in their place.
  * Include this header, not its parts in kiln/api. Names that end in an underscore are private. */
 #ifndef KILN_H
 #define KILN_H
