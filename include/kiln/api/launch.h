@@ -70,14 +70,14 @@ KILN_API kiln_arg kiln_arg_float(double value);
 KILN_API kiln_status kiln_launch(kiln_stream stream, kiln_kernel kernel, kiln_grid grid, const kiln_arg *args,
                                  size_t count);
 
-/* For kiln_launch_desc.flags. */
-enum {
-  /* All blocks run at once, so the kernel may synchronise the whole grid. Needs KILN_FEATURE_COOPERATIVE_LAUNCH. */
-  KILN_LAUNCH_COOPERATIVE = 1,
-  /* You promise that the kernel touches only the buffers that it is passed, and only reads those passed as pointers to
-   * const. A graph may then run it beside others. For OpenCL C, Kiln works that out itself. */
-  KILN_LAUNCH_ISOLATED = 2
-};
+/* For kiln_launch_desc.flags: all blocks run at once, so the kernel may synchronise the whole grid. Needs
+ * KILN_FEATURE_COOPERATIVE_LAUNCH. */
+enum { KILN_LAUNCH_COOPERATIVE = 1 };
+
+/* For kiln_launch_desc.flags: you promise that the kernel touches only the buffers that it is passed, and only reads
+ * those passed as pointers to const. A graph may then run it beside others. For OpenCL C, Kiln works that out itself.
+ */
+enum { KILN_LAUNCH_ISOLATED = 2 };
 
 /* Options for kiln_launch_with. */
 typedef struct kiln_launch_desc {

@@ -1,20 +1,17 @@
 /* Streams that their owner captures into a graph. */
 #include "backend/cuda/functions.h"
 
-static kiln_status read_capture(const struct native_stream *stream, CUstreamCaptureStatus *status, cuuint64_t *id,
-                                CUgraph *graph) {
-  return cuda_check(cuStreamGetCaptureInfo_v2(stream->handle, status, id, graph, NULL, NULL),
-                    "asking whether a stream is being captured");
-}
-
 kiln_status cuda_capture_query(struct native_stream *stream, uint64_t *id) {
-  *id = 0;
-  if (!stream->handle || stream->handle == CU_STREAM_LEGACY) return KILN_OK; /* which can't be captured */
   CUDA_ENTER_TO_QUEUE(stream->context);
-  CUstreamCaptureStatus status;
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   cuuint64_t number = 0;
-  KILN_TRY(read_capture(stream, &status, &number, NULL));
-  if (status != CU_STREAM_CAPTURE_STATUS_NONE) *id = number + 1;
+  CUresult result = cuStreamGetCaptureInfo_v2(stream->handle, &status, &number, NULL, NULL, NULL);
+  *id = status == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : number + 1;
+  if (result != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+    return cuda_check(result, "asking whether a stream is being captured");
+  /* Any use of the default stream would spoil the capture of a stream that it waits for. This capture can't be watched,
+   * so work for it is refused. */
+  *id = UINT32_MAX;
   return KILN_OK;
 }
 
@@ -26,11 +23,11 @@ static void run_at_end(void *argument) {
 /* The driver counts a user object's references in the graph, its clones, its executables and their queued runs. */
 kiln_status cuda_capture_watch(struct native_stream *stream, struct host_task *end) {
   CUDA_ENTER(stream->context);
-  const char *doing = "tying buffers to a captured graph";
+  const char *doing = "adding work to a capture";
   CUstreamCaptureStatus status;
   CUgraph graph;
   CUuserObject object;
-  KILN_TRY(read_capture(stream, &status, NULL, &graph));
+  KILN_TRY(cuda_check(cuStreamGetCaptureInfo_v2(stream->handle, &status, NULL, &graph, NULL, NULL), doing));
   if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return cuda_check(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, doing);
   KILN_TRY(cuda_check(cuUserObjectCreate(&object, end, run_at_end, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC), doing));
   /* If this fails the object is left alive, since releasing it would run `end` after the caller has been told no. */
