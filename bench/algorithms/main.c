@@ -13,6 +13,7 @@
 #include "rival.h"
 
 enum { MAX_SETS = 32, MAX_ROUNDS = 101, MIN_ROUNDS = 3, QUEUED_ELEMENTS = 1 << 26 };
+#define LONGEST_QUEUED_SECONDS 0.005 /* a longer call gains nothing by being queued */
 #define SECONDS_FOR_EACH_FIGURE 0.05
 
 enum keys { RANDOM, SORTED, CONSTANT, FEW_VALUED, TWO_VALUED };
@@ -171,14 +172,16 @@ static void compare_results(struct bench *bench) {
   }
   double error = results[0] / results[1] - 1, allowed = bench->trial->type == KILN_F32 ? 1e-3 : 0;
   if (error > allowed || error < -allowed)
-    warnx("%s: Kiln's result (%.10g) isn't %s's (%.10g)", bench->trial->name, results[0], rival_name, results[1]);
+    errx(EXIT_FAILURE, "%s: Kiln's result (%.10g) isn't %s's (%.10g)", bench->trial->name, results[0], rival_name,
+         results[1]);
 }
 
 static int compare_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void print_figures(struct bench *bench, size_t calls) {
+/* Gives the slower one's seconds for a call. */
+static double print_figures(struct bench *bench, size_t calls) {
   double times[2][MAX_ROUNDS], end = seconds_now() + SECONDS_FOR_EACH_FIGURE;
   size_t rounds = 0;
   for (; rounds < MIN_ROUNDS || (rounds < MAX_ROUNDS && seconds_now() < end); rounds++)
@@ -186,6 +189,7 @@ static void print_figures(struct bench *bench, size_t calls) {
   for (int rival = 0; rival < 2; rival++) qsort(times[rival], rounds, sizeof(double), compare_doubles);
   double ours = times[0][rounds / 2], theirs = times[1][rounds / 2];
   printf(" %10.1f %10.1f %6.2fx", 1e6 * ours, 1e6 * theirs, theirs / ours);
+  return ours > theirs ? ours : theirs;
 }
 
 static void run_trial(const struct trial *trial, int power) {
@@ -197,8 +201,8 @@ static void run_trial(const struct trial *trial, int power) {
   compare_results(&bench);
 
   printf("%-18s 2^%-2d", trial->name, power);
-  print_figures(&bench, 1);
-  if (bench.set_count > 1) print_figures(&bench, bench.set_count);
+  bool is_quick = print_figures(&bench, 1) < LONGEST_QUEUED_SECONDS;
+  if (is_quick && bench.set_count > 1) print_figures(&bench, bench.set_count);
   puts("");
   fflush(stdout);
   for (size_t i = 0; i < bench.set_count; i++) destroy_set(&bench.sets[i]);

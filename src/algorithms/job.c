@@ -73,7 +73,7 @@ static struct runs plan_runs(const struct plan *plan, uint32_t rows) {
   uint64_t most = plan->style->real_warps ? plan->style->resident : MAX_RUNS;
   uint64_t step = shape_tile(&plan->shape, rows);
   if (plan->shape.block == 1) step = round_up(plan->style->short_bytes / plan->element_bytes, step);
-  return cut_into_runs(plan->count, step, most);
+  return cut_into_runs(plan->style, plan->count, step, most);
 }
 
 static kiln_status total_runs(const struct plan *plan, struct runs runs, kiln_buffer *totals) {

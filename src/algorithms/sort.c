@@ -35,7 +35,6 @@ enum {
   SWEEP_BYTES = 128 + 8 * COUNTS_BYTES, /* the kernels' struct `sweep` */
 };
 #define MAX_SWEEP_KEYS ((uint64_t)1 << 30) /* a link has 30 bits for its count */
-#define MAX_RUN_KEYS ((uint64_t)1 << 31)   /* a run's counts have 32 */
 
 struct sort {
   kiln_stream stream;
@@ -108,8 +107,8 @@ static kiln_status copy_back(const struct sort *sort, const struct operand *oper
 }
 
 static kiln_status sort_by_runs(struct sort *sort) {
-  uint64_t most = max_u64(min_u64(sort->style->resident, MAX_RUNS), divide_up(sort->count, MAX_RUN_KEYS));
-  struct runs runs = cut_into_runs(sort->count, largest_tile(sort), most);
+  uint64_t most = min_u64(sort->style->resident, MAX_RUNS);
+  struct runs runs = cut_into_runs(sort->style, sort->count, largest_tile(sort), most);
   SCRATCH(counts);
   KILN_TRY(take_spares(sort));
   KILN_TRY(scratch_take(sort->context, runs.count * COUNTS_BYTES, &counts));
@@ -191,7 +190,7 @@ static kiln_status run(struct context *context, struct sort *sort, bool descendi
   sort->passes = type_facts[sort->keys.type].bytes;
   KILN_TRY(programs_find(programs, &recipe, &sort->kernels));
 
-  if (sort->count <= (style->real_warps ? 1 << MERGE_LEVELS : style->block)) return sort_few(sort);
+  if (sort->count <= (style->real_warps ? 1 << MERGE_LEVELS : style->lanes)) return sort_few(sort);
   if (sort->count <= largest_tile(sort)) return sort_alone(sort);
   return sweeps ? sort_by_sweeps(sort) : sort_by_runs(sort);
 }

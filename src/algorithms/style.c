@@ -10,12 +10,17 @@ enum {
 };
 
 struct style style_of(const kiln_device *device) {
-  struct style style = {
-      .block = 1, .lanes = 1, .units = (uint32_t)max_u64(device->compute_units, 1), .short_bytes = 256 * KIB};
+  struct style style = {.block = 1, .lanes = 1, .units = (uint32_t)max_u64(device->compute_units, 1)};
+  style.short_bytes = 256 * KIB;
+  style.longest_run = (uint64_t)1 << 31; /* a sort counts a run's keys in 32 bits */
   style.resident = 4 * style.units;
   style.local_bytes = min_u64(device->max_shared_bytes, USUAL_LOCAL_BYTES) - RESERVED_LOCAL_BYTES;
-  if (strcmp(device->kind, "gpu") != 0 || device->max_block_threads < GPU_BLOCK ||
-      device->max_shared_bytes < PORTABLE_LOCAL_BYTES)
+
+  /* Mesa's llvmpipe ends a thread's loops after 65,535 rounds in all, so a thread's share must stay small there. */
+  bool limits_loops = strstr(device->name, "llvmpipe");
+  if (limits_loops) style.longest_run = 1 << 17;
+  bool wants_blocks = limits_loops || strcmp(device->kind, "gpu") == 0;
+  if (!wants_blocks || device->max_block_threads < GPU_BLOCK || device->max_shared_bytes < PORTABLE_LOCAL_BYTES)
     return style;
 
   style.block = GPU_BLOCK;

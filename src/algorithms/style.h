@@ -15,6 +15,7 @@ struct style {
   uint32_t resident;     /* blocks that the whole device runs at once, or a few more */
   uint64_t local_bytes;  /* the most local memory to give a block */
   uint64_t short_bytes;  /* one block reads this much in the time that a launch takes */
+  uint64_t longest_run;  /* in elements */
   bool matches_lanes;    /* one instruction finds the lanes that hold the same value */
   bool real_warps;       /* a warp's lanes can read each other's registers */
   bool waits_for_blocks; /* a block that has started keeps running, so another may wait for it */
@@ -30,10 +31,10 @@ struct runs {
   uint64_t length, count;
 };
 
-/* At most `most` runs, whose length is a multiple of `step`. */
-static inline struct runs cut_into_runs(uint64_t elements, uint64_t step, uint64_t most) {
+/* At most `most` runs, unless they would be too long. Their length is a multiple of `step`. */
+static inline struct runs cut_into_runs(const struct style *style, uint64_t elements, uint64_t step, uint64_t most) {
   elements = max_u64(elements, 1);
-  uint64_t length = round_up(divide_up(elements, most), step);
+  uint64_t length = round_up(min_u64(divide_up(elements, most), style->longest_run), step);
   return (struct runs){length, divide_up(elements, length)};
 }
 

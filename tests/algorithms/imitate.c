@@ -14,6 +14,7 @@ void imitate_gpu(kiln_context context, uint32_t block, bool waits_for_blocks) {
   struct style style = {.block = block, .lanes = WARP_LANES, .units = 2, .resident = 3};
   style.local_bytes = 24 * KIB; /* small tiles and short runs, so that a few elements make many */
   style.short_bytes = KIB;
+  style.longest_run = MIB;
   style.waits_for_blocks = waits_for_blocks;
   set_style(context, style);
 }

@@ -94,6 +94,9 @@ TEST(equal_keys_keep_their_order) {
   }
 }
 
+/* One pass ends in the scratch memory. */
+TEST(bytes_come_back) { check_sizes(random_bits(KILN_I8, key_count(), 1), KILN_F64, KILN_SORT_DESCENDING); }
+
 TEST(as_on_other_gpus) {
   imitate(256, false);
   check_sizes(random_bits(KILN_F16, key_count(), 1), KILN_U64, 0);
@@ -108,6 +111,6 @@ TEST(with_look_back) {
 int main(int argc, char **argv) {
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(rising_keys_of_each_type),
                         DEVICE_TEST(falling_keys_of_each_type_with_values), DEVICE_TEST(every_edge),
-                        DEVICE_TEST(equal_keys_keep_their_order), IMITATING_TEST(as_on_other_gpus),
-                        IMITATING_TEST(with_look_back));
+                        DEVICE_TEST(equal_keys_keep_their_order), DEVICE_TEST(bytes_come_back),
+                        IMITATING_TEST(as_on_other_gpus), IMITATING_TEST(with_look_back));
 }

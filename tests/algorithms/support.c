@@ -25,7 +25,9 @@ uint64_t next_edge(uint64_t count) {
 }
 
 bool is_sampled(unsigned number, unsigned period) {
-  return rig.cuda || getenv("KILN_TEST_ALL_CASES") || number % period == rig.simulated;
+  if (rig.cuda || getenv("KILN_TEST_ALL_CASES")) return true;
+  require(rig.gpu || rig.simulated);
+  return number % period == rig.simulated;
 }
 
 void scan_on_host(array to, array from, kiln_operation operation, bool exclusive) {

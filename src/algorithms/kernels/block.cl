@@ -1,14 +1,14 @@
 /* How the threads of a block work together. A block has BLOCK threads, in warps of LANES.
  *
  * Where the hardware's warps can't be used, lanes talk through local memory and barriers. So the whole block must reach
- * each call of a lane_ function, unless WAITS_FOR_BLOCKS says that the warps are real. On a CPU a block is one thread,
+ * each call of a lane_ function, unless the settings say REAL_WARPS. On a CPU a block is one thread,
  * and all of this compiles to nothing. */
 #pragma once
 #include "settings.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #if REAL_WARPS
-#define KERNEL kernel /* with a required size, NVIDIA's compiler would ignore the limit on registers */
+#define KERNEL kernel /* a required size could override the limit on registers */
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 #endif
@@ -31,10 +31,11 @@ INLINE uint elements_from(ulong start, ulong count, uint most) {
   return start < count ? (uint)min(count - start, (ulong)most) : 0;
 }
 
-/* lane_read     the value of another lane
- * lane_read_up  that of the lane `distance` below; unspecified if there is none
- * lane_ballot   a bit for each lane whose condition holds
- * lane_barrier  waits for the warp's lanes, and orders their accesses to local memory */
+/* lane_read       the value of another lane
+ * lane_broadcast  the same, where all lanes name one lane
+ * lane_read_up    the value of the lane `distance` below; unspecified if there is none
+ * lane_ballot     a bit for each lane whose condition holds
+ * lane_barrier    waits for the warp's lanes, and orders their accesses to local memory */
 #if LANES == 1
 
 typedef uint lane_memory;
@@ -47,6 +48,7 @@ INLINE void lane_barrier(void) {}
 
 typedef uint lane_memory;
 INLINE void lane_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
+#define lane_broadcast(value, lane, memory) sub_group_broadcast(value, lane)
 
 /* These sub-group functions involve only the lanes that arrive together, hence the barriers. */
 INLINE uint lane_read(uint value, uint lane, local lane_memory *memory) {
@@ -108,6 +110,10 @@ INLINE uint lanes_holding(uint wanted, uint value, local lane_memory *memory) {
 INLINE uint lane_ballot(bool condition, local lane_memory *memory) { return lanes_holding(1, condition, memory); }
 INLINE void lane_barrier(void) { block_barrier(); }
 
+#endif
+
+#ifndef lane_broadcast
+#define lane_broadcast lane_read
 #endif
 
 /* A bit for each lane that has the same byte as this one. */

@@ -23,7 +23,7 @@ INLINE total_bits bits_of(total value) {
 
 INLINE total total_in_lane(total value, uint lane, local block_memory *memory) {
   total_bits bits = bits_of(value);
-  EACH(word, TOTAL_WORDS) bits.words[word] = lane_read(bits.words[word], lane, &memory->lanes);
+  EACH(word, TOTAL_WORDS) bits.words[word] = lane_broadcast(bits.words[word], lane, &memory->lanes);
   return bits.value;
 }
 
