@@ -166,6 +166,13 @@ TEST(inline_ptx) {
                          "}"),
                   "prmt.b32");
 
+  /* Sources written for release 1.0 get at local memory by its generic address. */
+  assert_contains(
+      ptx_of("kernel void k(local int *l) {"
+             "  asm volatile(\"{ .reg .u64 a; cvta.to.shared.u64 a, %0; st.shared.u32 [a], 1; }\" : : \"l\"((ulong)l));"
+             "}"),
+      "cvta.shared");
+
   /* Bits go into a register of another type unconverted. */
   assert_null(strstr(ptx_of("kernel void k(global int *a, global float *x, global uchar4 *v) {"
                             "  asm(\"mov.b32 %0, %1;\" : \"=f\"(a[0]) : \"f\"(a[1]));"

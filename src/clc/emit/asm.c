@@ -42,9 +42,20 @@ static struct expression *call_helper(struct emitter *e, struct builtin_call cal
   return builtin_node(e->tree, call, type, (struct arguments){&value, .count = 1});
 }
 
+static struct expression *address_within(struct emitter *e, const char *helper, struct expression *pointer) {
+  pointer = cast(e->tree, pointer, pointer_to(e->tree, BASIC(VOID)));
+  return call_helper(e, (struct builtin_call){.name = helper, .header = "asm.hpp"}, BASIC(ULONG), pointer);
+}
+
 /* Integers and addresses change their width, and all else keeps its bits. */
 static struct expression *moved(struct emitter *e, struct expression *value, const struct type *to) {
   const struct type *from = value->type;
+  if (is_local_pointer(from) && is_integer(to)) return cast(e->tree, address_within(e, "shared_offset", value), to);
+  if (is_integer(from) && is_local_pointer(to)) {
+    struct builtin_call call = {.name = "shared_pointer", .header = "asm.hpp"};
+    return cast(e->tree, call_helper(e, call, pointer_to(e->tree, BASIC(VOID)), cast(e->tree, value, BASIC(ULONG))),
+                to);
+  }
   if (same_type(from, to) || (is_scalar(from) && is_scalar(to) && !is_real(from) && !is_real(to)))
     return cast(e->tree, value, to);
   if (size_of(from) != size_of(to))
@@ -55,7 +66,7 @@ static struct expression *moved(struct emitter *e, struct expression *value, con
 
 /* Whether an instruction names this state space at `at`, as in ld.local.u32. A declaration doesn't count. */
 static bool at_state_space(const char *text, const char *at, const char *space) {
-  return at > text && at[-1] >= 'a' && at[-1] <= 'z' && skip_prefix(&at, space) && *at == '.';
+  return at > text && at[-1] >= 'a' && at[-1] <= 'z' && skip_prefix(&at, space) && (*at == '.' || *at == ':');
 }
 
 static bool names_state_space(const char *text, const char *space) {
@@ -116,8 +127,7 @@ static struct operand prepare_input(struct emitter *e, const struct assembly *as
   struct expression *value = input->value;
   const struct type *type = value->type, *held = register_type(input->constraint);
   if (is_pointer(type) && !(type->target->qualifiers & SHARED_SPACES) && names_state_space(assembly->text, ".local"))
-    value = call_helper(e, (struct builtin_call){.name = "private_offset"}, BASIC(ULONG),
-                        cast(e->tree, value, pointer_to(e->tree, BASIC(VOID))));
+    value = address_within(e, "private_offset", value);
   return (struct operand){input->constraint, .value = held ? moved(e, value, held) : value};
 }
 
@@ -177,6 +187,32 @@ static void emit_text(struct emitter *e, const struct assembly *assembly) {
     written = at;
   }
   emit_quoted(e, written, strlen(written));
+}
+
+struct survey {
+  struct visitor visitor;
+  bool names_shared, takes_generic;
+};
+
+static void survey_statement(struct visitor *visitor, struct statement *statement) {
+  struct survey *survey = CONTAINER_OF(visitor, struct survey, visitor);
+  if (statement->kind != STATEMENT_ASM) return;
+  survey->names_shared |= names_state_space(statement->assembly->text, ".shared");
+  survey->takes_generic |= strstr(statement->assembly->text, "cvta.to.shared") != NULL;
+}
+
+/* Sources also cast a `local` pointer to an integer and hand that over. One written for NVIDIA's OpenCL expects an
+ * offset. One written for release 1.0 expects a generic address, which it converts or uses with no state space. */
+void survey_asm(struct emitter *e) {
+  struct survey survey = {.visitor.statement = survey_statement};
+  for (size_t i = 0; i < e->tree->functions.count; i++) {
+    const struct function *function = e->tree->functions.items[i];
+    if (!function->is_used || !function->has_asm) continue;
+    e->may_load_read_only = true;
+    visit_statements(&survey.visitor, function->body);
+  }
+  e->casts_give_offsets = survey.names_shared && !survey.takes_generic;
+  if (e->casts_give_offsets) use_header(e, "asm.hpp");
 }
 
 void emit_asm(struct emitter *e, const struct assembly *assembly) {

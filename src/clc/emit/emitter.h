@@ -21,8 +21,8 @@ struct emitter {
   struct text sections[SECTION_COUNT], *out;
   const char *marked_file; /* that of the last #line */
   struct dictionary pasted_headers, by_lane_names;
-  bool needs_designators; /* for a union, which takes C++20 */
-  bool has_asm;
+  bool needs_designators;  /* for a union, which takes C++20 */
+  bool casts_give_offsets; /* a `local` pointer's number is its offset in shared memory, not its generic address */
   bool may_load_read_only; /* the compiler may prove that a kernel never writes what another kernel does */
 
   struct dictionary instances_by_key;
@@ -106,6 +106,7 @@ const struct instance *called_instance(struct emitter *e, const struct expressio
 void emit_builtin(struct emitter *e, struct expression *call);
 void emit_print(struct emitter *e, struct expression *print);
 void emit_statements(struct emitter *e, const struct statement *first);
+void survey_asm(struct emitter *e); /* before any function is written */
 void emit_asm(struct emitter *e, const struct assembly *assembly);
 void emit_call(struct emitter *e, struct expression *call);
 void emit_functions(struct emitter *e);

@@ -32,9 +32,8 @@ static void emit_constant(struct emitter *e, const struct type *type, struct con
   else emit_integer(e, is_integer(type) ? type : integer_of_size(size_of(type), false), constant.bits);
 }
 
-/* PTX takes a `local` address as an offset into shared memory, so that is its number wherever asm could see it. */
 static bool is_shared_offset(const struct emitter *e, const struct type *pointer) {
-  return e->has_asm && is_local_pointer(pointer);
+  return e->casts_give_offsets && is_local_pointer(pointer);
 }
 
 static void emit_cast(struct emitter *e, const struct type *to, struct expression *value) {

@@ -119,7 +119,7 @@ static void emit_entry_point(struct emitter *e, const struct function *kernel) {
   emit_entry_head(e, kernel);
   emit(e, " { ");
   if (block[0]) emit(e, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
-  bool may_load_read_only = e->may_load_read_only || e->has_asm || e->tree->linkable;
+  bool may_load_read_only = e->may_load_read_only || e->tree->linkable;
   emit(e, "if (begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), may_load_read_only);
   bool by_format = is_copied_by_format(kernel);
   if (by_format) emit(e, "run_on_images<");
@@ -140,11 +140,9 @@ static void emit_entry_point(struct emitter *e, const struct function *kernel) {
 void emit_functions(struct emitter *e) {
   struct function *const *functions = e->tree->functions.items;
   size_t count = e->tree->functions.count;
-  for (size_t i = 0; i < count; i++) {
-    e->has_asm |= functions[i]->is_used && functions[i]->has_asm;
+  survey_asm(e);
+  for (size_t i = 0; i < count; i++)
     if (is_root(functions[i])) general_instance(e, functions[i]);
-  }
-  if (e->has_asm) use_header(e, "asm.hpp");
   for (size_t i = 0; i < e->instances.count; i++) { /* writing one asks for those that it calls */
     const struct instance *instance = e->instances.items[i];
     switch_to(e, SECTION_DECLARATIONS);

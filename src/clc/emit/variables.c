@@ -46,7 +46,6 @@ static const char *constness(const struct type *type) {
 }
 
 static void define_data(struct emitter *e, const struct variable *variable, bool in_bank) {
-
   mark_line(e, variable->position);
   if (variable->is_public) emit(e, "extern \"C\" { ");
   emit_alignment(e, variable);
