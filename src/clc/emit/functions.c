@@ -105,7 +105,7 @@ static void emit_entry_head(struct emitter *e, const struct function *kernel) {
 /* run_on_images compiles the body once more for each common format, which for a large kernel takes long and gains
  * little. */
 static bool is_copied_by_format(const struct function *kernel) {
-  enum { MOST_NODES = 4000 };
+  enum { MOST_NODES = 1000 };
   bool has_images = false;
   for (uint64_t i = 0; i < kernel->type->length; i++) has_images |= is_image(kernel->parameters[i]->type);
   return has_images && !kernel->is_exported && kernel->cost.nodes <= MOST_NODES;
