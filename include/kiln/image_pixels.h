@@ -40,9 +40,6 @@ __device__ inline unsigned short narrow_to_half_rn(float value) {
 __device__ inline int clamped(int x, int low, int high) { return x > high ? high : x < low ? low : x; }
 
 template <class Pixel> __device__ inline Pixel &pixel_at(unsigned char *pixels, unsigned index) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(::__isGlobal(pixels));
-#endif
   return ((Pixel *)pixels)[index];
 }
 
