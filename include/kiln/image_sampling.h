@@ -48,11 +48,9 @@ __device__ inline tap layer_tap(float layer, unsigned layers) {
 }
 
 __device__ inline taps linear_taps(float s, unsigned size, unsigned sampler) {
-  constexpr float far_outside = 1 << 30; /* so that the next index fits an int */
-  float u = ::fminf(::__fsub_rn(unnormalized(s, size, sampler), 0.5f), far_outside);
-  int low = ::__float2int_rd(u);
-  float share = ::__saturatef(u - float(low));
-  return {{wrapped_tap(low, size, sampler), wrapped_tap(low + 1, size, sampler)}, {1 - share, share}};
+  float u = ::__fsub_rn(unnormalized(s, size, sampler), 0.5f), share = ::__saturatef(u - ::floorf(u));
+  int low = ::__float2int_rd(u), high = int(low + 1u); /* where this wraps, its share is 0 */
+  return {{wrapped_tap(low, size, sampler), wrapped_tap(high, size, sampler)}, {1 - share, share}};
 }
 
 /* For an axis that isn't filtered. */

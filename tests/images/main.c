@@ -101,8 +101,8 @@ static bool reads_agree(const struct model *image, struct job job) {
 
 /* In eighths of a pixel, inside the image and out. Even eighths may lie just between two pixels. */
 static float random_coordinate(int size, bool normalized) {
-  static const float hard[] = {-1e-9f, -0.0f, 1, -1, 1e9f, -3e38f, 0.99999994f};
-  if (runner_translates() && random_bits() % 8 == 0) return hard[random_bits() % (COUNT_OF(hard) - normalized * 2)];
+  static const float hard[] = {-1e-9f, -0.0f, 1, -1, 0.99999994f, 1e9f, -1e30f};
+  if (runner_translates() && random_bits() % 8 == 0) return hard[random_bits() % COUNT_OF(hard)];
   int eighths = random_bits() % 2 ? random_between(-8, 8 * size + 8) : random_between(-20 * size, 28 * size);
   return (float)(eighths | !runner_translates()) / 8 / (float)(normalized ? size : 1);
 }
