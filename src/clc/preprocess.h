@@ -20,6 +20,9 @@ struct preprocess_target {
   const char *features;      /* the same for the optional parts of OpenCL C 3.0, which only 2.0 and later see */
   uint32_t opencl_version;   /* __OPENCL_VERSION__; 0 means 120, or the language's version if that is later */
   const char *const *macros; /* "NAME" or "NAME=VALUE", ending with NULL; or NULL */
+  /* A vendor's macro for the version that -cl-std asks for, or with no such option for `opencl_version`. May be NULL.
+   */
+  const char *version_macro;
   /* The output goes to an OpenCL compiler, which has macros of its own: keep those that the source undefined from
    * coming back. */
   bool for_opencl_compiler;

@@ -57,9 +57,11 @@ TEST(macros_are_those_of_the_vendors_compiler) {
   assert_true(ours[FIRST_FEATURE] == device_has_extension("cl_khr_fp64"));
 }
 
-TEST(nvidias_macro_is_seen_with_no_options) {
+TEST(nvidias_macro_has_nvidias_value) {
   require(is_nvidias_opencl());
-  assert_int_equal(facts_under(NULL, 0)[NVIDIA], facts_under(NULL, KILN_MODULE_VENDOR_SOURCE)[NVIDIA]);
+  static const char *const options[] = {NULL, "-cl-std=CL1.2", "-cl-std=CL2.0"};
+  for (size_t i = 0; i < LENGTH(options); i++)
+    assert_int_equal(facts_under(options[i], 0)[NVIDIA], facts_under(options[i], KILN_MODULE_VENDOR_SOURCE)[NVIDIA]);
 }
 
 TEST(names_that_came_with_half_and_sub_groups_stay_free) {
@@ -132,7 +134,7 @@ TEST(the_driver_describes_images_and_vectors) {
 int main(int argc, char **argv) {
   return RUN_ON_DEVICES(
       argc, argv, DEVICE_TEST(the_translation_announces_what_it_has),
-      DEVICE_TEST(macros_are_those_of_the_vendors_compiler), DEVICE_TEST(nvidias_macro_is_seen_with_no_options),
+      DEVICE_TEST(macros_are_those_of_the_vendors_compiler), DEVICE_TEST(nvidias_macro_has_nvidias_value),
       DEVICE_TEST(names_that_came_with_half_and_sub_groups_stay_free), DEVICE_TEST(a_half_parameter_takes_a_number),
       DEVICE_TEST(a_light_kernel_runs_in_the_devices_largest_block), DEVICE_TEST(a_clean_build_leaves_no_log),
       DEVICE_TEST(the_driver_describes_images_and_vectors));

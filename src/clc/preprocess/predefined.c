@@ -121,6 +121,7 @@ static void write_version_macros(struct preprocessor *pp, struct text *out) {
   uint32_t device = target->opencl_version ? target->opencl_version : max_u64(asked, 120);
   uint32_t language = asked ? asked : min_u64(device, 120);
   text_printf(out, "__OPENCL_VERSION__ %u\n __OPENCL_C_VERSION__ %u\n", device, language);
+  if (target->version_macro) text_printf(out, "%s %u\n", target->version_macro, asked ? asked : device);
   if (language < 200) return;
   define_special(pp, "CLK_IMAGE_MEM_FENCE", MACRO_DEFERRED);
   text_puts(out, atomic_macros);

@@ -32,7 +32,6 @@ static kiln_status describe_dialect(const struct device *device, struct toolchai
   cl_bool has_images;
   KILN_TRY(ask(device, CL_DEVICE_IMAGE_SUPPORT, &has_images, sizeof has_images));
   static const char *const image_macros[] = {"__IMAGE_SUPPORT__", NULL};
-  static const char *const nvidia_macros[] = {"__IMAGE_SUPPORT__", "__NV_CL_C_VERSION=__OPENCL_C_VERSION__", NULL};
 
   /* One text holds both lists, with a NUL between them. */
   for (const char *const *name = record->extensions; *name; name++) text_printf(&out->extensions, "%s ", *name);
@@ -46,7 +45,7 @@ static kiln_status describe_dialect(const struct device *device, struct toolchai
                                             .opencl_version = 100 * record->major + 10 * record->minor,
                                             .macros = has_images ? image_macros : NULL,
                                             .for_opencl_compiler = true};
-  if (is_nvidias_opencl(device)) out->dialect.macros = nvidia_macros;
+  if (is_nvidias_opencl(device)) out->dialect.version_macro = "__NV_CL_C_VERSION";
   return KILN_OK;
 }
 
