@@ -25,9 +25,12 @@ kiln_status opencl_kernel_open(struct native_module *module, struct native_kerne
   KILN_TRY(read_limit(module, handle, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, &multiple, sizeof multiple));
   KILN_TRY(read_limit(module, handle, CL_KERNEL_LOCAL_MEM_SIZE, &kernel->static_shared_bytes, sizeof(cl_ulong)));
   KILN_TRY(read_limit(module, handle, CL_KERNEL_PRIVATE_MEM_SIZE, &kernel->private_bytes, sizeof(cl_ulong)));
-  kernel->max_block_threads = min_u64(threads, UINT32_MAX);
-  /* NVIDIA's says 256 of every kernel, and runs any block that the kernel's registers allow. */
   const struct device *device = module->context->device;
+  /* Rusticl 22 says 32 even of a kernel that it has compiled for a larger required size, and runs it. */
+  const uint32_t *required = kernel->signature->required_block;
+  threads = max_u64(threads, (uint64_t)required[0] * required[1] * required[2]);
+  kernel->max_block_threads = min_u64(threads, device->record.max_block_threads);
+  /* NVIDIA's says 256 of every kernel, and runs any block that the kernel's registers allow. */
   if (is_nvidias_opencl(device)) kernel->hopeful_block_threads = device->record.max_block_threads;
   kernel->block_multiple = multiple;
   kernel->handle = handle;
