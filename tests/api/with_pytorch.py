@@ -7,7 +7,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import byref, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeAlias
+
+Tensor: TypeAlias = Any  # PyTorch need not be installed where this file is checked
 
 SKIPPED = 77
 SOURCE = b"""
@@ -49,22 +52,22 @@ class Kiln:
         desc = ModuleDesc(ctypes.sizeof(ModuleDesc), None, SOURCE)
         self.kernel = self.make("kernel_find", self.make("module_create", self.context, byref(desc)), b"add_squares")
 
-    def call(self, name: str, *arguments: Any) -> None:
+    def call(self, name: str, *arguments: object) -> None:
         if getattr(self.library, f"kiln_{name}")(*arguments):
             raise RuntimeError(self.library.kiln_error_message().decode())
 
-    def make(self, name: str, *arguments: Any) -> c_uint64:
+    def make(self, name: str, *arguments: object) -> c_uint64:
         handle = c_uint64()
         self.call(name, *arguments, byref(handle))
         return handle
 
     @contextmanager
-    def owning(self, kind: str, how: str, *arguments: Any) -> Iterator[c_uint64]:
+    def owning(self, kind: str, how: str, *arguments: object) -> Iterator[c_uint64]:
         handle = self.make(f"{kind}_{how}", self.context, *arguments)
         yield handle
         self.call(f"{kind}_destroy", handle)
 
-    def add_squares(self, native_stream: int, result: Any, x: Any, y: Any) -> None:
+    def add_squares(self, native_stream: int, result: Tensor, x: Tensor, y: Tensor) -> None:
         """Wraps everything anew, and goes through a temporary from Kiln's pool."""
         desc = byref(BufferDesc(ctypes.sizeof(BufferDesc), x.nbytes))
         with (
@@ -80,8 +83,8 @@ class Kiln:
             self.call("copy", stream, to, c_uint64(0), temporary, c_uint64(0), c_uint64(x.nbytes))
 
 
-def check(torch: Any, kiln: Kiln) -> None:
-    def add_squares(x: Any, y: Any) -> Any:
+def check(torch: ModuleType, kiln: Kiln) -> None:
+    def add_squares(x: Tensor, y: Tensor) -> Tensor:
         result = torch.empty_like(x)
         kiln.add_squares(torch.cuda.current_stream().cuda_stream, result, x, y)
         return result
