@@ -17,8 +17,8 @@
  *   T block_broadcast_T(T value, unsigned thread, block_scratch scratch)
  *
  * Every thread of the block must make the call, as with a barrier, and every thread gets a result. A block may have any
- * size and shape. Its threads are counted along x, then y, then z. BLOCK_SCRATCH declares about 2 KiB of shared memory,
- * or less. It goes in the kernel's outermost scope, and one scratch serves all calls. */
+ * size and shape. Its threads are counted along x, then y, then z. BLOCK_SCRATCH declares up to 2,176 bytes of shared
+ * memory. It goes in the kernel's outermost scope, and one scratch serves all calls. */
 #ifndef KILN_BLOCK_H
 #define KILN_BLOCK_H
 

@@ -36,17 +36,19 @@ template <class As> __device__ inline color read_pixel(const kiln_image_view &im
   return read_nearest<As>(image, tap_at(x, image.width, to_edge), tap_at(y, image.height, to_edge), {});
 }
 
+__device__ inline color sample(const kiln_image_view &image, unsigned flags, float x, float y) {
+  unsigned sampler = sampler_of(flags), width = image.width, height = image.height;
+  if (flags & KILN_SAMPLER_LINEAR)
+    return read_linear<as_floats, 2>(image, linear_taps(x, width, sampler), linear_taps(y, height, sampler), only({}));
+  return read_nearest<as_floats>(image, nearest_tap(x, width, sampler), nearest_tap(y, height, sampler), {});
+}
+
 } // namespace kiln_pixels_
 
 /* The color at a point, in an image of float, half or normalized pixels. `flags` are KILN_SAMPLER_ flags, and are best
  * a constant. The middle of the first pixel is at 0.5, unless the coordinates are normalized. */
 __device__ inline float4 kiln_image_sample(const kiln_image_view &image, unsigned flags, float x, float y) {
-  using namespace kiln_pixels_;
-  unsigned sampler = sampler_of(flags);
-  color c = flags & KILN_SAMPLER_LINEAR ? read_linear<as_floats, 2>(image, linear_taps(x, image.width, sampler),
-                                                                    linear_taps(y, image.height, sampler), only({}))
-                                        : read_nearest<as_floats>(image, nearest_tap(x, image.width, sampler),
-                                                                  nearest_tap(y, image.height, sampler), {});
+  kiln_pixels_::color c = kiln_pixels_::sample(image, flags, x, y);
   return {c.at[0], c.at[1], c.at[2], c.at[3]};
 }
 

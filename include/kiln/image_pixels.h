@@ -31,7 +31,7 @@ __device__ inline float widen_half(unsigned short bits) {
   return value;
 }
 __device__ inline unsigned short narrow_to_half_rn(float value) {
-  unsigned short bits;
+  unsigned short bits; /* without the mov, ptxas 13.0 miscompiles a store of the low byte */
   asm("{ .reg .b16 t; cvt.rn.f16.f32 t, %1; mov.b16 %0, t; }" : "=h"(bits) : "f"(value));
   return bits;
 }
