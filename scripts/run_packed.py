@@ -18,7 +18,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 EXIT_SKIPPED = 77
-SKIPPED_CASE = re.compile(r"^needs (.*)\n\[  SKIPPED \] (\w+)$", re.MULTILINE)  # by require() in tests/harness.h
+SKIPPED_CASE = re.compile(r"^needs (.*)\n\[  SKIPPED \] (.+)$", re.MULTILINE)  # see skip_unless in tests/test.h
 
 
 @dataclass

@@ -122,10 +122,8 @@ int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t
 }
 
 void require_at(bool holds, const char *condition, const char *file, int line) {
-  if (holds) return;
-  print_message("needs %s\n", condition);
-  tests_skipped++;
-  _skip(file, line);
+  tests_skipped += !holds;
+  skip_unless_at(holds, condition, file, line);
 }
 
 bool device_has(uint64_t feature) { return (rig.device->features & feature) == feature; }

@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -37,6 +38,14 @@ static inline void check_status(kiln_status got, kiln_status want, const char *p
   check_contains(kiln_error_message(), part, file, line);
 }
 
+/* The runners list a skipped case by the line that this prints. */
+static inline void skip_unless_at(bool holds, const char *need, const char *file, int line) {
+  if (holds) return;
+  print_message("needs %s\n", need);
+  _skip(file, line);
+}
+
+#define skip_unless(condition, need) skip_unless_at(condition, need, __FILE__, __LINE__)
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 #define assert_ok(call) check_status(call, KILN_OK, "", __FILE__, __LINE__)
 /* The call gives `status`, with `part` in its message. */

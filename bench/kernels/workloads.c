@@ -127,7 +127,7 @@ static double constant_table(const float *in, size_t n, size_t index) {
     .dimensions = 2, .threads = {side, side}, .block = { width, BLOCK / (width) } \
   }
 #define WORKLOAD(name, count, threads, output_count, ...) \
-  { #name, name##_cl, name##_cu, name, count, threads, output_count, .tolerance = __VA_ARGS__ }
+  { #name, name##_cl, name##_cu, name, threads, output_count, .n = (count), .tolerance = __VA_ARGS__ }
 
 const struct workload workloads[WORKLOAD_COUNT] = {
     WORKLOAD(triad, OUTPUT_FLOATS / LANES, LINE(OUTPUT_FLOATS / LANES), OUTPUT_FLOATS, 1e-6),

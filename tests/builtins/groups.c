@@ -81,7 +81,7 @@ MODEL(at_least_mask, BELOW(size) - BELOW(lane))
 
 void sub_groups_are_warps(void **state) {
   (void)state;
-  if (!runner_translates()) skip();
+  skip_unless(runner_translates(), "Kiln's translation");
   enum { X = 7, Y = 5, Z = 2, THREADS = X * Y * Z, FACTS = 9 };
   if (!runner_build(
           "kernel void ids(global int *in, global uint *out) {\n"
@@ -129,34 +129,33 @@ void sub_group_functions_agree(void **state) {
 void non_uniform_functions_agree(void **state) {
   (void)state;
   runner_require("cl_khr_subgroup_clustered_reduce");
-#define ON(element) .type = &types[element]
 #define BALLOT "sub_group_ballot(x > 0)"
   struct collective checks[120] = {
-      {"sub_group_shuffle(x, size - 1 - lane)", mirrored_x, ON(LONG)},
-      {"sub_group_shuffle_xor(x, 5)", x_across, ON(FLOAT)},
-      {"sub_group_shuffle_up(x, 3)", x_below, ON(CHAR)},
-      {"sub_group_shuffle_down(x, 3)", x_above, ON(DOUBLE)},
-      {"sub_group_non_uniform_broadcast((int2)(0, x), first).y", first_x, ON(INT)},
-      {"sub_group_broadcast_first(x)", first_x, ON(USHORT)},
-      {"!!sub_group_elect()", is_first, ON(INT)},
+      {"sub_group_shuffle(x, size - 1 - lane)", mirrored_x, .type = &types[LONG]},
+      {"sub_group_shuffle_xor(x, 5)", x_across, .type = &types[FLOAT]},
+      {"sub_group_shuffle_up(x, 3)", x_below, .type = &types[CHAR]},
+      {"sub_group_shuffle_down(x, 3)", x_above, .type = &types[DOUBLE]},
+      {"sub_group_non_uniform_broadcast((int2)(0, x), first).y", first_x, .type = &types[INT]},
+      {"sub_group_broadcast_first(x)", first_x, .type = &types[USHORT]},
+      {"!!sub_group_elect()", is_first, .type = &types[INT]},
       {"!!sub_group_non_uniform_any(x > 0)", ANY},
       {"!!sub_group_non_uniform_all(x > 0)", ALL},
-      {"!!sub_group_non_uniform_all_equal(x)", are_equal, ON(DOUBLE)},
-      {BALLOT ".x", ballot_bits, ON(INT)},
-      {"!!sub_group_inverse_ballot(" BALLOT ")", own_bit, ON(INT)},
-      {"!!sub_group_ballot_bit_extract(" BALLOT ", size / 2)", middle_bit, ON(INT)},
-      {"sub_group_ballot_bit_count(" BALLOT ")", bit_count, ON(INT)},
-      {"sub_group_ballot_exclusive_scan(" BALLOT ")", bits_below, ON(INT)},
-      {"sub_group_ballot_inclusive_scan(" BALLOT ")", bits_to_here, ON(INT)},
-      {"sub_group_ballot_find_lsb(" BALLOT ")", lowest_bit, ON(INT)},
-      {"sub_group_ballot_find_msb(" BALLOT ")", highest_bit, ON(INT)},
-      {"sub_group_ballot_bit_count((uint4)~0u)", group_size, ON(INT)},
-      {"sub_group_ballot_find_msb((uint4)~0u)", last_lane, ON(INT)},
-      {"get_sub_group_eq_mask().x", equal_mask, ON(INT)},
-      {"get_sub_group_lt_mask().x", less_mask, ON(INT)},
-      {"get_sub_group_le_mask().x", at_most_mask, ON(INT)},
-      {"get_sub_group_gt_mask().x", greater_mask, ON(INT)},
-      {"get_sub_group_ge_mask().x", at_least_mask, ON(INT)},
+      {"!!sub_group_non_uniform_all_equal(x)", are_equal, .type = &types[DOUBLE]},
+      {BALLOT ".x", ballot_bits, .type = &types[INT]},
+      {"!!sub_group_inverse_ballot(" BALLOT ")", own_bit, .type = &types[INT]},
+      {"!!sub_group_ballot_bit_extract(" BALLOT ", size / 2)", middle_bit, .type = &types[INT]},
+      {"sub_group_ballot_bit_count(" BALLOT ")", bit_count, .type = &types[INT]},
+      {"sub_group_ballot_exclusive_scan(" BALLOT ")", bits_below, .type = &types[INT]},
+      {"sub_group_ballot_inclusive_scan(" BALLOT ")", bits_to_here, .type = &types[INT]},
+      {"sub_group_ballot_find_lsb(" BALLOT ")", lowest_bit, .type = &types[INT]},
+      {"sub_group_ballot_find_msb(" BALLOT ")", highest_bit, .type = &types[INT]},
+      {"sub_group_ballot_bit_count((uint4)~0u)", group_size, .type = &types[INT]},
+      {"sub_group_ballot_find_msb((uint4)~0u)", last_lane, .type = &types[INT]},
+      {"get_sub_group_eq_mask().x", equal_mask, .type = &types[INT]},
+      {"get_sub_group_lt_mask().x", less_mask, .type = &types[INT]},
+      {"get_sub_group_le_mask().x", at_most_mask, .type = &types[INT]},
+      {"get_sub_group_gt_mask().x", greater_mask, .type = &types[INT]},
+      {"get_sub_group_ge_mask().x", at_least_mask, .type = &types[INT]},
   };
   struct collective *next = checks;
   while (next->model) next++;
@@ -189,10 +188,12 @@ void work_group_functions_agree(void **state) {
   struct collective checks[40] = {
       {"!!work_group_any(x > 0)", ANY},
       {"!!work_group_all(x > 0)", ALL},
-      {"get_local_size(1) == 1 ? work_group_broadcast(x, 0) : work_group_broadcast(x, 0, 0, 0)", first_x, ON(DOUBLE)},
-      {"get_local_size(2) == 1 ? work_group_broadcast(x, 0, 0) : work_group_broadcast(x, 0, 0, 0)", first_x, ON(INT)},
-      {"work_group_reduce_max(x)", fold_model, ON(HALF), .operation = MAX},
-      {"work_group_broadcast(x, " LAST(0) ", " LAST(1) ", " LAST(2) ")", last_x, ON(INT)},
+      {"get_local_size(1) == 1 ? work_group_broadcast(x, 0) : work_group_broadcast(x, 0, 0, 0)", first_x,
+       .type = &types[DOUBLE]},
+      {"get_local_size(2) == 1 ? work_group_broadcast(x, 0, 0) : work_group_broadcast(x, 0, 0, 0)", first_x,
+       .type = &types[INT]},
+      {"work_group_reduce_max(x)", fold_model, .type = &types[HALF], .operation = MAX},
+      {"work_group_broadcast(x, " LAST(0) ", " LAST(1) ", " LAST(2) ")", last_x, .type = &types[INT]},
   };
   struct collective *next = checks;
   while (next->model) next++;
@@ -203,9 +204,9 @@ void work_group_functions_agree(void **state) {
 
 void block_helpers_agree(void **state) {
   kiln_language language = *(const kiln_language *)*state;
-  if (language == KILN_LANGUAGE_CUDA && !runner_translates()) skip();
+  skip_unless(language != KILN_LANGUAGE_CUDA || runner_uses_nvrtc(), "NVRTC");
 #define FOLD(function, element, ...) \
-  { function "(x, scratch)", fold_model, ON(element), __VA_ARGS__ }
+  { function "(x, scratch)", fold_model, .type = &types[element], __VA_ARGS__ }
   static const struct collective checks[] = {
       FOLD("block_sum_int", INT, .operation = ADD),
       FOLD("block_sum_double", DOUBLE, .operation = ADD),
@@ -215,8 +216,8 @@ void block_helpers_agree(void **state) {
       FOLD("block_max_ulong", ULONG, .operation = MAX),
       FOLD("block_inclusive_sum_float", FLOAT, .span = INCLUSIVE),
       FOLD("block_exclusive_sum_long", LONG, .span = EXCLUSIVE),
-      {"block_broadcast_double(x, size / 2, scratch)", middle_x, ON(DOUBLE)},
-      {"block_broadcast_int(x, size - 1, scratch)", last_x, ON(INT)},
+      {"block_broadcast_double(x, size / 2, scratch)", middle_x, .type = &types[DOUBLE]},
+      {"block_broadcast_int(x, size - 1, scratch)", last_x, .type = &types[INT]},
   };
   check_collectives(&(struct collective_program){.language = language,
                                                  .header = "#include <kiln/block.h>",

@@ -22,14 +22,15 @@ bool runner_translates(void) {
   return where != ON_DEVICE || strcmp(kiln_context_device(context)->platform->backend, "cuda") == 0;
 }
 
+bool runner_uses_nvrtc(void) { return where != ON_HOST && runner_translates(); }
+
 bool runner_is_on_gpu(void) { return where == ON_DEVICE && strcmp(kiln_context_device(context)->kind, "gpu") == 0; }
 
 void runner_require(const char *extension) {
   if (runner_translates()) return;
   for (const char *const *name = kiln_context_device(context)->extensions; *name; name++)
     if (strcmp(*name, extension) == 0) return;
-  print_message("needs %s\n", extension);
-  skip();
+  skip_unless(false, extension);
 }
 
 bool runner_build_as(kiln_language language, const char *source, const char *option) {
@@ -41,13 +42,10 @@ bool runner_build_as(kiln_language language, const char *source, const char *opt
     kiln_bundle_destroy(bundle);
   } else if (where == ON_DEVICE) {
     assert_ok(kiln_module_create(context, desc, &module));
-  } else if (language == KILN_LANGUAGE_OPENCL_C) {
+  } else {
     struct translation translation;
     assert_ok(translate_source("test.cl", source, KILN_LIST(option), &translation));
     assert_non_null(host_program = host_build(&translation));
-  } else {
-    print_message("needs a CUDA device\n");
-    skip();
   }
   return where != ONLY_COMPILED;
 }

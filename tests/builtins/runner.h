@@ -15,6 +15,7 @@ void runner_close(void);
 
 /* The kernels are Kiln's translation, and not some vendor's OpenCL. */
 bool runner_translates(void);
+bool runner_uses_nvrtc(void); /* so it takes CUDA C++ too */
 bool runner_is_on_gpu(void);
 
 /* Skips the test on a device that lacks the extension. */

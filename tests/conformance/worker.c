@@ -18,9 +18,9 @@ enum { MOST_ITEMS = 256, COMMAND_SECONDS = 180 };
 
 struct operand {
   enum { VALUE, BUFFER, NOTHING, SAMPLER, IMAGE } kind;
+  uint32_t sampler;
   unsigned char *data;
   size_t bytes;
-  uint32_t sampler;
   kiln_image_desc shape;
   kiln_buffer buffer;
   kiln_image image;

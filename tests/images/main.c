@@ -240,10 +240,7 @@ static bool cuda_agrees(const struct model *image) {
 }
 
 TEST(cuda_cxx_samples_2d_images) {
-  if (!runner_use(KILN_LANGUAGE_CUDA)) {
-    print_message("needs a CUDA device\n");
-    skip();
-  }
+  skip_unless(runner_use(KILN_LANGUAGE_CUDA), "a CUDA device");
   check_each_format(KILN_IMAGE_2D, cuda_agrees);
 }
 
@@ -257,10 +254,7 @@ TEST(samplers_in_the_source) {
 }
 
 static void require_translation(void) {
-  if (!runner_translates()) {
-    print_message("needs Kiln's own sampling\n");
-    skip();
-  }
+  skip_unless(runner_translates(), "Kiln's own sampling");
   runner_use(KILN_LANGUAGE_OPENCL_C);
 }
 
