@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
+#include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 #include <wctype.h>
@@ -34,6 +35,9 @@ static void append(struct text *text, uint32_t character) {
   text->characters[text->length++] = character;
 }
 
+/* Some files hold an accent as a character of its own, after its letter. */
+static bool is_in_word(wint_t character) { return iswalnum(character) || (character >= 0x300 && character < 0x370); }
+
 static struct text read_text(const char *path) {
   if (!setlocale(LC_CTYPE, "C.UTF-8")) errx(EXIT_FAILURE, "the locale C.UTF-8 isn't installed");
   FILE *file = fopen(path, "r");
@@ -41,7 +45,7 @@ static struct text read_text(const char *path) {
   struct text text = {0};
   append(&text, 0);
   wint_t next;
-  while ((next = fgetwc(file)) != WEOF && next) append(&text, iswalnum(next) ? towlower(next) : 0);
+  while ((next = fgetwc(file)) != WEOF && next) append(&text, is_in_word(next) ? towlower(next) : 0);
   if (!next || (ferror(file) && errno == EILSEQ))
     errx(EXIT_FAILURE, "%s isn't UTF-8 text; convert it with iconv, or save it as UTF-8", path);
   if (ferror(file)) err(EXIT_FAILURE, "can't read %s", path);

@@ -28,8 +28,9 @@ struct shape shape_of(const struct recipe *recipe, const struct style *style) {
   bool reduces = recipe->source == &reduce_source, selects = recipe->source == &select_source;
   uint32_t from = type_facts[choices->from].bytes, with = type_facts[choices->with].bytes;
   uint32_t to = reduces ? 0 : type_facts[choices->to].bytes, work = type_facts[work_type(choices)].bytes;
+  uint64_t widest = max_u64(max_u64(from, with), max_u64(to, 1));
 
-  struct shape shape = {.block = style->block, .pack = PACK_BYTES / max_u64(max_u64(from, with), to)};
+  struct shape shape = {.block = style->block, .pack = PACK_BYTES / widest};
   shape.total_bytes = finds_index(choices) ? 2 * sizeof(uint64_t) : selects ? sizeof(uint64_t) : work;
   shape.staged_bytes = selects ? to : work;
 

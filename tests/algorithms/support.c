@@ -25,6 +25,8 @@ uint64_t next_edge(uint64_t count) {
 }
 
 bool is_sampled(unsigned number, unsigned period) {
+  const char *third = getenv("KILN_TEST_THIRD");
+  if (third) return number % 3 == strtoul(third, NULL, 10);
   if (rig.cuda || getenv("KILN_TEST_ALL_CASES")) return true;
   require(rig.gpu || rig.simulated);
   return number % period == rig.simulated;

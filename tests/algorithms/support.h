@@ -12,7 +12,8 @@ uint64_t long_count(void);
 uint64_t next_edge(uint64_t count);
 
 /* Each kind of call is compiled, and OpenCL's compilers are slow. So CUDA runs all cases, other GPUs and Oclgrind one
- * in `period`, and a CPU skips the test. With $KILN_TEST_ALL_CASES every device runs all. */
+ * in `period`, and a CPU skips the test. With $KILN_TEST_ALL_CASES every device runs all.
+ * $KILN_TEST_THIRD, from 0 to 2, picks that third of them. */
 bool is_sampled(unsigned number, unsigned period);
 
 /* The reference: sets each of `to` to the running total of `from`, for KILN_SUM, KILN_MIN or KILN_MAX. */
