@@ -1,5 +1,6 @@
 #include "core/module/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_LISTED = 40 };
@@ -27,6 +28,21 @@ static bool differs_only_in_long(const char *name, const char *wanted) {
     if (after(wanted, "long long") && !after(name, "long long")) wanted = strchr(after(wanted, "long"), 'l');
     if (*name != *wanted || !*name) return *name == *wanted;
   }
+}
+
+/* It showed in symbols too, where `long long` is x or y, and `long` is l or m. The kernel's own name must still match.
+ */
+static bool symbol_differs_only_in_long(const struct signature *kernel, const char *wanted) {
+  const char *symbol = kernel->symbol;
+  if (strncmp(symbol, "_Z", 2) != 0 || strlen(wanted) != strlen(symbol)) return false;
+  char *identifier;
+  size_t length = strtoul(symbol + strcspn(symbol, "123456789"), &identifier, 10);
+  size_t name_end = (size_t)(identifier - symbol) + length;
+  for (size_t i = 0; symbol[i]; i++) {
+    bool was_long_long = (symbol[i] == 'l' && wanted[i] == 'x') || (symbol[i] == 'm' && wanted[i] == 'y');
+    if (symbol[i] != wanted[i] && (i < name_end || !was_long_long)) return false;
+  }
+  return true;
 }
 
 struct list {
@@ -81,6 +97,8 @@ kiln_status names_find_kernel(const struct module *module, const char *name, siz
     if (is_called(kernels[i].name, kernels[i].symbol, name)) found = &kernels[i];
   for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
     if (differs_only_in_long(kernels[i].name, name)) found = &kernels[i];
+  for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
+    if (symbol_differs_only_in_long(&kernels[i], name)) found = &kernels[i];
   if (!found) return fail_kernel(module, name);
   *index = (size_t)(found - kernels);
   return strcmp(found->symbol, name) == 0 ? KILN_OK : check_unique(module, found);
