@@ -224,6 +224,10 @@ TEST(commands_run_side_by_side_only_if_that_is_known_to_be_safe) {
               roaming = make_kernel(opencl, "roaming");
   kiln_kernel cuda = make_kernel("__global__ void copy(int *to, const int *from) { *to = *from; }", "copy");
   kiln_buffer a = make_words(WORDS, 0), b = make_words(WORDS, 0), c = make_words(WORDS, 0), low, high, wrapped;
+  kiln_kernel_info plain_info = {.struct_size = sizeof plain_info}, roaming_info = plain_info;
+  assert_ok(kiln_kernel_describe(plain, &plain_info));
+  assert_ok(kiln_kernel_describe(roaming, &roaming_info));
+  assert_true(plain_info.isolated && !roaming_info.isolated);
   assert_true(may_run_side_by_side(plain, 0, a, c, b, c));
   assert_false(may_run_side_by_side(plain, 0, a, c, b, a));
   assert_false(may_run_side_by_side(plain, 0, a, b, b, c));

@@ -86,6 +86,7 @@ kiln_status kiln_kernel_describe(kiln_kernel handle, kiln_kernel_info *info) {
                             .max_block_threads = native->max_block_threads,
                             .block_multiple = native->block_multiple};
   memcpy(facts.required_block, signature->required_block, sizeof facts.required_block);
+  facts.isolated = (native->signature->traits & TRAIT_ISOLATED) != 0;
   memcpy(facts.required_cluster, native->cluster, sizeof facts.required_cluster);
   return INFO_WRITE(info, &facts);
 }
