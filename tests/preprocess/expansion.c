@@ -33,8 +33,8 @@ TEST(opencl_pragmas_are_not_expanded) {
 TEST(predefines_what_the_target_has) {
   const char *source = "__OPENCL_VERSION__ __OPENCL_C_VERSION__ cl_khr_fp64 DBL_DIG FLT_DIG A B __FAST_RELAXED_MATH__";
   assert_expands(source, "120 120 cl_khr_fp64 DBL_DIG 6 A B __FAST_RELAXED_MATH__");
-  fixture.input.target =
-      (struct preprocess_target){" x  cl_khr_fp64 ", 300, (const char *const[]){"A", "B=7", NULL}, false};
+  fixture.input.target = (struct preprocess_target){
+      .extensions = " x  cl_khr_fp64 ", .opencl_version = 300, .macros = (const char *const[]){"A", "B=7", NULL}};
   assert_expands(source, "300 120 1 15 6 1 7 __FAST_RELAXED_MATH__");
   SET_OPTIONS("-cl-std=CL1.1", "-cl-fast-relaxed-math");
   assert_expands(source, "300 110 1 15 6 1 7 1");
