@@ -46,6 +46,8 @@ struct backend {
   void (*memory_close)(struct native_context *context, struct memory *memory);
   /* The formats that images of a kind may have, and their largest size. */
   kiln_status (*image_limits)(struct native_context *context, kiln_image_kind kind, struct image_limits *out);
+  /* With has_own_images: gives and forgets what the context's finished kernels have noted. */
+  kiln_status (*take_stray_write)(struct native_context *context, struct stray_write *out);
   bool (*is_pinned)(struct native_context *context, const void *host); /* optional */
 
   kiln_status (*stream_open)(struct native_stream *stream);

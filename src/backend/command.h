@@ -14,6 +14,12 @@ struct place {
 static inline char *place_host(struct place place) { return place.memory->host + place.offset; }
 static inline bool is_on_host(struct place place) { return place.memory->kind == KILN_MEMORY_HOST; }
 
+/* A kernel's note of a write outside an image. */
+struct stray_write {
+  int32_t happened, at[3];
+  int32_t size[3], unused; /* of the image, where all of a context's images share one note */
+};
+
 struct native_image {
   struct image_shape shape;
   struct place pixels;      /* the vendor's image, or else ordinary memory */

@@ -2,6 +2,8 @@
 #ifndef KILN_BACKEND_MODULE_H
 #define KILN_BACKEND_MODULE_H
 
+#include <string.h>
+
 #include "backend/native.h"
 #include "base/text.h"
 #include "binary/binary.h"
@@ -27,6 +29,12 @@ struct unit {
   struct binaries bundled;    /* in place of `text`: a bundle's binaries, for the back end to choose from */
   struct arena arena;
 };
+
+/* Whether a source may have to be built in a special way for native_context.watches_images. */
+static inline bool unit_may_write_images(const struct unit *unit) {
+  return unit->language == KILN_LANGUAGE_OPENCL_C && !unit->vendor_source &&
+         strstr(text_string(&unit->text), "write_image");
+}
 
 struct build {
   const struct unit *units;

@@ -9,7 +9,8 @@
 struct native_context {
   struct device *device;
   bool foreign;
-  bool sleeps; /* waits should leave the CPU idle */
+  bool watches_images; /* KILN_CHECK is on, so kernels should note a write outside an image */
+  bool sleeps;         /* waits should leave the CPU idle */
   void *handle, *state;
   _Atomic bool lost; /* the back end has found that other code destroyed it */
 };

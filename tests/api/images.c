@@ -184,7 +184,7 @@ TEST(a_buffer_image_shares_its_buffers_memory) {
   assert_ok(kiln_image_fill(rig.stream, image, NULL, &(uint32_t){7}, 4));
   assert_words(view, 64, 7);
   assert_words(whole, offset / 4, 1);
-  require(rig.runs_kernels && !rig.cuda);
+  require(rig.runs_kernels);
   kiln_kernel add = make_kernel(
       "kernel void add(global uint *sum, read_only image1d_buffer_t pixels) { *sum += read_imageui(pixels, 63).x; }",
       "add");
@@ -208,11 +208,44 @@ TEST(native_handles_go_both_ways) {
                rig.cuda ? KILN_ERROR_OUT_OF_RANGE : KILN_ERROR_INVALID_ARGUMENT, "");
 }
 
+static int write_outside(void) {
+  const char *source = "void put(write_only image2d_t to, int2 at) { write_imageui(to, at, (uint4)(7)); }\n"
+                       "kernel void mark(read_only image2d_t from, write_only image2d_t to, write_only image2d_array_t "
+                       "layers, int x, int layer) {\n"
+                       "  put(to, (int2)(x, read_imageui(from, (int2)(0, 0)).x * 0 + 1));\n"
+                       "  write_imagef(layers, (int4)(0, 0, layer, 0), (float4)(1));\n"
+                       "}\n";
+  kiln_kernel mark = make_kernel(source, "mark");
+  struct picture from = make_picture((kiln_image_desc){.width = 4, .height = 2, .pixel = KILN_PIXEL_U8}, 1);
+  struct picture to =
+      make_picture((kiln_image_desc){.width = 4, .height = 2, .pixel = KILN_PIXEL_U8, .label = "to"}, 2);
+  struct picture layers =
+      make_picture((kiln_image_desc){.kind = KILN_IMAGE_2D_ARRAY, .width = 2, .height = 2, .depth = 3}, 3);
+  assert_out_of_range(KILN_LAUNCH(rig.stream, mark, kiln_threads(1), from.image, to.image, layers.image, 4, 2),
+                      "(4, 1, 0), outside image \"to\" (4 x 2 x 1; argument 2, to)");
+  assert_pixels(&to);
+  assert_out_of_range(KILN_LAUNCH(rig.stream, mark, kiln_threads(1), from.image, to.image, layers.image, 3, -1),
+                      "argument 3");
+  assert_ok(KILN_LAUNCH(rig.stream, mark, kiln_threads(1), from.image, to.image, layers.image, 3, 0));
+  memset(to.want + bytes_of(&to) - 4, 7, 4);
+  assert_pixels(&to);
+  return rig_close(NULL);
+}
+
+TEST(the_checking_mode_reports_a_write_outside_an_image) {
+  require(device_has(KILN_FEATURE_IMAGES) && rig.runs_kernels);
+  const outcome *checked = run_role("write outside", KILN_LIST("KILN_CHECK=1"));
+  assert_contains(checked->output, "kiln: KILN_CHECK: mark wrote to (0, 0, -1), outside the image");
+  if (checked->status) fail_msg("%s", checked->output);
+}
+
 int main(int argc, char **argv) {
   setenv("KILN_POOL", "on", 0); /* Oclgrind would turn it off */
+  if (is_role(argc, argv, "write outside")) return write_outside();
   return RUN_ON_DEVICES(
-      argc, argv, DEVICE_TEST(regions_of_every_kind_move_in_and_out),
-      DEVICE_TEST(regions_of_every_kind_are_filled_and_copied), DEVICE_TEST(a_large_image_moves_whole_and_in_part),
-      DEVICE_TEST(what_makes_no_sense_is_named), DEVICE_TEST(images_are_pooled_and_outlive_their_handles_in_a_graph),
+      argc, argv, DEVICE_TEST(the_checking_mode_reports_a_write_outside_an_image),
+      DEVICE_TEST(regions_of_every_kind_move_in_and_out), DEVICE_TEST(regions_of_every_kind_are_filled_and_copied),
+      DEVICE_TEST(a_large_image_moves_whole_and_in_part), DEVICE_TEST(what_makes_no_sense_is_named),
+      DEVICE_TEST(images_are_pooled_and_outlive_their_handles_in_a_graph),
       DEVICE_TEST(a_buffer_image_shares_its_buffers_memory), DEVICE_TEST(native_handles_go_both_ways));
 }

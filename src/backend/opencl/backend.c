@@ -1,5 +1,6 @@
 #include "backend/opencl/functions.h"
 #include "backend/opencl/image.h"
+#include "backend/opencl/stray_writes.h"
 
 const struct backend opencl_backend = {
     .name = "opencl",
@@ -16,6 +17,7 @@ const struct backend opencl_backend = {
     .memory_open = opencl_memory_open,
     .memory_close = opencl_memory_close,
     .image_limits = opencl_image_limits,
+    .take_stray_write = opencl_take_stray_write,
     .stream_open = opencl_stream_open,
     .stream_close = opencl_stream_close,
     .stream_sync = opencl_stream_sync,

@@ -16,6 +16,7 @@ kiln_status opencl_context_open(struct native_context *context) {
   struct context_state *state = context->state = calloc(1, sizeof *state);
   if (!state) return FAIL_NO_MEMORY();
   mutex_init(&state->events);
+  mutex_init(&state->stray_write_lock);
   mutex_init(&state->sub_buffers);
 
   cl_device_id device = context->device->handle;
@@ -32,6 +33,7 @@ void opencl_context_close(struct native_context *context) {
   struct context_state *state = context->state;
   for (size_t i = 0; i < SAMPLER_VALUES; i++)
     if (state->samplers[i]) clReleaseSampler(state->samplers[i]);
+  if (state->stray_write) clReleaseMemObject(state->stray_write);
   if (state->service) clReleaseCommandQueue(state->service);
   if (context->handle && !context->foreign) clReleaseContext(context->handle);
   free(state);

@@ -9,6 +9,11 @@ struct context_state {
   mutex events;             /* held while an event's handle is read or replaced */
   mutex sub_buffers;        /* held while a memory's `state` is used */
   _Atomic(cl_sampler) samplers[SAMPLER_VALUES]; /* each is made on first need */
+
+  /* See stray_writes.h. */
+  mutex stray_write_lock;
+  cl_mem stray_write;
+  uint64_t stray_write_address; /* 0 until it is known */
 };
 
 struct stream_state {

@@ -17,6 +17,7 @@ kiln_status check_open(struct context *context) {
   const char *setting = process_variable("KILN_CHECK");
   if (!setting || strcmp(setting, "0") == 0) return KILN_OK;
   leaks_report_at_end();
+  context->native.watches_images = true;
   return timeline_open(context, (struct native_stream){0}, &context->check_timeline);
 }
 
@@ -44,7 +45,6 @@ kiln_status check_move(struct context *context, struct place device, void *host,
 
 static kiln_status inspect(const struct launch *launch, uint32_t index) {
   const struct argument *argument = &launch->arguments[index];
-  if (argument->kind == ARGUMENT_IMAGE) return stray_writes_inspect(argument->image, launch->kernel->signature, index);
   const struct buffer *buffer = argument->kind == ARGUMENT_PLACE ? buffer_at(argument->place) : NULL;
   return buffer && buffer->guards ? guards_inspect(buffer, launch->kernel->signature, index) : KILN_OK;
 }
@@ -73,7 +73,7 @@ kiln_status check_launch(struct timeline *timeline, const struct command *comman
   KILN_TRY(run_alone(timeline, command, queue));
 
   const struct launch *launch = &command->launch;
-  kiln_status status = KILN_OK;
+  kiln_status status = stray_writes_inspect(timeline->context, launch);
   for (uint32_t i = 0; i < launch->argument_count; i++) {
     kiln_status finding = inspect(launch, i);
     if (finding != KILN_OK) status = finding;

@@ -4,11 +4,6 @@
 
 #include "core/check/check.h"
 
-/* As kernels write it. */
-struct stray_write {
-  int32_t happened, x, y, z;
-};
-
 static kiln_status forget(const struct image *image) {
   struct stray_write none = {0};
   return check_move(image->object.context, image->native.stray_write, &none, sizeof none, true);
@@ -23,21 +18,44 @@ kiln_status stray_writes_watch(struct image *image) {
   return forget(image);
 }
 
-kiln_status stray_writes_inspect(const struct native_image *native, const struct signature *kernel, uint32_t argument) {
-  const struct image *image = CONTAINER_OF(native, struct image, native);
-  if (!image->stray_write) return KILN_OK;
-  struct stray_write stray = {0};
-  KILN_TRY(check_move(image->object.context, native->stray_write, &stray, sizeof stray, false));
-  if (!stray.happened) return KILN_OK;
-  KILN_TRY(forget(image));
+static kiln_status take_own_note(const struct image *image, struct stray_write *out) {
+  KILN_TRY(check_move(image->object.context, image->native.stray_write, out, sizeof *out, false));
+  return out->happened ? forget(image) : KILN_OK;
+}
 
-  const uint64_t *size = native->shape.size;
+static kiln_status report(const struct signature *kernel, uint32_t argument, const struct image *image,
+                          const int32_t at[3]) {
+  const uint64_t *size = image->native.shape.size;
   const char *parameter = argument < kernel->parameter_count ? kernel->parameters[argument].name : "";
   error_set(KILN_ERROR_OUT_OF_RANGE, 0,
             "%s wrote to (%" PRId32 ", %" PRId32 ", %" PRId32 "), outside %s (%" PRIu64 " x %" PRIu64 " x %" PRIu64
             "; argument %" PRIu32 "%s%s)",
-            kernel->name, stray.x, stray.y, stray.z, image_name(image).text, size[0], size[1], size[2], argument + 1,
+            kernel->name, at[0], at[1], at[2], image_name(image).text, size[0], size[1], size[2], argument + 1,
             *parameter ? ", " : "", parameter);
   check_print(error_reason());
   return KILN_ERROR_OUT_OF_RANGE;
+}
+
+static bool has_size(const struct image *image, const int32_t size[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    if (image->native.shape.size[axis] != (uint64_t)size[axis]) return false;
+  return true;
+}
+
+kiln_status stray_writes_inspect(struct context *context, const struct launch *launch) {
+  const struct signature *kernel = launch->kernel->signature;
+  struct stray_write shared = {0};
+  if (context->backend->has_own_images) KILN_TRY(context->backend->take_stray_write(&context->native, &shared));
+
+  kiln_status status = KILN_OK;
+  for (uint32_t i = 0; i < launch->argument_count; i++) {
+    if (launch->arguments[i].kind != ARGUMENT_IMAGE) continue;
+    const struct image *image = CONTAINER_OF(launch->arguments[i].image, struct image, native);
+    bool is_read_only = i < kernel->parameter_count && kernel->parameters[i].flags & KILN_PARAMETER_READ_ONLY;
+    if (shared.happened && !is_read_only && has_size(image, shared.size)) return report(kernel, i, image, shared.at);
+    struct stray_write own = {0};
+    if (image->stray_write) KILN_TRY(take_own_note(image, &own));
+    if (own.happened) status = report(kernel, i, image, own.at);
+  }
+  return status;
 }

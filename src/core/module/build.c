@@ -33,7 +33,10 @@ static kiln_status prepare(struct builder *builder, const kiln_module_desc *desc
   KILN_TRY(unit_read(desc, builder->take_binaries, unit, &flags));
   if (flags & KILN_MODULE_NO_CACHE) builder->build.cached = false;
   unit->vendor_source = flags & KILN_MODULE_VENDOR_SOURCE && builder->toolchain.dialect.for_opencl_compiler;
-  return unit_preprocess(unit, &builder->toolchain, &builder->log);
+  KILN_TRY(unit_preprocess(unit, &builder->toolchain, &builder->log));
+  bool is_watched = builder->module->native.context->watches_images && builder->backend->has_own_images;
+  if (is_watched && unit_may_write_images(unit)) builder->build.cached = false; /* it will hold an address */
+  return KILN_OK;
 }
 
 static void start_over(struct module *module) {

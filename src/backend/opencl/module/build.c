@@ -4,6 +4,7 @@
 
 #include "backend/opencl/module/functions.h"
 #include "backend/opencl/module/program.h"
+#include "backend/opencl/stray_writes.h"
 #include "base/embedded.h"
 #include "clc/signatures.h"
 
@@ -47,6 +48,9 @@ static kiln_status write_expanded(struct builder *builder, size_t index) {
   struct part *part = &builder->parts[index];
   CLEANUP(text_free) struct text probe = {0};
   KILN_TRY(signatures_parse(expanded, &builder->parsed.arena, &part->signatures, &probe));
+  struct native_context *context = builder->module->context;
+  if (context->watches_images && unit_may_write_images(&builder->build->units[index]))
+    KILN_TRY(opencl_write_image_checks(context, expanded, &part->source));
   text_printf(&part->source, "%s\n", expanded);
   if (!probe.length) return KILN_OK;
   char name[sizeof SIZE_PROBE_KERNEL + 24];
