@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "algorithms/job.h"
+#include "algorithms/fold_launch.h"
 #include "algorithms/numbers.h"
 
 enum {

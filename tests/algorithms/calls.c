@@ -71,39 +71,41 @@ TEST(wrong_expressions_are_quoted) {
                "keep \"x >\"");
 }
 
-/* ---- A job that uses all four: it sorts, keeps the odd keys, and sums them both ways ---- */
+/* ---- A workload that uses all four: it sorts, keeps the odd keys, and sums them both ways ---- */
 
-struct job {
+struct workload {
   array input;
   kiln_buffer keys, odd, kept, sums, sum;
 };
 
 /* All five lie side by side in one buffer, so most start at elements that aren't aligned. */
-static struct job make_job(uint64_t count, uint64_t seed) {
+static struct workload make_workload(uint64_t count, uint64_t seed) {
   kiln_buffer all = make_array(KILN_U32, 3 * count + 3);
-  struct job job = {random_bits(KILN_U32, count, seed), view_of(all, 1, count),
-                    view_of(all, count + 1, count),     view_of(all, 2 * count + 1, 1),
-                    view_of(all, 2 * count + 2, count), view_of(all, 3 * count + 2, 1)};
+  struct workload workload = {random_bits(KILN_U32, count, seed), view_of(all, 1, count),
+                              view_of(all, count + 1, count),     view_of(all, 2 * count + 1, 1),
+                              view_of(all, 2 * count + 2, count), view_of(all, 3 * count + 2, 1)};
   assert_ok(kiln_buffer_destroy(all));
-  assert_ok(kiln_upload(rig.stream, job.keys, 0, job.input.data, bytes_of(job.input)));
+  assert_ok(kiln_upload(rig.stream, workload.keys, 0, workload.input.data, bytes_of(workload.input)));
   assert_ok(kiln_stream_sync(rig.stream));
-  return job;
+  return workload;
 }
 
-static kiln_status queue_job(kiln_stream stream, const struct job *job) {
-  uint64_t count = job->input.count;
-  KILN_TRY(kiln_sort(stream, job->keys, count, NULL));
-  KILN_TRY(kiln_zero(stream, job->odd));
-  KILN_TRY(kiln_select(stream, job->odd, job->kept, job->keys, count, KILN_SELECT_DESC(.keep = "x & 1")));
-  KILN_TRY(kiln_scan(stream, job->sums, job->odd, count, NULL));
-  return kiln_reduce(stream, job->sum, job->odd, count, NULL);
+static kiln_status queue_workload(kiln_stream stream, const struct workload *workload) {
+  uint64_t count = workload->input.count;
+  KILN_TRY(kiln_sort(stream, workload->keys, count, NULL));
+  KILN_TRY(kiln_zero(stream, workload->odd));
+  KILN_TRY(
+      kiln_select(stream, workload->odd, workload->kept, workload->keys, count, KILN_SELECT_DESC(.keep = "x & 1")));
+  KILN_TRY(kiln_scan(stream, workload->sums, workload->odd, count, NULL));
+  return kiln_reduce(stream, workload->sum, workload->odd, count, NULL);
 }
 
-static void check_job(const struct job *job) {
+static void check_workload(const struct workload *workload) {
   if (!rig.runs_kernels) return;
-  const uint32_t *input = job->input.data, *keys = download(job->keys).data, *sums = download(job->sums).data;
+  const uint32_t *input = workload->input.data, *keys = download(workload->keys).data,
+                 *sums = download(workload->sums).data;
   uint32_t sum = 0, kept = 0, input_sum = 0;
-  for (uint64_t i = 0; i < job->input.count; i++) {
+  for (uint64_t i = 0; i < workload->input.count; i++) {
     assert_true(i == 0 || keys[i - 1] <= keys[i]);
     input_sum += input[i] % 2 ? input[i] : 0;
     if (keys[i] % 2 == 0) continue;
@@ -111,52 +113,52 @@ static void check_job(const struct job *job) {
     assert_int_equal(sums[kept++], sum);
   }
   assert_int_equal(sum, input_sum);
-  assert_int_equal(bits_at(download(job->sum), 0), sum);
-  assert_int_equal(bits_at(download(job->kept), 0), kept);
+  assert_int_equal(bits_at(download(workload->sum), 0), sum);
+  assert_int_equal(bits_at(download(workload->kept), 0), kept);
 }
 
 TEST(views_work_at_any_element_and_scratch_goes_back) {
   for (uint64_t count = long_count(); count; count /= 13) {
-    struct job job = make_job(count, count);
+    struct workload workload = make_workload(count, count);
     uint64_t used_before = pool_info().used_bytes;
-    assert_ok(queue_job(rig.stream, &job));
-    check_job(&job);
+    assert_ok(queue_workload(rig.stream, &workload));
+    check_workload(&workload);
     assert_int_equal(pool_info().used_bytes, used_before);
   }
 }
 
 TEST(a_graph_runs_again_on_new_data) {
-  struct job job = make_job(long_count(), 1), between = make_job(long_count(), 2);
+  struct workload workload = make_workload(long_count(), 1), between = make_workload(long_count(), 2);
   kiln_graph graph;
   kiln_stream recorder;
   assert_ok(kiln_graph_create(rig.context, &graph));
   assert_ok(kiln_graph_record(graph, &recorder));
-  assert_ok(queue_job(recorder, &job));
+  assert_ok(queue_workload(recorder, &workload));
   assert_ok(kiln_graph_finish(graph));
   for (uint64_t seed = 3; seed < 6; seed++) {
-    job.input = random_bits(KILN_U32, job.input.count, seed);
-    assert_ok(kiln_upload(rig.stream, job.keys, 0, job.input.data, bytes_of(job.input)));
-    assert_ok(queue_job(rig.stream, &between));
+    workload.input = random_bits(KILN_U32, workload.input.count, seed);
+    assert_ok(kiln_upload(rig.stream, workload.keys, 0, workload.input.data, bytes_of(workload.input)));
+    assert_ok(queue_workload(rig.stream, &between));
     assert_ok(kiln_graph_launch(rig.stream, graph));
-    check_job(&job);
+    check_workload(&workload);
   }
 
   assert_ok(kiln_graph_record(graph, &recorder));
-  assert_out_of_range(kiln_sort(recorder, job.sum, 2, NULL), "");
+  assert_out_of_range(kiln_sort(recorder, workload.sum, 2, NULL), "");
   assert_out_of_range(kiln_graph_finish(graph), "kiln_sort");
 }
 
 struct worker {
   pthread_t thread;
   kiln_stream stream;
-  struct job job;
+  struct workload workload;
   kiln_status status;
 };
 
 static void *work(void *argument) {
   struct worker *worker = argument;
   for (int round = 0; round < 3 && worker->status == KILN_OK; round++)
-    worker->status = queue_job(worker->stream, &worker->job);
+    worker->status = queue_workload(worker->stream, &worker->workload);
   return NULL;
 }
 
@@ -164,14 +166,15 @@ static void *work(void *argument) {
 TEST(threads_share_programs_and_streams) {
   struct worker workers[4];
   for (size_t i = 0; i < LENGTH(workers); i++)
-    workers[i] = (struct worker){.stream = i < 2 || !rig.gpu ? rig.stream : make_stream(), .job = make_job(70001, i)};
+    workers[i] =
+        (struct worker){.stream = i < 2 || !rig.gpu ? rig.stream : make_stream(), .workload = make_workload(70001, i)};
   for (size_t i = 0; i < LENGTH(workers); i++)
     assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
   for (size_t i = 0; i < LENGTH(workers); i++) pthread_join(workers[i].thread, NULL);
   assert_ok(kiln_context_sync(rig.context));
   for (size_t i = 0; i < LENGTH(workers); i++) {
     assert_ok(workers[i].status);
-    check_job(&workers[i].job);
+    check_workload(&workers[i].workload);
   }
 }
 
@@ -189,10 +192,10 @@ TEST(too_little_memory_leaves_the_keys_alone) {
 /* Any stray write or leak would be printed. */
 static int run_checked(void) {
   array values = random_bits(KILN_U32, long_count(), 1);
-  struct job job = {values,         upload(values),         upload(values), make_array(KILN_U32, 1),
-                    upload(values), make_array(KILN_U32, 1)};
-  assert_ok(queue_job(rig.stream, &job));
-  check_job(&job);
+  struct workload workload = {values,         upload(values),         upload(values), make_array(KILN_U32, 1),
+                              upload(values), make_array(KILN_U32, 1)};
+  assert_ok(queue_workload(rig.stream, &workload));
+  check_workload(&workload);
   return kiln_context_destroy(rig.context);
 }
 

@@ -1,6 +1,6 @@
 /* A reduction, scan or selection that has been checked, and how it is launched. They share their kernels' parts. */
-#ifndef KILN_ALGORITHMS_JOB_H
-#define KILN_ALGORITHMS_JOB_H
+#ifndef KILN_ALGORITHMS_FOLD_LAUNCH_H
+#define KILN_ALGORITHMS_FOLD_LAUNCH_H
 
 #include <kiln/api/algorithms.h>
 
@@ -16,14 +16,14 @@ static inline bool finds_index(const struct choices *choices) {
 
 extern const struct source reduce_source, scan_source, select_source;
 
-struct job {
+struct fold {
   kiln_stream stream;
   struct operand from, with, to, kept;
   uint64_t constant_bits; /* as one element of `from` */
   bool in_place;
-  struct recipe recipe; /* job_run fills in the types */
+  struct recipe recipe; /* fold_launch fills in the types */
 };
 
-kiln_status job_run(struct context *context, struct job *job);
+kiln_status fold_launch(struct context *context, struct fold *fold);
 
 #endif

@@ -1,5 +1,5 @@
 /* Picks the launches for a device and a count. */
-#include "algorithms/job.h"
+#include "algorithms/fold_launch.h"
 
 #include "algorithms/shape.h"
 #include "core/memory/type.h"
@@ -38,7 +38,7 @@ enum {
 };
 
 struct plan {
-  const struct job *job;
+  const struct fold *fold;
   const struct context *context;
   const struct style *style;
   struct shape shape;
@@ -50,22 +50,22 @@ static bool is_short(const struct plan *plan) { return plan->count * plan->eleme
 
 static void start_arguments(const struct plan *plan, struct arguments *out) {
   out->count = 0;
-  add_operand(out, &plan->job->from);
-  add_operand(out, &plan->job->with);
-  add_number(out, plan->job->constant_bits);
+  add_operand(out, &plan->fold->from);
+  add_operand(out, &plan->fold->with);
+  add_number(out, plan->fold->constant_bits);
   add_number(out, plan->count);
 }
 
 static void add_outputs(const struct plan *plan, uint32_t rows, struct arguments *out) {
-  const struct job *job = plan->job;
-  add_operand(out, &job->to);
-  add_number(out, job->to.count);
-  add_operand(out, &job->kept);
+  const struct fold *fold = plan->fold;
+  add_operand(out, &fold->to);
+  add_number(out, fold->to.count);
+  add_operand(out, &fold->kept);
   add_argument(out, kiln_arg_shared(shape_tile(&plan->shape, rows) * plan->shape.staged_bytes));
 }
 
 static kiln_status launch(const struct plan *plan, size_t kernel, uint64_t blocks, const struct arguments *arguments) {
-  return launch_blocks(plan->job->stream, plan->kernels.at[kernel], blocks, plan->shape.block, arguments);
+  return launch_blocks(plan->fold->stream, plan->kernels.at[kernel], blocks, plan->shape.block, arguments);
 }
 
 /* A CPU's runs are long enough to be worth waking a core for. */
@@ -93,7 +93,7 @@ static kiln_status reduce(const struct plan *plan) {
   start_arguments(plan, &arguments);
   add_number(&arguments, runs.count);
   add_scratch(&arguments, totals);
-  add_operand(&arguments, &plan->job->to);
+  add_operand(&arguments, &plan->fold->to);
   return launch(plan, REDUCE, 1, &arguments);
 }
 
@@ -101,7 +101,7 @@ static kiln_status process_runs(const struct plan *plan) {
   struct runs runs = plan_runs(plan, plan->shape.run_rows);
   SCRATCH(totals);
   /* Without totals a block reads the runs before its own, which a scan in place may have overwritten by then. */
-  if (runs.count > 1 && (!is_short(plan) || plan->job->in_place)) KILN_TRY(total_runs(plan, runs, &totals));
+  if (runs.count > 1 && (!is_short(plan) || plan->fold->in_place)) KILN_TRY(total_runs(plan, runs, &totals));
   struct arguments arguments;
   start_arguments(plan, &arguments);
   add_number(&arguments, runs.length);
@@ -116,7 +116,7 @@ static kiln_status process_chain(const struct plan *plan) {
   uint64_t chain_bytes = CHAIN_HEADER_BYTES + tiles * link_bytes;
   SCRATCH(chain);
   KILN_TRY(scratch_take(plan->context, chain_bytes, &chain));
-  KILN_TRY(launch_clear(plan->job->stream, plan->kernels.at[CLEAR], plan->shape.block, chain, chain_bytes));
+  KILN_TRY(launch_clear(plan->fold->stream, plan->kernels.at[CLEAR], plan->shape.block, chain, chain_bytes));
   struct arguments arguments;
   start_arguments(plan, &arguments);
   add_scratch(&arguments, chain);
@@ -124,20 +124,20 @@ static kiln_status process_chain(const struct plan *plan) {
   return launch(plan, PROCESS_CHAIN, min_u64(tiles, plan->style->resident), &arguments);
 }
 
-kiln_status job_run(struct context *context, struct job *job) {
-  struct choices *choices = &job->recipe.choices;
-  choices->from = job->from.type;
-  choices->with = job->with.type;
-  choices->to = job->to.type;
-  choices->kept = job->kept.type;
+kiln_status fold_launch(struct context *context, struct fold *fold) {
+  struct choices *choices = &fold->recipe.choices;
+  choices->from = fold->from.type;
+  choices->with = fold->with.type;
+  choices->to = fold->to.type;
+  choices->kept = fold->kept.type;
 
   struct programs *programs;
   KILN_TRY(programs_of(context, &programs));
-  struct plan plan = {job, context, programs_style(programs), .count = job->from.count};
-  plan.shape = shape_of(&job->recipe, plan.style);
-  plan.element_bytes = type_facts[job->from.type].bytes + type_facts[job->with.type].bytes;
-  KILN_TRY(programs_find(programs, &job->recipe, &plan.kernels));
+  struct plan plan = {fold, context, programs_style(programs), .count = fold->from.count};
+  plan.shape = shape_of(&fold->recipe, plan.style);
+  plan.element_bytes = type_facts[fold->from.type].bytes + type_facts[fold->with.type].bytes;
+  KILN_TRY(programs_find(programs, &fold->recipe, &plan.kernels));
 
-  if (job->recipe.source == &reduce_source) return reduce(&plan);
+  if (fold->recipe.source == &reduce_source) return reduce(&plan);
   return plan.style->waits_for_blocks && !is_short(&plan) ? process_chain(&plan) : process_runs(&plan);
 }
