@@ -45,7 +45,7 @@ def environment(properties: dict[str, Any], cache: str) -> dict[str, str]:
 
 def judge(properties: dict[str, Any], code: int, output: str) -> str:
     def matches(name: str) -> bool:
-        return any(re.search(pattern, output) for pattern in properties.get(name, []))
+        return any(re.search(pattern, output, re.DOTALL) for pattern in properties.get(name, []))
 
     if code == EXIT_SKIPPED or matches("SKIP_REGULAR_EXPRESSION"):
         return "skipped"

@@ -81,7 +81,7 @@ DEFINE(clEnqueueMarkerWithWaitList) {
 GIVES_POINTER(clCreateBuffer, e, 1) GIVES_POINTER(clCreateSubBuffer, e, 1) GIVES_POINTER(clCreateContext, f, 1)
 GIVES_POINTER(clCreateCommandQueue, d, 1) GIVES_POINTER(clCreateKernel, c, 1) GIVES_POINTER(clCreateUserEvent, b, 1)
 GIVES_POINTER(clCreateProgramWithBinary, g, 1) GIVES_POINTER(clCreateProgramWithSource, e, 1)
-GIVES_POINTER(clLinkProgram, i, 1) GIVES_POINTER(clEnqueueMapBuffer, j, 0)
+GIVES_POINTER(clLinkProgram, i, 1) GIVES_POINTER(clEnqueueMapBuffer, j, 0) GIVES_POINTER(clCreateImage, f, 1)
 
 COUNTS(clRetainEvent, 1) COUNTS(clReleaseEvent, -1) COUNTS(clReleaseCommandQueue, -1) COUNTS(clReleaseContext, -1)
 COUNTS(clReleaseKernel, -1) COUNTS(clRetainMemObject, 1) COUNTS(clReleaseMemObject, -1) COUNTS(clReleaseProgram, -1)
@@ -94,5 +94,7 @@ GIVES_CODE(clGetCommandQueueInfo) GIVES_CODE(clGetContextInfo) GIVES_CODE(clGetD
 GIVES_CODE(clGetEventProfilingInfo) GIVES_CODE(clGetKernelArgInfo) GIVES_CODE(clGetKernelInfo)
 GIVES_CODE(clGetKernelWorkGroupInfo) GIVES_CODE(clGetMemObjectInfo) GIVES_CODE(clGetPlatformIDs)
 GIVES_CODE(clGetPlatformInfo) GIVES_CODE(clGetProgramBuildInfo) GIVES_CODE(clGetProgramInfo) GIVES_CODE(clSetKernelArg)
-GIVES_CODE(clWaitForEvents)
+GIVES_CODE(clWaitForEvents) GIVES_CODE(clGetSupportedImageFormats) GIVES_CODE(clEnqueueReadImage)
+GIVES_CODE(clEnqueueWriteImage) GIVES_CODE(clEnqueueCopyImage) GIVES_CODE(clEnqueueCopyBufferToImage)
+GIVES_CODE(clEnqueueCopyImageToBuffer)
     /* clang-format on */

@@ -47,6 +47,9 @@ TEST(a_launch_allocates_nothing) {
   kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, 2 * offset);
   kiln_stream streams[8];
   for (size_t i = 0; i < LENGTH(streams); i++) streams[i] = make_stream();
+  /* On PoCL, a buffer remembers each offset that it has been passed at. */
+  assert_ok(KILN_LAUNCH(streams[0], kernel, kiln_threads(16), kiln_arg_buffer_at(buffer, offset), 0,
+                        kiln_arg_shared(64), kiln_arg_bytes(table, sizeof table)));
   const uint64_t before = heap_allocations();
   for (uint32_t i = 0; i < 100; i++)
     assert_ok(KILN_LAUNCH(streams[i % LENGTH(streams)], kernel, kiln_threads(16),

@@ -31,6 +31,7 @@ struct quirks {
   bool finish_locks_queue;  /* while one thread is in clFinish, another can't even wait for an event that is done */
   bool frees_sub_buffers_unsafely;    /* see sub_buffers.c */
   bool refuses_images_of_sub_buffers; /* on a CPU, where a mapping is the buffer's own memory */
+  bool copies_first_layer_only;       /* between a buffer and a 1D array; see image_copy.c */
   bool aborts_for_lack_of_memory;     /* when it allocates a buffer at its first use */
 };
 

@@ -17,6 +17,6 @@ kiln_status opencl_check_foreign_shape(struct memory *memory);
 cl_sampler opencl_sampler(struct native_context *context, uint32_t bits, cl_int *code);
 
 /* image_copy.c. At least one side is an image. */
-cl_int opencl_queue_image_copy(cl_command_queue queue, const struct copy *copy);
+cl_int opencl_queue_image_copy(struct native_context *context, cl_command_queue queue, const struct copy *copy);
 
 #endif

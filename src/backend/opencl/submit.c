@@ -104,9 +104,9 @@ static cl_int queue_rows_singly(cl_command_queue queue, const struct copy *copy,
   return code;
 }
 
-static cl_int queue_copy(cl_command_queue queue, const struct copy *copy) {
+static cl_int queue_copy(struct native_context *context, cl_command_queue queue, const struct copy *copy) {
   if (memory_is_image(copy->to.memory) || memory_is_image(copy->from.memory))
-    return opencl_queue_image_copy(queue, copy);
+    return opencl_queue_image_copy(context, queue, copy);
   if (copy->rows == 1) return queue_range(queue, copy);
   cl_int code = queue_rectangle(queue, copy);
   if (!refuses_shape(code)) return code;
@@ -154,7 +154,7 @@ static cl_int queue_fill(struct native_stream *stream, const struct fill *fill) 
 static cl_int queue_command(struct native_stream *stream, const struct command *command) {
   switch (command->kind) {
   case COMMAND_LAUNCH: return queue_launch(stream, &command->launch);
-  case COMMAND_COPY: return queue_copy(stream->handle, &command->copy);
+  case COMMAND_COPY: return queue_copy(stream->context, stream->handle, &command->copy);
   case COMMAND_FILL: return queue_fill(stream, &command->fill);
   case COMMAND_NATIVE: break; /* `prepare` has queued it */
   }
