@@ -185,8 +185,11 @@ static kiln_status prepare(struct native_stream *stream, const struct command *c
 kiln_status opencl_submit(struct native_stream *stream, const struct command *command) {
   KILN_TRY(prepare(stream, command));
   cl_int code = queue_command(stream, command);
-  if (code == CL_SUCCESS && !quirks_of(stream->context)->starts_unflushed) code = clFlush(stream->handle);
-  if (code == CL_SUCCESS) return KILN_OK;
+  if (code == CL_SUCCESS) {
+    /* The command will run even if this fails, so it must not be tried again. Any wait flushes too, and reports. */
+    if (!quirks_of(stream->context)->starts_unflushed) (void)clFlush(stream->handle);
+    return KILN_OK;
+  }
 
   CLEANUP(text_free) struct text doing = {0};
   describe(command, &doing);
