@@ -83,6 +83,7 @@ static struct accessed_range *range_for(struct order *order, const struct access
     nearest->end = max_u64(nearest->end, end);
     return nearest;
   }
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room was reserved */
   order->ranges.items[order->ranges.count++] = (struct accessed_range){start.at, end, .next = space->first_range};
   space->first_range = (uint32_t)order->ranges.count;
   space->range_count++;
