@@ -36,14 +36,14 @@ static bool share_native_buffer(const struct buffer *a, const struct buffer *b) 
 }
 
 static kiln_status submit(struct stream *stream, const struct command *command) {
-  /* A download is many programs' only wait, so it does all that a sync does. */
-  bool download = command->copy.to.memory->origin == MEMORY_PAGEABLE;
   struct timeline *timeline = stream->timeline;
-  if (download && timeline->context->wait == KILN_WAIT_SLEEP)
-    KILN_TRY(timeline_sync(timeline)); /* or the driver spins */
-  uint64_t earlier_work = download ? timeline_tick(timeline) : 0;
+  bool downloads = timeline && command->copy.to.memory->origin == MEMORY_PAGEABLE;
+  if (!downloads) return submit_command(stream, command);
+
+  /* A download is many programs' only wait, so it does all that a sync does. */
+  if (timeline->context->wait == KILN_WAIT_SLEEP) KILN_TRY(timeline_sync(timeline)); /* or the driver spins */
+  uint64_t earlier_work = timeline_tick(timeline);
   KILN_TRY(submit_command(stream, command));
-  if (!download) return KILN_OK;
   timeline_note_passed(timeline, earlier_work);
   reclaim_after_wait(timeline->context);
   return KILN_OK;
