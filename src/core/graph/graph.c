@@ -151,7 +151,7 @@ kiln_status graph_append(struct stream *recorder, const struct command *command)
   KILN_TRY(ARRAY_RESERVE(graph->commands, 1));
   KILN_TRY(ARRAY_RESERVE(graph->held, command->uses.count));
 
-  for (const struct use *use = command->uses.items; use < command->uses.items + command->uses.count; use++)
+  EACH_USE (use, command->uses)
     if (object_retain_once(use->object, id)) graph->held.items[graph->held.count++] = *use;
   struct command *kept = &graph->commands.items[graph->commands.count];
   *kept = *command;

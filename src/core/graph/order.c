@@ -168,7 +168,7 @@ static kiln_status list_accesses(struct order *order, const struct command *comm
   *changed = order->predecessors.count != count;
   for (const struct command *command = commands; command < commands + count; command++) {
     KILN_TRY(ARRAY_RESERVE(order->accesses, command->uses.count + 1));
-    for (const struct use *use = command->uses.items; use < command->uses.items + command->uses.count; use++)
+    EACH_USE (use, command->uses)
       if (use->block)
         *changed |= replace_access(order, old_count, (struct access){use->block, use->offset, use->bytes, use->writes});
     *changed |= replace_access(order, old_count, (struct access){.writes = stays_in_order(command)});

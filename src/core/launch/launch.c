@@ -39,7 +39,7 @@ static kiln_status set_offset(const struct context *context, const uint64_t offs
 /* The user has promised that the kernel only reads through its pointers to const. */
 static void trust_const(struct command *command) {
   const struct signature *signature = command->launch.kernel->signature;
-  for (struct use *use = command->uses.items; use < command->uses.items + command->uses.count; use++) {
+  EACH_USE (use, command->uses) {
     bool is_known = use->block && use->argument < signature->parameter_count;
     if (is_known && signature->parameters[use->argument].flags & KILN_PARAMETER_CONST) use->writes = false;
   }

@@ -41,7 +41,7 @@ static kiln_status find_or_add(struct timeline *timeline, uint64_t id, struct ca
 
 kiln_status capture_hold(struct timeline *timeline, uint64_t id, struct uses uses) {
   struct context *context = timeline->context;
-  for (const struct use *use = uses.items; use < uses.items + uses.count; use++) {
+  EACH_USE (use, uses) {
     if (!use->block) continue;
     KILN_TRY(block_prepare_for_capture(use->block, timeline));
     if (use->block->memory.origin == MEMORY_PINNED) pins_distrust(use->block);
@@ -51,7 +51,7 @@ kiln_status capture_hold(struct timeline *timeline, uint64_t id, struct uses use
   struct capture *capture;
   KILN_TRY(find_or_add(timeline, id, &capture));
   KILN_TRY(ARRAY_RESERVE(capture->held, uses.count));
-  for (const struct use *use = uses.items; use < uses.items + uses.count; use++)
+  EACH_USE (use, uses)
     if (object_retain_once(use->object, id)) capture->held.items[capture->held.count++] = use->object;
   return KILN_OK;
 }

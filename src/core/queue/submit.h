@@ -10,7 +10,7 @@
 /* Work of several commands takes three steps. After submit_begin, call submit_end whatever happens. */
 
 HOT kiln_status submit_begin(struct timeline *timeline, struct uses uses) {
-  for (const struct use *use = uses.items; use < uses.items + uses.count; use++)
+  EACH_USE (use, uses)
     if (use->block) KILN_TRY(block_prepare(use->block, timeline));
   return KILN_OK;
 }
@@ -19,7 +19,7 @@ kiln_status submit_queue(struct timeline *timeline, const struct command *comman
 
 HOT void submit_end(struct timeline *timeline, struct uses uses) {
   uint64_t stamp = timeline_stamp(timeline);
-  for (const struct use *use = uses.items; use < uses.items + uses.count; use++) {
+  EACH_USE (use, uses) {
     usage_add(use->usage, timeline, stamp);
     if (id_kind(use->object->id) == OBJECT_KERNEL) timeline_note_launch(timeline, use->object->id);
   }

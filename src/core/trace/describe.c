@@ -9,14 +9,14 @@ static const char *label_of(const struct use *use) {
 }
 
 static const char *argument_label(struct uses uses, uint32_t argument) {
-  for (const struct use *use = uses.items; use < uses.items + uses.count; use++)
+  EACH_USE (use, uses)
     if (use->block && use->argument == argument) return label_of(use);
   return "(null)";
 }
 
 /* A side that the command doesn't list is host memory, or a buffer of another context. */
 static const char *side_label(struct uses uses, struct place place, bool is_written) {
-  for (const struct use *use = uses.items; use < uses.items + uses.count; use++)
+  EACH_USE (use, uses)
     if (use->writes == is_written) return label_of(use);
   return buffer_at(place) ? buffer_at(place)->label : "(host memory)";
 }
