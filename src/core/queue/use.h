@@ -15,8 +15,8 @@ struct use {
 };
 
 /* An empty list may have no array, and C allows no arithmetic on NULL. */
-#define EACH_USE(each, uses) \
-  for (struct use * (each) = (uses).items; (each) && (each) < (uses).items + (uses).count; (each)++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define EACH_USE(each, uses) for (struct use *each = (uses).items; each && each < (uses).items + (uses).count; each++)
 
 HOT struct use use_of_buffer(struct buffer *buffer, uint64_t offset, uint64_t bytes, bool writes) {
   return (struct use){&buffer->object, &buffer->block->usage, buffer->block, buffer->start + offset, bytes, writes, 0};
