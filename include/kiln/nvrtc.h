@@ -31,11 +31,26 @@ static inline kiln_status kiln_nvrtc_check_(nvrtcResult code, const char *call, 
 }
 
 #ifdef KILN_NVRTC_TYPE_NAMES_
-#include <cxxabi.h>
 #include <string>
 #include <typeinfo>
 
-/* A host type as C++ source, for nvrtcAddNameExpression. */
+/* nvrtcGetTypeName gives a host type as C++ source, for nvrtcAddNameExpression. */
+#ifdef _MSC_VER
+inline void kiln_replace_all_(std::string *text, const std::string &from, const std::string &to) {
+  for (size_t at = text->find(from); at != std::string::npos; at = text->find(from, at + to.size()))
+    text->replace(at, from.size(), to);
+}
+
+/* Microsoft's names are source already, but for two words of its own. */
+inline nvrtcResult nvrtcGetTypeName(const std::type_info &type, std::string *out) {
+  out->assign(type.name());
+  kiln_replace_all_(out, " __ptr64", "");
+  kiln_replace_all_(out, "__int64", "long long");
+  return NVRTC_SUCCESS;
+}
+#else
+#include <cxxabi.h>
+
 inline nvrtcResult nvrtcGetTypeName(const std::type_info &type, std::string *out) {
   char *name = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
   if (!name) return NVRTC_ERROR_INTERNAL_ERROR;
@@ -43,6 +58,7 @@ inline nvrtcResult nvrtcGetTypeName(const std::type_info &type, std::string *out
   free(name);
   return NVRTC_SUCCESS;
 }
+#endif
 
 /* typeid drops const and references, but not from a template's argument. */
 template <typename T> struct kiln_nvrtc_type_ {};

@@ -80,7 +80,8 @@ KILN_API kiln_status kiln_buffer_describe(kiln_buffer buffer, kiln_buffer_info *
 /* clang-format off */
 #define KILN_TYPE_OF_(x) _Generic((x), \
   int8_t: KILN_I8, uint8_t: KILN_U8, int16_t: KILN_I16, uint16_t: KILN_U16, int32_t: KILN_I32, uint32_t: KILN_U32, \
-  long: KILN_I64, unsigned long: KILN_U64, long long: KILN_I64, unsigned long long: KILN_U64, \
+  long: sizeof(long) == 8 ? KILN_I64 : KILN_I32, unsigned long: sizeof(long) == 8 ? KILN_U64 : KILN_U32, \
+  long long: KILN_I64, unsigned long long: KILN_U64, \
   float: KILN_F32, double: KILN_F64, default: KILN_UNTYPED)
 /* clang-format on */
 #endif

@@ -17,19 +17,10 @@
 #ifndef KILN_API_STATUS_H
 #define KILN_API_STATUS_H
 
+#include <kiln/api/compiler.h>
+
 #include <stddef.h>
 #include <stdint.h>
-
-#ifdef __GNUC__
-#define KILN_EXPORT_ __attribute__((visibility("default")))
-#else
-#define KILN_EXPORT_
-#endif
-#ifdef __cplusplus
-#define KILN_API extern "C" KILN_EXPORT_
-#else
-#define KILN_API extern KILN_EXPORT_
-#endif
 
 /* What a call came to. Later releases may add failures, so compare with KILN_OK. */
 typedef enum kiln_status {

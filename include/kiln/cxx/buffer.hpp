@@ -15,17 +15,22 @@ namespace kiln {
 
 namespace detail {
 
-template <class T> constexpr kiln_type type_of_number() {
-  constexpr bool is_signed = std::is_signed_v<T>;
-  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? KILN_F32 : sizeof(T) == 8 ? KILN_F64 : KILN_UNTYPED;
-  if (!std::is_integral_v<T>) return KILN_UNTYPED;
-  switch (sizeof(T)) {
+// It goes by size, since that of `long` differs between systems.
+constexpr kiln_type type_of_integer(size_t bytes, bool is_signed) {
+  switch (bytes) {
   case 1: return is_signed ? KILN_I8 : KILN_U8;
   case 2: return is_signed ? KILN_I16 : KILN_U16;
   case 4: return is_signed ? KILN_I32 : KILN_U32;
   case 8: return is_signed ? KILN_I64 : KILN_U64;
   default: return KILN_UNTYPED;
   }
+}
+
+template <class T> constexpr kiln_type type_of_number() {
+  if constexpr (std::is_integral_v<T>) return type_of_integer(sizeof(T), std::is_signed_v<T>);
+  else if constexpr (std::is_floating_point_v<T> && sizeof(T) == 4) return KILN_F32;
+  else if constexpr (std::is_floating_point_v<T> && sizeof(T) == 8) return KILN_F64;
+  else return KILN_UNTYPED;
 }
 
 // The type of the elements that an array, a vector or a span holds side by side.

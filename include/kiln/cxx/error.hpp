@@ -5,6 +5,8 @@
 #include <kiln/kiln.h>
 
 #include <exception>
+#include <memory>
+#include <new>
 #include <stdexcept>
 #include <utility>
 
@@ -26,11 +28,17 @@ private:
 
 namespace detail {
 
-// An exception can't pass through the C library, so one from a function that Kiln called waits here.
-inline thread_local std::exception_ptr pending_exception;
+// An exception can't pass through the C library, so one from a function that Kiln called waits here. This is a
+// plain pointer because MinGW can't link an inline thread_local that has a destructor.
+inline thread_local std::exception_ptr *pending_exception = nullptr;
+
+inline void keep_current_exception() noexcept {
+  delete std::exchange(pending_exception, new (std::nothrow) std::exception_ptr(std::current_exception()));
+}
 
 [[noreturn]] inline void throw_failure(kiln_status status) {
-  if (pending_exception) std::rethrow_exception(std::exchange(pending_exception, nullptr));
+  const std::unique_ptr<std::exception_ptr> pending(std::exchange(pending_exception, nullptr));
+  if (pending) std::rethrow_exception(*pending);
   if (status == kiln_error_status()) throw error(status, kiln_error_message(), kiln_error_native());
   throw error(status, kiln_status_name(status));
 }

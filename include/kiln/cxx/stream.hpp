@@ -162,11 +162,14 @@ public:
     auto run = [](void *native_stream, void *const *native_buffers, void *user) noexcept -> kiln_status {
       try {
         Work &own = *static_cast<Work *>(user);
-        if constexpr (std::is_void_v<decltype(own(native_stream, native_buffers))>) own(native_stream, native_buffers);
-        else return own(native_stream, native_buffers);
-        return KILN_OK;
+        if constexpr (std::is_void_v<decltype(own(native_stream, native_buffers))>) {
+          own(native_stream, native_buffers);
+          return KILN_OK;
+        } else {
+          return own(native_stream, native_buffers);
+        }
       } catch (...) {
-        detail::pending_exception = std::current_exception();
+        detail::keep_current_exception();
         return KILN_ERROR_DRIVER;
       }
     };

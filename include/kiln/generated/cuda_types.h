@@ -2,6 +2,10 @@
 /* clang-format off */
 #include <stdint.h>
 #include <stdlib.h>
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4201 4324)
+#endif
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
@@ -150,9 +154,9 @@ typedef enum CUstreamBatchMemOpType_enum { CU_STREAM_MEM_OP_WAIT_VALUE_32=1, CU_
 typedef enum CUstreamMemoryBarrier_flags_enum { CU_STREAM_MEMORY_BARRIER_TYPE_SYS=0, CU_STREAM_MEMORY_BARRIER_TYPE_GPU=1
   } CUstreamMemoryBarrier_flags;
 typedef union CUstreamBatchMemOpParams_union { CUstreamBatchMemOpType operation; struct CUstreamMemOpWaitValueParams_st
-  { CUstreamBatchMemOpType operation; CUdeviceptr address; __extension__ union { cuuint32_t value; cuuint64_t value64;
+  { CUstreamBatchMemOpType operation; CUdeviceptr address; KILN_NAMELESS_ union { cuuint32_t value; cuuint64_t value64;
   }; unsigned int flags; CUdeviceptr alias; } waitValue; struct CUstreamMemOpWriteValueParams_st {
-  CUstreamBatchMemOpType operation; CUdeviceptr address; __extension__ union { cuuint32_t value; cuuint64_t value64; };
+  CUstreamBatchMemOpType operation; CUdeviceptr address; KILN_NAMELESS_ union { cuuint32_t value; cuuint64_t value64; };
   unsigned int flags; CUdeviceptr alias; } writeValue; struct CUstreamMemOpFlushRemoteWritesParams_st {
   CUstreamBatchMemOpType operation; unsigned int flags; } flushRemoteWrites; struct CUstreamMemOpMemoryBarrierParams_st
   { CUstreamBatchMemOpType operation; unsigned int flags; } memoryBarrier; cuuint64_t pad[6]; }
@@ -559,7 +563,7 @@ typedef struct CUDA_RESOURCE_VIEW_DESC_st { CUresourceViewFormat format; size_t 
   unsigned int firstMipmapLevel; unsigned int lastMipmapLevel; unsigned int firstLayer; unsigned int lastLayer; unsigned
   int reserved[16]; } CUDA_RESOURCE_VIEW_DESC_v1;
 typedef CUDA_RESOURCE_VIEW_DESC_v1 CUDA_RESOURCE_VIEW_DESC;
-typedef struct CUtensorMap_st { cuuint64_t opaque[16] __attribute__((aligned(128))); } CUtensorMap;
+typedef struct CUtensorMap_st { KILN_ALIGNED_(128) cuuint64_t opaque[16]; } CUtensorMap;
 typedef enum CUtensorMapDataType_enum { CU_TENSOR_MAP_DATA_TYPE_UINT8=0, CU_TENSOR_MAP_DATA_TYPE_UINT16=1,
   CU_TENSOR_MAP_DATA_TYPE_UINT32=2, CU_TENSOR_MAP_DATA_TYPE_INT32=3, CU_TENSOR_MAP_DATA_TYPE_UINT64=4,
   CU_TENSOR_MAP_DATA_TYPE_INT64=5, CU_TENSOR_MAP_DATA_TYPE_FLOAT16=6, CU_TENSOR_MAP_DATA_TYPE_FLOAT32=7,
@@ -728,7 +732,7 @@ typedef struct CUDA_CHILD_GRAPH_NODE_PARAMS_st { CUgraph graph; CUgraphChildGrap
   CUDA_CHILD_GRAPH_NODE_PARAMS;
 typedef struct CUDA_EVENT_RECORD_NODE_PARAMS_st { CUevent event; } CUDA_EVENT_RECORD_NODE_PARAMS;
 typedef struct CUDA_EVENT_WAIT_NODE_PARAMS_st { CUevent event; } CUDA_EVENT_WAIT_NODE_PARAMS;
-typedef struct CUgraphNodeParams_st { CUgraphNodeType type; int reserved0[3]; __extension__ union { long long
+typedef struct CUgraphNodeParams_st { CUgraphNodeType type; int reserved0[3]; KILN_NAMELESS_ union { long long
   reserved1[29]; CUDA_KERNEL_NODE_PARAMS_v3 kernel; CUDA_MEMCPY_NODE_PARAMS memcpy; CUDA_MEMSET_NODE_PARAMS_v2 memset;
   CUDA_HOST_NODE_PARAMS_v2 host; CUDA_CHILD_GRAPH_NODE_PARAMS graph; CUDA_EVENT_WAIT_NODE_PARAMS eventWait;
   CUDA_EVENT_RECORD_NODE_PARAMS eventRecord; CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 extSemSignal;
@@ -790,7 +794,7 @@ typedef enum { CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING=1, CU_DEV_SM_RESO
 typedef enum { CU_DEV_RESOURCE_TYPE_INVALID=0, CU_DEV_RESOURCE_TYPE_SM=1 } CUdevResourceType;
 typedef struct CUdevSmResource_st { unsigned int smCount; unsigned int minSmPartitionSize; unsigned int
   smCoscheduledAlignment; } CUdevSmResource;
-typedef struct CUdevResource_st { CUdevResourceType type; unsigned char _internal_padding[92]; __extension__ union {
+typedef struct CUdevResource_st { CUdevResourceType type; unsigned char _internal_padding[92]; KILN_NAMELESS_ union {
   CUdevSmResource sm; unsigned char _oversize[48]; }; } CUdevResource_v1;
 typedef CUdevResource_v1 CUdevResource;
 typedef enum CUlogLevel_enum { CU_LOG_LEVEL_ERROR=0, CU_LOG_LEVEL_WARNING=1 } CUlogLevel;
@@ -803,3 +807,6 @@ typedef unsigned int CUlogIterator;
 typedef enum CUoutput_mode_enum { CU_OUT_KEY_VALUE_PAIR=0, CU_OUT_CSV=1 } CUoutput_mode;
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
+#ifdef _MSC_VER
+#pragma warning(pop)
+#endif

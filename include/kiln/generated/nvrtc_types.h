@@ -2,6 +2,10 @@
 /* clang-format off */
 #include <stdint.h>
 #include <stdlib.h>
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4201 4324)
+#endif
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #ifndef __NVRTC_H__
 #define __NVRTC_H__
@@ -15,3 +19,6 @@ typedef enum { NVRTC_SUCCESS=0, NVRTC_ERROR_OUT_OF_MEMORY=1, NVRTC_ERROR_PROGRAM
 typedef struct _nvrtcProgram *nvrtcProgram;
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
+#ifdef _MSC_VER
+#pragma warning(pop)
+#endif

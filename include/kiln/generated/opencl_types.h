@@ -2,7 +2,14 @@
 /* clang-format off */
 #include <stdint.h>
 #include <stdlib.h>
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4201 4324)
+#endif
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
+#ifdef _MSC_VER
+#include <math.h>
+#endif
 #ifndef __CL_PLATFORM_H
 #define __CL_PLATFORM_H
 #define CL_API_ENTRY
@@ -105,14 +112,30 @@
 #define CL_M_2_SQRTPI_F 1.128379167f
 #define CL_M_SQRT2_F 1.414213562f
 #define CL_M_SQRT1_2_F 0.707106781f
+#ifdef _MSC_VER
+#define CL_HUGE_VALF HUGE_VALF
+#else
 #define CL_HUGE_VALF __builtin_huge_valf()
+#endif
+#ifdef _MSC_VER
+#define CL_HUGE_VAL HUGE_VAL
+#else
 #define CL_HUGE_VAL __builtin_huge_val()
+#endif
+#ifdef _MSC_VER
+#define CL_NAN NAN
+#else
 #define CL_NAN __builtin_nanf( "" )
+#endif
 #define CL_MAXFLOAT CL_FLT_MAX
 #define CL_INFINITY CL_HUGE_VALF
 #define __CL_HAS_ANON_STRUCT__ 1
 #define __CL_ANON_STRUCT__
+#ifdef _MSC_VER
+#define CL_ALIGNED(_x)
+#else
 #define CL_ALIGNED(_x) __attribute__ ((aligned(_x)))
+#endif
 #define CL_HAS_NAMED_VECTOR_FIELDS 1
 #define CL_HAS_HI_LO_VECTOR_FIELDS 1
 #define __CL_STRINGIFY(_x) # _x
@@ -132,172 +155,170 @@ typedef double cl_double;
 typedef unsigned int cl_GLuint;
 typedef int cl_GLint;
 typedef unsigned int cl_GLenum;
-typedef union { cl_char s[2] __attribute__((aligned(2))); __extension__ struct { cl_char x; cl_char y; }; __extension__
-  struct { cl_char s0; cl_char s1; }; __extension__ struct { cl_char lo; cl_char hi; }; } cl_char2;
-typedef union { cl_char s[4] __attribute__((aligned(4))); __extension__ struct { cl_char x; cl_char y; cl_char z;
-  cl_char w; }; __extension__ struct { cl_char s0; cl_char s1; cl_char s2; cl_char s3; }; __extension__ struct {
-  cl_char2 lo; cl_char2 hi; }; } cl_char4;
+typedef union { KILN_ALIGNED_(2) cl_char s[2]; KILN_NAMELESS_ struct { cl_char x; cl_char y; }; KILN_NAMELESS_ struct {
+  cl_char s0; cl_char s1; }; KILN_NAMELESS_ struct { cl_char lo; cl_char hi; }; } cl_char2;
+typedef union { KILN_ALIGNED_(4) cl_char s[4]; KILN_NAMELESS_ struct { cl_char x; cl_char y; cl_char z; cl_char w; };
+  KILN_NAMELESS_ struct { cl_char s0; cl_char s1; cl_char s2; cl_char s3; }; KILN_NAMELESS_ struct { cl_char2 lo;
+  cl_char2 hi; }; } cl_char4;
 typedef cl_char4 cl_char3;
-typedef union { cl_char s[8] __attribute__((aligned(8))); __extension__ struct { cl_char x; cl_char y; cl_char z;
-  cl_char w; }; __extension__ struct { cl_char s0; cl_char s1; cl_char s2; cl_char s3; cl_char s4; cl_char s5; cl_char
-  s6; cl_char s7; }; __extension__ struct { cl_char4 lo; cl_char4 hi; }; } cl_char8;
-typedef union { cl_char s[16] __attribute__((aligned(16))); __extension__ struct { cl_char x; cl_char y; cl_char z;
-  cl_char w; cl_char __spacer4; cl_char __spacer5; cl_char __spacer6; cl_char __spacer7; cl_char __spacer8; cl_char
-  __spacer9; cl_char sa; cl_char sb; cl_char sc; cl_char sd; cl_char se; cl_char sf; }; __extension__ struct { cl_char
-  s0; cl_char s1; cl_char s2; cl_char s3; cl_char s4; cl_char s5; cl_char s6; cl_char s7; cl_char s8; cl_char s9;
-  cl_char sA; cl_char sB; cl_char sC; cl_char sD; cl_char sE; cl_char sF; }; __extension__ struct { cl_char8 lo;
-  cl_char8 hi; }; } cl_char16;
-typedef union { cl_uchar s[2] __attribute__((aligned(2))); __extension__ struct { cl_uchar x; cl_uchar y; };
-  __extension__ struct { cl_uchar s0; cl_uchar s1; }; __extension__ struct { cl_uchar lo; cl_uchar hi; }; } cl_uchar2;
-typedef union { cl_uchar s[4] __attribute__((aligned(4))); __extension__ struct { cl_uchar x; cl_uchar y; cl_uchar z;
-  cl_uchar w; }; __extension__ struct { cl_uchar s0; cl_uchar s1; cl_uchar s2; cl_uchar s3; }; __extension__ struct {
-  cl_uchar2 lo; cl_uchar2 hi; }; } cl_uchar4;
+typedef union { KILN_ALIGNED_(8) cl_char s[8]; KILN_NAMELESS_ struct { cl_char x; cl_char y; cl_char z; cl_char w; };
+  KILN_NAMELESS_ struct { cl_char s0; cl_char s1; cl_char s2; cl_char s3; cl_char s4; cl_char s5; cl_char s6; cl_char
+  s7; }; KILN_NAMELESS_ struct { cl_char4 lo; cl_char4 hi; }; } cl_char8;
+typedef union { KILN_ALIGNED_(16) cl_char s[16]; KILN_NAMELESS_ struct { cl_char x; cl_char y; cl_char z; cl_char w;
+  cl_char __spacer4; cl_char __spacer5; cl_char __spacer6; cl_char __spacer7; cl_char __spacer8; cl_char __spacer9;
+  cl_char sa; cl_char sb; cl_char sc; cl_char sd; cl_char se; cl_char sf; }; KILN_NAMELESS_ struct { cl_char s0; cl_char
+  s1; cl_char s2; cl_char s3; cl_char s4; cl_char s5; cl_char s6; cl_char s7; cl_char s8; cl_char s9; cl_char sA;
+  cl_char sB; cl_char sC; cl_char sD; cl_char sE; cl_char sF; }; KILN_NAMELESS_ struct { cl_char8 lo; cl_char8 hi; }; }
+  cl_char16;
+typedef union { KILN_ALIGNED_(2) cl_uchar s[2]; KILN_NAMELESS_ struct { cl_uchar x; cl_uchar y; }; KILN_NAMELESS_ struct
+  { cl_uchar s0; cl_uchar s1; }; KILN_NAMELESS_ struct { cl_uchar lo; cl_uchar hi; }; } cl_uchar2;
+typedef union { KILN_ALIGNED_(4) cl_uchar s[4]; KILN_NAMELESS_ struct { cl_uchar x; cl_uchar y; cl_uchar z; cl_uchar w;
+  }; KILN_NAMELESS_ struct { cl_uchar s0; cl_uchar s1; cl_uchar s2; cl_uchar s3; }; KILN_NAMELESS_ struct { cl_uchar2
+  lo; cl_uchar2 hi; }; } cl_uchar4;
 typedef cl_uchar4 cl_uchar3;
-typedef union { cl_uchar s[8] __attribute__((aligned(8))); __extension__ struct { cl_uchar x; cl_uchar y; cl_uchar z;
-  cl_uchar w; }; __extension__ struct { cl_uchar s0; cl_uchar s1; cl_uchar s2; cl_uchar s3; cl_uchar s4; cl_uchar s5;
-  cl_uchar s6; cl_uchar s7; }; __extension__ struct { cl_uchar4 lo; cl_uchar4 hi; }; } cl_uchar8;
-typedef union { cl_uchar s[16] __attribute__((aligned(16))); __extension__ struct { cl_uchar x; cl_uchar y; cl_uchar z;
-  cl_uchar w; cl_uchar __spacer4; cl_uchar __spacer5; cl_uchar __spacer6; cl_uchar __spacer7; cl_uchar __spacer8;
-  cl_uchar __spacer9; cl_uchar sa; cl_uchar sb; cl_uchar sc; cl_uchar sd; cl_uchar se; cl_uchar sf; }; __extension__
-  struct { cl_uchar s0; cl_uchar s1; cl_uchar s2; cl_uchar s3; cl_uchar s4; cl_uchar s5; cl_uchar s6; cl_uchar s7;
-  cl_uchar s8; cl_uchar s9; cl_uchar sA; cl_uchar sB; cl_uchar sC; cl_uchar sD; cl_uchar sE; cl_uchar sF; };
-  __extension__ struct { cl_uchar8 lo; cl_uchar8 hi; }; } cl_uchar16;
-typedef union { cl_short s[2] __attribute__((aligned(4))); __extension__ struct { cl_short x; cl_short y; };
-  __extension__ struct { cl_short s0; cl_short s1; }; __extension__ struct { cl_short lo; cl_short hi; }; } cl_short2;
-typedef union { cl_short s[4] __attribute__((aligned(8))); __extension__ struct { cl_short x; cl_short y; cl_short z;
-  cl_short w; }; __extension__ struct { cl_short s0; cl_short s1; cl_short s2; cl_short s3; }; __extension__ struct {
-  cl_short2 lo; cl_short2 hi; }; } cl_short4;
+typedef union { KILN_ALIGNED_(8) cl_uchar s[8]; KILN_NAMELESS_ struct { cl_uchar x; cl_uchar y; cl_uchar z; cl_uchar w;
+  }; KILN_NAMELESS_ struct { cl_uchar s0; cl_uchar s1; cl_uchar s2; cl_uchar s3; cl_uchar s4; cl_uchar s5; cl_uchar s6;
+  cl_uchar s7; }; KILN_NAMELESS_ struct { cl_uchar4 lo; cl_uchar4 hi; }; } cl_uchar8;
+typedef union { KILN_ALIGNED_(16) cl_uchar s[16]; KILN_NAMELESS_ struct { cl_uchar x; cl_uchar y; cl_uchar z; cl_uchar
+  w; cl_uchar __spacer4; cl_uchar __spacer5; cl_uchar __spacer6; cl_uchar __spacer7; cl_uchar __spacer8; cl_uchar
+  __spacer9; cl_uchar sa; cl_uchar sb; cl_uchar sc; cl_uchar sd; cl_uchar se; cl_uchar sf; }; KILN_NAMELESS_ struct {
+  cl_uchar s0; cl_uchar s1; cl_uchar s2; cl_uchar s3; cl_uchar s4; cl_uchar s5; cl_uchar s6; cl_uchar s7; cl_uchar s8;
+  cl_uchar s9; cl_uchar sA; cl_uchar sB; cl_uchar sC; cl_uchar sD; cl_uchar sE; cl_uchar sF; }; KILN_NAMELESS_ struct {
+  cl_uchar8 lo; cl_uchar8 hi; }; } cl_uchar16;
+typedef union { KILN_ALIGNED_(4) cl_short s[2]; KILN_NAMELESS_ struct { cl_short x; cl_short y; }; KILN_NAMELESS_ struct
+  { cl_short s0; cl_short s1; }; KILN_NAMELESS_ struct { cl_short lo; cl_short hi; }; } cl_short2;
+typedef union { KILN_ALIGNED_(8) cl_short s[4]; KILN_NAMELESS_ struct { cl_short x; cl_short y; cl_short z; cl_short w;
+  }; KILN_NAMELESS_ struct { cl_short s0; cl_short s1; cl_short s2; cl_short s3; }; KILN_NAMELESS_ struct { cl_short2
+  lo; cl_short2 hi; }; } cl_short4;
 typedef cl_short4 cl_short3;
-typedef union { cl_short s[8] __attribute__((aligned(16))); __extension__ struct { cl_short x; cl_short y; cl_short z;
-  cl_short w; }; __extension__ struct { cl_short s0; cl_short s1; cl_short s2; cl_short s3; cl_short s4; cl_short s5;
-  cl_short s6; cl_short s7; }; __extension__ struct { cl_short4 lo; cl_short4 hi; }; } cl_short8;
-typedef union { cl_short s[16] __attribute__((aligned(32))); __extension__ struct { cl_short x; cl_short y; cl_short z;
-  cl_short w; cl_short __spacer4; cl_short __spacer5; cl_short __spacer6; cl_short __spacer7; cl_short __spacer8;
-  cl_short __spacer9; cl_short sa; cl_short sb; cl_short sc; cl_short sd; cl_short se; cl_short sf; }; __extension__
-  struct { cl_short s0; cl_short s1; cl_short s2; cl_short s3; cl_short s4; cl_short s5; cl_short s6; cl_short s7;
-  cl_short s8; cl_short s9; cl_short sA; cl_short sB; cl_short sC; cl_short sD; cl_short sE; cl_short sF; };
-  __extension__ struct { cl_short8 lo; cl_short8 hi; }; } cl_short16;
-typedef union { cl_ushort s[2] __attribute__((aligned(4))); __extension__ struct { cl_ushort x; cl_ushort y; };
-  __extension__ struct { cl_ushort s0; cl_ushort s1; }; __extension__ struct { cl_ushort lo; cl_ushort hi; }; }
-  cl_ushort2;
-typedef union { cl_ushort s[4] __attribute__((aligned(8))); __extension__ struct { cl_ushort x; cl_ushort y; cl_ushort
-  z; cl_ushort w; }; __extension__ struct { cl_ushort s0; cl_ushort s1; cl_ushort s2; cl_ushort s3; }; __extension__
+typedef union { KILN_ALIGNED_(16) cl_short s[8]; KILN_NAMELESS_ struct { cl_short x; cl_short y; cl_short z; cl_short w;
+  }; KILN_NAMELESS_ struct { cl_short s0; cl_short s1; cl_short s2; cl_short s3; cl_short s4; cl_short s5; cl_short s6;
+  cl_short s7; }; KILN_NAMELESS_ struct { cl_short4 lo; cl_short4 hi; }; } cl_short8;
+typedef union { KILN_ALIGNED_(32) cl_short s[16]; KILN_NAMELESS_ struct { cl_short x; cl_short y; cl_short z; cl_short
+  w; cl_short __spacer4; cl_short __spacer5; cl_short __spacer6; cl_short __spacer7; cl_short __spacer8; cl_short
+  __spacer9; cl_short sa; cl_short sb; cl_short sc; cl_short sd; cl_short se; cl_short sf; }; KILN_NAMELESS_ struct {
+  cl_short s0; cl_short s1; cl_short s2; cl_short s3; cl_short s4; cl_short s5; cl_short s6; cl_short s7; cl_short s8;
+  cl_short s9; cl_short sA; cl_short sB; cl_short sC; cl_short sD; cl_short sE; cl_short sF; }; KILN_NAMELESS_ struct {
+  cl_short8 lo; cl_short8 hi; }; } cl_short16;
+typedef union { KILN_ALIGNED_(4) cl_ushort s[2]; KILN_NAMELESS_ struct { cl_ushort x; cl_ushort y; }; KILN_NAMELESS_
+  struct { cl_ushort s0; cl_ushort s1; }; KILN_NAMELESS_ struct { cl_ushort lo; cl_ushort hi; }; } cl_ushort2;
+typedef union { KILN_ALIGNED_(8) cl_ushort s[4]; KILN_NAMELESS_ struct { cl_ushort x; cl_ushort y; cl_ushort z;
+  cl_ushort w; }; KILN_NAMELESS_ struct { cl_ushort s0; cl_ushort s1; cl_ushort s2; cl_ushort s3; }; KILN_NAMELESS_
   struct { cl_ushort2 lo; cl_ushort2 hi; }; } cl_ushort4;
 typedef cl_ushort4 cl_ushort3;
-typedef union { cl_ushort s[8] __attribute__((aligned(16))); __extension__ struct { cl_ushort x; cl_ushort y; cl_ushort
-  z; cl_ushort w; }; __extension__ struct { cl_ushort s0; cl_ushort s1; cl_ushort s2; cl_ushort s3; cl_ushort s4;
-  cl_ushort s5; cl_ushort s6; cl_ushort s7; }; __extension__ struct { cl_ushort4 lo; cl_ushort4 hi; }; } cl_ushort8;
-typedef union { cl_ushort s[16] __attribute__((aligned(32))); __extension__ struct { cl_ushort x; cl_ushort y; cl_ushort
-  z; cl_ushort w; cl_ushort __spacer4; cl_ushort __spacer5; cl_ushort __spacer6; cl_ushort __spacer7; cl_ushort
-  __spacer8; cl_ushort __spacer9; cl_ushort sa; cl_ushort sb; cl_ushort sc; cl_ushort sd; cl_ushort se; cl_ushort sf; };
-  __extension__ struct { cl_ushort s0; cl_ushort s1; cl_ushort s2; cl_ushort s3; cl_ushort s4; cl_ushort s5; cl_ushort
+typedef union { KILN_ALIGNED_(16) cl_ushort s[8]; KILN_NAMELESS_ struct { cl_ushort x; cl_ushort y; cl_ushort z;
+  cl_ushort w; }; KILN_NAMELESS_ struct { cl_ushort s0; cl_ushort s1; cl_ushort s2; cl_ushort s3; cl_ushort s4;
+  cl_ushort s5; cl_ushort s6; cl_ushort s7; }; KILN_NAMELESS_ struct { cl_ushort4 lo; cl_ushort4 hi; }; } cl_ushort8;
+typedef union { KILN_ALIGNED_(32) cl_ushort s[16]; KILN_NAMELESS_ struct { cl_ushort x; cl_ushort y; cl_ushort z;
+  cl_ushort w; cl_ushort __spacer4; cl_ushort __spacer5; cl_ushort __spacer6; cl_ushort __spacer7; cl_ushort __spacer8;
+  cl_ushort __spacer9; cl_ushort sa; cl_ushort sb; cl_ushort sc; cl_ushort sd; cl_ushort se; cl_ushort sf; };
+  KILN_NAMELESS_ struct { cl_ushort s0; cl_ushort s1; cl_ushort s2; cl_ushort s3; cl_ushort s4; cl_ushort s5; cl_ushort
   s6; cl_ushort s7; cl_ushort s8; cl_ushort s9; cl_ushort sA; cl_ushort sB; cl_ushort sC; cl_ushort sD; cl_ushort sE;
-  cl_ushort sF; }; __extension__ struct { cl_ushort8 lo; cl_ushort8 hi; }; } cl_ushort16;
-typedef union { cl_half s[2] __attribute__((aligned(4))); __extension__ struct { cl_half x; cl_half y; }; __extension__
-  struct { cl_half s0; cl_half s1; }; __extension__ struct { cl_half lo; cl_half hi; }; } cl_half2;
-typedef union { cl_half s[4] __attribute__((aligned(8))); __extension__ struct { cl_half x; cl_half y; cl_half z;
-  cl_half w; }; __extension__ struct { cl_half s0; cl_half s1; cl_half s2; cl_half s3; }; __extension__ struct {
-  cl_half2 lo; cl_half2 hi; }; } cl_half4;
+  cl_ushort sF; }; KILN_NAMELESS_ struct { cl_ushort8 lo; cl_ushort8 hi; }; } cl_ushort16;
+typedef union { KILN_ALIGNED_(4) cl_half s[2]; KILN_NAMELESS_ struct { cl_half x; cl_half y; }; KILN_NAMELESS_ struct {
+  cl_half s0; cl_half s1; }; KILN_NAMELESS_ struct { cl_half lo; cl_half hi; }; } cl_half2;
+typedef union { KILN_ALIGNED_(8) cl_half s[4]; KILN_NAMELESS_ struct { cl_half x; cl_half y; cl_half z; cl_half w; };
+  KILN_NAMELESS_ struct { cl_half s0; cl_half s1; cl_half s2; cl_half s3; }; KILN_NAMELESS_ struct { cl_half2 lo;
+  cl_half2 hi; }; } cl_half4;
 typedef cl_half4 cl_half3;
-typedef union { cl_half s[8] __attribute__((aligned(16))); __extension__ struct { cl_half x; cl_half y; cl_half z;
-  cl_half w; }; __extension__ struct { cl_half s0; cl_half s1; cl_half s2; cl_half s3; cl_half s4; cl_half s5; cl_half
-  s6; cl_half s7; }; __extension__ struct { cl_half4 lo; cl_half4 hi; }; } cl_half8;
-typedef union { cl_half s[16] __attribute__((aligned(32))); __extension__ struct { cl_half x; cl_half y; cl_half z;
-  cl_half w; cl_half __spacer4; cl_half __spacer5; cl_half __spacer6; cl_half __spacer7; cl_half __spacer8; cl_half
-  __spacer9; cl_half sa; cl_half sb; cl_half sc; cl_half sd; cl_half se; cl_half sf; }; __extension__ struct { cl_half
-  s0; cl_half s1; cl_half s2; cl_half s3; cl_half s4; cl_half s5; cl_half s6; cl_half s7; cl_half s8; cl_half s9;
-  cl_half sA; cl_half sB; cl_half sC; cl_half sD; cl_half sE; cl_half sF; }; __extension__ struct { cl_half8 lo;
-  cl_half8 hi; }; } cl_half16;
-typedef union { cl_int s[2] __attribute__((aligned(8))); __extension__ struct { cl_int x; cl_int y; }; __extension__
-  struct { cl_int s0; cl_int s1; }; __extension__ struct { cl_int lo; cl_int hi; }; } cl_int2;
-typedef union { cl_int s[4] __attribute__((aligned(16))); __extension__ struct { cl_int x; cl_int y; cl_int z; cl_int w;
-  }; __extension__ struct { cl_int s0; cl_int s1; cl_int s2; cl_int s3; }; __extension__ struct { cl_int2 lo; cl_int2
-  hi; }; } cl_int4;
+typedef union { KILN_ALIGNED_(16) cl_half s[8]; KILN_NAMELESS_ struct { cl_half x; cl_half y; cl_half z; cl_half w; };
+  KILN_NAMELESS_ struct { cl_half s0; cl_half s1; cl_half s2; cl_half s3; cl_half s4; cl_half s5; cl_half s6; cl_half
+  s7; }; KILN_NAMELESS_ struct { cl_half4 lo; cl_half4 hi; }; } cl_half8;
+typedef union { KILN_ALIGNED_(32) cl_half s[16]; KILN_NAMELESS_ struct { cl_half x; cl_half y; cl_half z; cl_half w;
+  cl_half __spacer4; cl_half __spacer5; cl_half __spacer6; cl_half __spacer7; cl_half __spacer8; cl_half __spacer9;
+  cl_half sa; cl_half sb; cl_half sc; cl_half sd; cl_half se; cl_half sf; }; KILN_NAMELESS_ struct { cl_half s0; cl_half
+  s1; cl_half s2; cl_half s3; cl_half s4; cl_half s5; cl_half s6; cl_half s7; cl_half s8; cl_half s9; cl_half sA;
+  cl_half sB; cl_half sC; cl_half sD; cl_half sE; cl_half sF; }; KILN_NAMELESS_ struct { cl_half8 lo; cl_half8 hi; }; }
+  cl_half16;
+typedef union { KILN_ALIGNED_(8) cl_int s[2]; KILN_NAMELESS_ struct { cl_int x; cl_int y; }; KILN_NAMELESS_ struct {
+  cl_int s0; cl_int s1; }; KILN_NAMELESS_ struct { cl_int lo; cl_int hi; }; } cl_int2;
+typedef union { KILN_ALIGNED_(16) cl_int s[4]; KILN_NAMELESS_ struct { cl_int x; cl_int y; cl_int z; cl_int w; };
+  KILN_NAMELESS_ struct { cl_int s0; cl_int s1; cl_int s2; cl_int s3; }; KILN_NAMELESS_ struct { cl_int2 lo; cl_int2 hi;
+  }; } cl_int4;
 typedef cl_int4 cl_int3;
-typedef union { cl_int s[8] __attribute__((aligned(32))); __extension__ struct { cl_int x; cl_int y; cl_int z; cl_int w;
-  }; __extension__ struct { cl_int s0; cl_int s1; cl_int s2; cl_int s3; cl_int s4; cl_int s5; cl_int s6; cl_int s7; };
-  __extension__ struct { cl_int4 lo; cl_int4 hi; }; } cl_int8;
-typedef union { cl_int s[16] __attribute__((aligned(64))); __extension__ struct { cl_int x; cl_int y; cl_int z; cl_int
-  w; cl_int __spacer4; cl_int __spacer5; cl_int __spacer6; cl_int __spacer7; cl_int __spacer8; cl_int __spacer9; cl_int
-  sa; cl_int sb; cl_int sc; cl_int sd; cl_int se; cl_int sf; }; __extension__ struct { cl_int s0; cl_int s1; cl_int s2;
-  cl_int s3; cl_int s4; cl_int s5; cl_int s6; cl_int s7; cl_int s8; cl_int s9; cl_int sA; cl_int sB; cl_int sC; cl_int
-  sD; cl_int sE; cl_int sF; }; __extension__ struct { cl_int8 lo; cl_int8 hi; }; } cl_int16;
-typedef union { cl_uint s[2] __attribute__((aligned(8))); __extension__ struct { cl_uint x; cl_uint y; }; __extension__
-  struct { cl_uint s0; cl_uint s1; }; __extension__ struct { cl_uint lo; cl_uint hi; }; } cl_uint2;
-typedef union { cl_uint s[4] __attribute__((aligned(16))); __extension__ struct { cl_uint x; cl_uint y; cl_uint z;
-  cl_uint w; }; __extension__ struct { cl_uint s0; cl_uint s1; cl_uint s2; cl_uint s3; }; __extension__ struct {
-  cl_uint2 lo; cl_uint2 hi; }; } cl_uint4;
+typedef union { KILN_ALIGNED_(32) cl_int s[8]; KILN_NAMELESS_ struct { cl_int x; cl_int y; cl_int z; cl_int w; };
+  KILN_NAMELESS_ struct { cl_int s0; cl_int s1; cl_int s2; cl_int s3; cl_int s4; cl_int s5; cl_int s6; cl_int s7; };
+  KILN_NAMELESS_ struct { cl_int4 lo; cl_int4 hi; }; } cl_int8;
+typedef union { KILN_ALIGNED_(64) cl_int s[16]; KILN_NAMELESS_ struct { cl_int x; cl_int y; cl_int z; cl_int w; cl_int
+  __spacer4; cl_int __spacer5; cl_int __spacer6; cl_int __spacer7; cl_int __spacer8; cl_int __spacer9; cl_int sa; cl_int
+  sb; cl_int sc; cl_int sd; cl_int se; cl_int sf; }; KILN_NAMELESS_ struct { cl_int s0; cl_int s1; cl_int s2; cl_int s3;
+  cl_int s4; cl_int s5; cl_int s6; cl_int s7; cl_int s8; cl_int s9; cl_int sA; cl_int sB; cl_int sC; cl_int sD; cl_int
+  sE; cl_int sF; }; KILN_NAMELESS_ struct { cl_int8 lo; cl_int8 hi; }; } cl_int16;
+typedef union { KILN_ALIGNED_(8) cl_uint s[2]; KILN_NAMELESS_ struct { cl_uint x; cl_uint y; }; KILN_NAMELESS_ struct {
+  cl_uint s0; cl_uint s1; }; KILN_NAMELESS_ struct { cl_uint lo; cl_uint hi; }; } cl_uint2;
+typedef union { KILN_ALIGNED_(16) cl_uint s[4]; KILN_NAMELESS_ struct { cl_uint x; cl_uint y; cl_uint z; cl_uint w; };
+  KILN_NAMELESS_ struct { cl_uint s0; cl_uint s1; cl_uint s2; cl_uint s3; }; KILN_NAMELESS_ struct { cl_uint2 lo;
+  cl_uint2 hi; }; } cl_uint4;
 typedef cl_uint4 cl_uint3;
-typedef union { cl_uint s[8] __attribute__((aligned(32))); __extension__ struct { cl_uint x; cl_uint y; cl_uint z;
-  cl_uint w; }; __extension__ struct { cl_uint s0; cl_uint s1; cl_uint s2; cl_uint s3; cl_uint s4; cl_uint s5; cl_uint
-  s6; cl_uint s7; }; __extension__ struct { cl_uint4 lo; cl_uint4 hi; }; } cl_uint8;
-typedef union { cl_uint s[16] __attribute__((aligned(64))); __extension__ struct { cl_uint x; cl_uint y; cl_uint z;
-  cl_uint w; cl_uint __spacer4; cl_uint __spacer5; cl_uint __spacer6; cl_uint __spacer7; cl_uint __spacer8; cl_uint
-  __spacer9; cl_uint sa; cl_uint sb; cl_uint sc; cl_uint sd; cl_uint se; cl_uint sf; }; __extension__ struct { cl_uint
-  s0; cl_uint s1; cl_uint s2; cl_uint s3; cl_uint s4; cl_uint s5; cl_uint s6; cl_uint s7; cl_uint s8; cl_uint s9;
-  cl_uint sA; cl_uint sB; cl_uint sC; cl_uint sD; cl_uint sE; cl_uint sF; }; __extension__ struct { cl_uint8 lo;
-  cl_uint8 hi; }; } cl_uint16;
-typedef union { cl_long s[2] __attribute__((aligned(16))); __extension__ struct { cl_long x; cl_long y; }; __extension__
-  struct { cl_long s0; cl_long s1; }; __extension__ struct { cl_long lo; cl_long hi; }; } cl_long2;
-typedef union { cl_long s[4] __attribute__((aligned(32))); __extension__ struct { cl_long x; cl_long y; cl_long z;
-  cl_long w; }; __extension__ struct { cl_long s0; cl_long s1; cl_long s2; cl_long s3; }; __extension__ struct {
-  cl_long2 lo; cl_long2 hi; }; } cl_long4;
+typedef union { KILN_ALIGNED_(32) cl_uint s[8]; KILN_NAMELESS_ struct { cl_uint x; cl_uint y; cl_uint z; cl_uint w; };
+  KILN_NAMELESS_ struct { cl_uint s0; cl_uint s1; cl_uint s2; cl_uint s3; cl_uint s4; cl_uint s5; cl_uint s6; cl_uint
+  s7; }; KILN_NAMELESS_ struct { cl_uint4 lo; cl_uint4 hi; }; } cl_uint8;
+typedef union { KILN_ALIGNED_(64) cl_uint s[16]; KILN_NAMELESS_ struct { cl_uint x; cl_uint y; cl_uint z; cl_uint w;
+  cl_uint __spacer4; cl_uint __spacer5; cl_uint __spacer6; cl_uint __spacer7; cl_uint __spacer8; cl_uint __spacer9;
+  cl_uint sa; cl_uint sb; cl_uint sc; cl_uint sd; cl_uint se; cl_uint sf; }; KILN_NAMELESS_ struct { cl_uint s0; cl_uint
+  s1; cl_uint s2; cl_uint s3; cl_uint s4; cl_uint s5; cl_uint s6; cl_uint s7; cl_uint s8; cl_uint s9; cl_uint sA;
+  cl_uint sB; cl_uint sC; cl_uint sD; cl_uint sE; cl_uint sF; }; KILN_NAMELESS_ struct { cl_uint8 lo; cl_uint8 hi; }; }
+  cl_uint16;
+typedef union { KILN_ALIGNED_(16) cl_long s[2]; KILN_NAMELESS_ struct { cl_long x; cl_long y; }; KILN_NAMELESS_ struct {
+  cl_long s0; cl_long s1; }; KILN_NAMELESS_ struct { cl_long lo; cl_long hi; }; } cl_long2;
+typedef union { KILN_ALIGNED_(32) cl_long s[4]; KILN_NAMELESS_ struct { cl_long x; cl_long y; cl_long z; cl_long w; };
+  KILN_NAMELESS_ struct { cl_long s0; cl_long s1; cl_long s2; cl_long s3; }; KILN_NAMELESS_ struct { cl_long2 lo;
+  cl_long2 hi; }; } cl_long4;
 typedef cl_long4 cl_long3;
-typedef union { cl_long s[8] __attribute__((aligned(64))); __extension__ struct { cl_long x; cl_long y; cl_long z;
-  cl_long w; }; __extension__ struct { cl_long s0; cl_long s1; cl_long s2; cl_long s3; cl_long s4; cl_long s5; cl_long
-  s6; cl_long s7; }; __extension__ struct { cl_long4 lo; cl_long4 hi; }; } cl_long8;
-typedef union { cl_long s[16] __attribute__((aligned(128))); __extension__ struct { cl_long x; cl_long y; cl_long z;
-  cl_long w; cl_long __spacer4; cl_long __spacer5; cl_long __spacer6; cl_long __spacer7; cl_long __spacer8; cl_long
-  __spacer9; cl_long sa; cl_long sb; cl_long sc; cl_long sd; cl_long se; cl_long sf; }; __extension__ struct { cl_long
-  s0; cl_long s1; cl_long s2; cl_long s3; cl_long s4; cl_long s5; cl_long s6; cl_long s7; cl_long s8; cl_long s9;
-  cl_long sA; cl_long sB; cl_long sC; cl_long sD; cl_long sE; cl_long sF; }; __extension__ struct { cl_long8 lo;
-  cl_long8 hi; }; } cl_long16;
-typedef union { cl_ulong s[2] __attribute__((aligned(16))); __extension__ struct { cl_ulong x; cl_ulong y; };
-  __extension__ struct { cl_ulong s0; cl_ulong s1; }; __extension__ struct { cl_ulong lo; cl_ulong hi; }; } cl_ulong2;
-typedef union { cl_ulong s[4] __attribute__((aligned(32))); __extension__ struct { cl_ulong x; cl_ulong y; cl_ulong z;
-  cl_ulong w; }; __extension__ struct { cl_ulong s0; cl_ulong s1; cl_ulong s2; cl_ulong s3; }; __extension__ struct {
-  cl_ulong2 lo; cl_ulong2 hi; }; } cl_ulong4;
+typedef union { KILN_ALIGNED_(64) cl_long s[8]; KILN_NAMELESS_ struct { cl_long x; cl_long y; cl_long z; cl_long w; };
+  KILN_NAMELESS_ struct { cl_long s0; cl_long s1; cl_long s2; cl_long s3; cl_long s4; cl_long s5; cl_long s6; cl_long
+  s7; }; KILN_NAMELESS_ struct { cl_long4 lo; cl_long4 hi; }; } cl_long8;
+typedef union { KILN_ALIGNED_(128) cl_long s[16]; KILN_NAMELESS_ struct { cl_long x; cl_long y; cl_long z; cl_long w;
+  cl_long __spacer4; cl_long __spacer5; cl_long __spacer6; cl_long __spacer7; cl_long __spacer8; cl_long __spacer9;
+  cl_long sa; cl_long sb; cl_long sc; cl_long sd; cl_long se; cl_long sf; }; KILN_NAMELESS_ struct { cl_long s0; cl_long
+  s1; cl_long s2; cl_long s3; cl_long s4; cl_long s5; cl_long s6; cl_long s7; cl_long s8; cl_long s9; cl_long sA;
+  cl_long sB; cl_long sC; cl_long sD; cl_long sE; cl_long sF; }; KILN_NAMELESS_ struct { cl_long8 lo; cl_long8 hi; }; }
+  cl_long16;
+typedef union { KILN_ALIGNED_(16) cl_ulong s[2]; KILN_NAMELESS_ struct { cl_ulong x; cl_ulong y; }; KILN_NAMELESS_
+  struct { cl_ulong s0; cl_ulong s1; }; KILN_NAMELESS_ struct { cl_ulong lo; cl_ulong hi; }; } cl_ulong2;
+typedef union { KILN_ALIGNED_(32) cl_ulong s[4]; KILN_NAMELESS_ struct { cl_ulong x; cl_ulong y; cl_ulong z; cl_ulong w;
+  }; KILN_NAMELESS_ struct { cl_ulong s0; cl_ulong s1; cl_ulong s2; cl_ulong s3; }; KILN_NAMELESS_ struct { cl_ulong2
+  lo; cl_ulong2 hi; }; } cl_ulong4;
 typedef cl_ulong4 cl_ulong3;
-typedef union { cl_ulong s[8] __attribute__((aligned(64))); __extension__ struct { cl_ulong x; cl_ulong y; cl_ulong z;
-  cl_ulong w; }; __extension__ struct { cl_ulong s0; cl_ulong s1; cl_ulong s2; cl_ulong s3; cl_ulong s4; cl_ulong s5;
-  cl_ulong s6; cl_ulong s7; }; __extension__ struct { cl_ulong4 lo; cl_ulong4 hi; }; } cl_ulong8;
-typedef union { cl_ulong s[16] __attribute__((aligned(128))); __extension__ struct { cl_ulong x; cl_ulong y; cl_ulong z;
-  cl_ulong w; cl_ulong __spacer4; cl_ulong __spacer5; cl_ulong __spacer6; cl_ulong __spacer7; cl_ulong __spacer8;
-  cl_ulong __spacer9; cl_ulong sa; cl_ulong sb; cl_ulong sc; cl_ulong sd; cl_ulong se; cl_ulong sf; }; __extension__
-  struct { cl_ulong s0; cl_ulong s1; cl_ulong s2; cl_ulong s3; cl_ulong s4; cl_ulong s5; cl_ulong s6; cl_ulong s7;
-  cl_ulong s8; cl_ulong s9; cl_ulong sA; cl_ulong sB; cl_ulong sC; cl_ulong sD; cl_ulong sE; cl_ulong sF; };
-  __extension__ struct { cl_ulong8 lo; cl_ulong8 hi; }; } cl_ulong16;
-typedef union { cl_float s[2] __attribute__((aligned(8))); __extension__ struct { cl_float x; cl_float y; };
-  __extension__ struct { cl_float s0; cl_float s1; }; __extension__ struct { cl_float lo; cl_float hi; }; } cl_float2;
-typedef union { cl_float s[4] __attribute__((aligned(16))); __extension__ struct { cl_float x; cl_float y; cl_float z;
-  cl_float w; }; __extension__ struct { cl_float s0; cl_float s1; cl_float s2; cl_float s3; }; __extension__ struct {
-  cl_float2 lo; cl_float2 hi; }; } cl_float4;
+typedef union { KILN_ALIGNED_(64) cl_ulong s[8]; KILN_NAMELESS_ struct { cl_ulong x; cl_ulong y; cl_ulong z; cl_ulong w;
+  }; KILN_NAMELESS_ struct { cl_ulong s0; cl_ulong s1; cl_ulong s2; cl_ulong s3; cl_ulong s4; cl_ulong s5; cl_ulong s6;
+  cl_ulong s7; }; KILN_NAMELESS_ struct { cl_ulong4 lo; cl_ulong4 hi; }; } cl_ulong8;
+typedef union { KILN_ALIGNED_(128) cl_ulong s[16]; KILN_NAMELESS_ struct { cl_ulong x; cl_ulong y; cl_ulong z; cl_ulong
+  w; cl_ulong __spacer4; cl_ulong __spacer5; cl_ulong __spacer6; cl_ulong __spacer7; cl_ulong __spacer8; cl_ulong
+  __spacer9; cl_ulong sa; cl_ulong sb; cl_ulong sc; cl_ulong sd; cl_ulong se; cl_ulong sf; }; KILN_NAMELESS_ struct {
+  cl_ulong s0; cl_ulong s1; cl_ulong s2; cl_ulong s3; cl_ulong s4; cl_ulong s5; cl_ulong s6; cl_ulong s7; cl_ulong s8;
+  cl_ulong s9; cl_ulong sA; cl_ulong sB; cl_ulong sC; cl_ulong sD; cl_ulong sE; cl_ulong sF; }; KILN_NAMELESS_ struct {
+  cl_ulong8 lo; cl_ulong8 hi; }; } cl_ulong16;
+typedef union { KILN_ALIGNED_(8) cl_float s[2]; KILN_NAMELESS_ struct { cl_float x; cl_float y; }; KILN_NAMELESS_ struct
+  { cl_float s0; cl_float s1; }; KILN_NAMELESS_ struct { cl_float lo; cl_float hi; }; } cl_float2;
+typedef union { KILN_ALIGNED_(16) cl_float s[4]; KILN_NAMELESS_ struct { cl_float x; cl_float y; cl_float z; cl_float w;
+  }; KILN_NAMELESS_ struct { cl_float s0; cl_float s1; cl_float s2; cl_float s3; }; KILN_NAMELESS_ struct { cl_float2
+  lo; cl_float2 hi; }; } cl_float4;
 typedef cl_float4 cl_float3;
-typedef union { cl_float s[8] __attribute__((aligned(32))); __extension__ struct { cl_float x; cl_float y; cl_float z;
-  cl_float w; }; __extension__ struct { cl_float s0; cl_float s1; cl_float s2; cl_float s3; cl_float s4; cl_float s5;
-  cl_float s6; cl_float s7; }; __extension__ struct { cl_float4 lo; cl_float4 hi; }; } cl_float8;
-typedef union { cl_float s[16] __attribute__((aligned(64))); __extension__ struct { cl_float x; cl_float y; cl_float z;
-  cl_float w; cl_float __spacer4; cl_float __spacer5; cl_float __spacer6; cl_float __spacer7; cl_float __spacer8;
-  cl_float __spacer9; cl_float sa; cl_float sb; cl_float sc; cl_float sd; cl_float se; cl_float sf; }; __extension__
-  struct { cl_float s0; cl_float s1; cl_float s2; cl_float s3; cl_float s4; cl_float s5; cl_float s6; cl_float s7;
-  cl_float s8; cl_float s9; cl_float sA; cl_float sB; cl_float sC; cl_float sD; cl_float sE; cl_float sF; };
-  __extension__ struct { cl_float8 lo; cl_float8 hi; }; } cl_float16;
-typedef union { cl_double s[2] __attribute__((aligned(16))); __extension__ struct { cl_double x; cl_double y; };
-  __extension__ struct { cl_double s0; cl_double s1; }; __extension__ struct { cl_double lo; cl_double hi; }; }
-  cl_double2;
-typedef union { cl_double s[4] __attribute__((aligned(32))); __extension__ struct { cl_double x; cl_double y; cl_double
-  z; cl_double w; }; __extension__ struct { cl_double s0; cl_double s1; cl_double s2; cl_double s3; }; __extension__
+typedef union { KILN_ALIGNED_(32) cl_float s[8]; KILN_NAMELESS_ struct { cl_float x; cl_float y; cl_float z; cl_float w;
+  }; KILN_NAMELESS_ struct { cl_float s0; cl_float s1; cl_float s2; cl_float s3; cl_float s4; cl_float s5; cl_float s6;
+  cl_float s7; }; KILN_NAMELESS_ struct { cl_float4 lo; cl_float4 hi; }; } cl_float8;
+typedef union { KILN_ALIGNED_(64) cl_float s[16]; KILN_NAMELESS_ struct { cl_float x; cl_float y; cl_float z; cl_float
+  w; cl_float __spacer4; cl_float __spacer5; cl_float __spacer6; cl_float __spacer7; cl_float __spacer8; cl_float
+  __spacer9; cl_float sa; cl_float sb; cl_float sc; cl_float sd; cl_float se; cl_float sf; }; KILN_NAMELESS_ struct {
+  cl_float s0; cl_float s1; cl_float s2; cl_float s3; cl_float s4; cl_float s5; cl_float s6; cl_float s7; cl_float s8;
+  cl_float s9; cl_float sA; cl_float sB; cl_float sC; cl_float sD; cl_float sE; cl_float sF; }; KILN_NAMELESS_ struct {
+  cl_float8 lo; cl_float8 hi; }; } cl_float16;
+typedef union { KILN_ALIGNED_(16) cl_double s[2]; KILN_NAMELESS_ struct { cl_double x; cl_double y; }; KILN_NAMELESS_
+  struct { cl_double s0; cl_double s1; }; KILN_NAMELESS_ struct { cl_double lo; cl_double hi; }; } cl_double2;
+typedef union { KILN_ALIGNED_(32) cl_double s[4]; KILN_NAMELESS_ struct { cl_double x; cl_double y; cl_double z;
+  cl_double w; }; KILN_NAMELESS_ struct { cl_double s0; cl_double s1; cl_double s2; cl_double s3; }; KILN_NAMELESS_
   struct { cl_double2 lo; cl_double2 hi; }; } cl_double4;
 typedef cl_double4 cl_double3;
-typedef union { cl_double s[8] __attribute__((aligned(64))); __extension__ struct { cl_double x; cl_double y; cl_double
-  z; cl_double w; }; __extension__ struct { cl_double s0; cl_double s1; cl_double s2; cl_double s3; cl_double s4;
-  cl_double s5; cl_double s6; cl_double s7; }; __extension__ struct { cl_double4 lo; cl_double4 hi; }; } cl_double8;
-typedef union { cl_double s[16] __attribute__((aligned(128))); __extension__ struct { cl_double x; cl_double y;
-  cl_double z; cl_double w; cl_double __spacer4; cl_double __spacer5; cl_double __spacer6; cl_double __spacer7;
-  cl_double __spacer8; cl_double __spacer9; cl_double sa; cl_double sb; cl_double sc; cl_double sd; cl_double se;
-  cl_double sf; }; __extension__ struct { cl_double s0; cl_double s1; cl_double s2; cl_double s3; cl_double s4;
-  cl_double s5; cl_double s6; cl_double s7; cl_double s8; cl_double s9; cl_double sA; cl_double sB; cl_double sC;
-  cl_double sD; cl_double sE; cl_double sF; }; __extension__ struct { cl_double8 lo; cl_double8 hi; }; } cl_double16;
+typedef union { KILN_ALIGNED_(64) cl_double s[8]; KILN_NAMELESS_ struct { cl_double x; cl_double y; cl_double z;
+  cl_double w; }; KILN_NAMELESS_ struct { cl_double s0; cl_double s1; cl_double s2; cl_double s3; cl_double s4;
+  cl_double s5; cl_double s6; cl_double s7; }; KILN_NAMELESS_ struct { cl_double4 lo; cl_double4 hi; }; } cl_double8;
+typedef union { KILN_ALIGNED_(128) cl_double s[16]; KILN_NAMELESS_ struct { cl_double x; cl_double y; cl_double z;
+  cl_double w; cl_double __spacer4; cl_double __spacer5; cl_double __spacer6; cl_double __spacer7; cl_double __spacer8;
+  cl_double __spacer9; cl_double sa; cl_double sb; cl_double sc; cl_double sd; cl_double se; cl_double sf; };
+  KILN_NAMELESS_ struct { cl_double s0; cl_double s1; cl_double s2; cl_double s3; cl_double s4; cl_double s5; cl_double
+  s6; cl_double s7; cl_double s8; cl_double s9; cl_double sA; cl_double sB; cl_double sC; cl_double sD; cl_double sE;
+  cl_double sF; }; KILN_NAMELESS_ struct { cl_double8 lo; cl_double8 hi; }; } cl_double16;
 #endif
 #ifndef __OPENCL_CL_H
 #define __OPENCL_CL_H
@@ -836,8 +857,11 @@ typedef struct _cl_image_format { cl_channel_order image_channel_order; cl_chann
   cl_image_format;
 typedef struct _cl_image_desc { cl_mem_object_type image_type; size_t image_width; size_t image_height; size_t
   image_depth; size_t image_array_size; size_t image_row_pitch; size_t image_slice_pitch; cl_uint num_mip_levels;
-  cl_uint num_samples; __extension__ union { cl_mem buffer; cl_mem mem_object; }; } cl_image_desc;
+  cl_uint num_samples; KILN_NAMELESS_ union { cl_mem buffer; cl_mem mem_object; }; } cl_image_desc;
 typedef struct _cl_buffer_region { size_t origin; size_t size; } cl_buffer_region;
 typedef struct _cl_name_version { cl_version version; char name[64]; } cl_name_version;
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
+#ifdef _MSC_VER
+#pragma warning(pop)
+#endif
