@@ -2,6 +2,8 @@
 #ifndef KILN_BINARY_BINARY_H
 #define KILN_BINARY_BINARY_H
 
+#include <limits.h>
+
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/text.h"
@@ -13,10 +15,15 @@ struct global {
   const char *name, *symbol;
 };
 
+/* CUDA C++ takes the sizes of long and wchar_t from the system that compiles it: 8 and 4 bytes, or 4 and 2. */
+enum data_model { DATA_MODEL_UNKNOWN, DATA_MODEL_LINUX, DATA_MODEL_WINDOWS };
+#define HOST_DATA_MODEL (LONG_MAX > INT_MAX ? DATA_MODEL_LINUX : DATA_MODEL_WINDOWS)
+
 /* {0} is empty. */
 struct binary {
-  char target[24];           /* "sm_90" or "compute_90"; "" on OpenCL */
-  uint32_t compiler_version; /* 1000 * major + 10 * minor of the CUDA toolkit that made it; 0 if unknown */
+  char target[24];            /* "sm_90" or "compute_90"; "" on OpenCL */
+  uint32_t compiler_version;  /* 1000 * major + 10 * minor of the CUDA toolkit that made it; 0 if unknown */
+  enum data_model data_model; /* for reading its symbols; a bundle keeps only the signatures that came of that */
   struct text code, log;
   ARRAY(struct signature) kernels;
   ARRAY(struct global) globals;

@@ -24,6 +24,8 @@ enum signature_trait {
   TRAIT_SEES_OFFSET = 32,
   /* It may synchronise its whole grid, which faults unless the launch is cooperative. */
   TRAIT_SYNCS_GRID = 64,
+  /* It is C++ that was compiled on Windows, so a `long` in its name or symbol has 32 bits. */
+  TRAIT_NARROW_LONG = 128,
 };
 
 enum { SHARED_ALIGNMENT = 128 }; /* that of double16 */
