@@ -2,13 +2,14 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "os/printf_like.h"
+
 #include <kiln/kiln.h>
 
 #include <stdbool.h>
 #include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 enum { EXIT_USAGE = 2 }; /* beside EXIT_SUCCESS and EXIT_FAILURE */
 

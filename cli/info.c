@@ -204,6 +204,6 @@ const struct command info_command = {
     .details = "Lists the devices, the drivers and compilers behind them, and the state of the kernel cache.\n"
                "For a back end with no device it says what was tried and what to install, and still exits 0.\n",
     .examples = "  kiln info\n"
-                "  kiln info --json | jq -r '.devices[].id'\n",
+                "  kiln info --json | jq -r \".devices[].id\"\n",
     .options = (const struct command_option[]){{.name = "--json", .help = "print JSON, with the extensions too"}, {0}},
     .run = info};

@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,13 +9,12 @@
 enum { GAP = 2 };
 
 void table_cell(struct table *table, const char *format, ...) {
-  char *cell;
   va_list values;
   va_start(values, format);
-  if (vasprintf(&cell, format, values) < 0) cell = NULL;
+  char *cell = text_format_list(format, values);
   va_end(values);
   table->cells = or_exit(realloc(table->cells, (table->cell_count + 1) * sizeof *table->cells));
-  table->cells[table->cell_count++] = or_exit(cell);
+  table->cells[table->cell_count++] = cell;
 }
 
 void table_cells(struct table *table, const char *const *texts) {

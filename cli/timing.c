@@ -1,13 +1,6 @@
 #include "timing.h"
 
 #include <stdlib.h>
-#include <time.h>
-
-double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static int compare(const void *left, const void *right) {
   double a = *(const double *)left, b = *(const double *)right;

@@ -2,10 +2,9 @@
 #ifndef CLI_TIMING_H
 #define CLI_TIMING_H
 
-#include <stddef.h>
+#include "os/resources.h" /* now */
 
-/* Seconds since some fixed moment. */
-double now(void);
+#include <stddef.h>
 
 /* Sorts `values`, of which there is at least one. */
 double median(double *values, size_t count);

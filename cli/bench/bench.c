@@ -1,6 +1,7 @@
 /* kiln bench: what Kiln's calls cost on this machine, beside the raw driver's. */
 #include "bench.h"
 #include "arguments.h"
+#include "os/resources.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -63,7 +64,7 @@ static int parse_transfer_threads(const char *text, int32_t *out) {
 static int run_bench(const struct arguments *arguments) {
   struct bench bench = {0};
   TRY(parse_transfer_threads(option_value(arguments, "--transfer-threads"), &bench.transfer_threads));
-  setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVIDIA's compilers would add their own cache's work to a compile */
+  environment_set("CUDA_CACHE_DISABLE", "1"); /* NVIDIA's compilers would add their own cache's work to a compile */
   TRY(plan(&bench, arguments));
   if (option_value(arguments, "--list")) {
     for (size_t i = 0; i < bench.row_count; i++)
@@ -96,7 +97,7 @@ const struct command bench_command = {
                "  kernel            kernels of 2^20 and 2^24 threads, in OpenCL C and in the driver's own language\n"
                "  cache             creating a module from the cache\n",
     .examples = "  kiln bench\n"
-                "  kiln bench --device opencl --json launch '*/256MiB'\n",
+                "  kiln bench --device opencl --json launch \"*/256MiB\"\n",
     .options =
         (const struct command_option[]){
             DEVICE_OPTION,

@@ -7,9 +7,11 @@
 
 enum unit { UNIT_SECONDS, UNIT_BYTES, UNIT_CORES };
 
+enum { ROW_NAME_BYTES = 32 };
+
 /* One line of the report. */
 struct row {
-  char name[32]; /* "GROUP/CASE" */
+  char name[ROW_NAME_BYTES]; /* "GROUP/CASE" */
   bool is_chosen;
   enum unit unit;
   double kiln, baseline;

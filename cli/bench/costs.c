@@ -3,31 +3,16 @@
 #include "timing.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { ROUND_TRIPS = 3, SETTLE_MICROSECONDS = 20000, IDLE_MICROSECONDS = 500000 };
-
-/* Pinned memory is resident, so the growth of this bounds it from above. NaN if the system doesn't tell. */
-static double resident_bytes(void) {
-  char line[128], *after_size;
-  FILE *file = fopen("/proc/self/statm", "r");
-  if (!file) return NAN;
-  bool has_line = fgets(line, sizeof line, file);
-  fclose(file);
-  if (!has_line) return NAN;
-  (void)strtod(line, &after_size);
-  return strtod(after_size, NULL) * (double)sysconf(_SC_PAGESIZE);
-}
+enum { ROUND_TRIPS = 3, SETTLE_MILLISECONDS = 20, IDLE_MILLISECONDS = 500 };
 
 /* How many cores the process keeps busy while this thread sleeps. */
 static double idle_cores(void) {
-  usleep(SETTLE_MICROSECONDS); /* the system books a running thread's time only at its next tick */
+  sleep_milliseconds(SETTLE_MILLISECONDS); /* the system books a running thread's time only at its next tick */
   double start = now();
-  clock_t used = clock();
-  usleep(IDLE_MICROSECONDS);
-  return (double)(clock() - used) / CLOCKS_PER_SEC / (now() - start);
+  double used = busy_seconds();
+  sleep_milliseconds(IDLE_MILLISECONDS);
+  return (busy_seconds() - used) / (now() - start);
 }
 
 static int measure(struct bench *bench, uint32_t *host, uint64_t bytes, struct row *memory, struct row *idle) {
@@ -42,7 +27,7 @@ static int measure(struct bench *bench, uint32_t *host, uint64_t bytes, struct r
     TRY_KILN(kiln_upload(bench->stream, buffer, 0, host, bytes));
     TRY_KILN(kiln_download(bench->stream, host, buffer, 0, bytes));
   }
-  double growth = resident_bytes() - resident_before;
+  double growth = resident_bytes() - resident_before; /* pinned memory is resident, so this bounds it from above */
   row_set(memory, growth < 0 ? 0 : growth, NAN, NULL);
   if (memory) memory->unit = UNIT_BYTES;
   if (!idle) return EXIT_SUCCESS;

@@ -1,12 +1,7 @@
 /* Creating a module from the cache, beside compiling it. */
 #include "bench.h"
+#include "os/files.h"
 #include "timing.h"
-
-#include <errno.h>
-#include <ftw.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
 
 enum side { CACHED, COMPILED, SIDES };
 static const double ROW_SECONDS = 0.5;
@@ -41,25 +36,19 @@ static int measure(struct bench *bench, struct modules *work, const char *folder
   return EXIT_SUCCESS;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  (void)status, (void)kind, (void)place;
-  return remove(path);
-}
-
 /* The cache is a temporary one, since the user's may be turned off. */
 static int bench_language(struct bench *bench, kiln_language language, const char *name) {
   struct row *row = can_compile(bench->device, language) ? bench_row(bench, "cache", name) : NULL;
   if (!row) return EXIT_SUCCESS;
   progress_show(bench, row);
-  char folder[PATH_MAX];
-  const char *parent = getenv("TMPDIR");
-  snprintf(folder, sizeof folder, "%s/kiln-bench-XXXXXX", parent && *parent ? parent : P_tmpdir);
-  if (!mkdtemp(folder)) return failure("can't make the folder %s: %s", folder, strerror(errno));
+  char *folder;
+  TRY(temporary_folder_create("kiln-bench", &folder));
 
   struct modules work = {.language = language};
   int code = measure(bench, &work, folder, row);
   for (int side = 0; side < SIDES; side++) kiln_context_destroy(work.contexts[side]);
-  nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  if (kiln_cache_clear(folder) == KILN_OK) folder_remove(folder);
+  free(folder);
   return code;
 }
 

@@ -1,22 +1,25 @@
 /* Progress on standard error, and the results on standard output. */
 #include "base/json.h"
 #include "bench.h"
+#include "os/files.h"
 #include "table.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <unistd.h>
+
+enum { PROGRESS_COLUMNS = sizeof "[99/99]" + ROW_NAME_BYTES };
 
 /* The cursor goes back to the start of the line, so that an error message overwrites the progress. */
 void progress_show(struct bench *bench, const struct row *row) {
-  if (!row || !isatty(STDERR_FILENO)) return;
+  if (!row || !standard_error_is_terminal()) return;
   size_t chosen = 0;
   for (size_t i = 0; i < bench->row_count; i++) chosen += bench->rows[i].is_chosen;
-  fprintf(stderr, "[%zu/%zu] %-*s\r", ++bench->rows_begun, chosen, (int)sizeof row->name, row->name);
+  fprintf(stderr, "[%zu/%zu] %-*s\r", ++bench->rows_begun, chosen, ROW_NAME_BYTES, row->name);
 }
 
+/* With spaces, since a Windows console takes no escape sequences unless it is asked to. */
 void progress_clear(void) {
-  if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
+  if (standard_error_is_terminal()) fprintf(stderr, "%*s\r", PROGRESS_COLUMNS, "");
 }
 
 static void add_transfer(struct table *table, const struct row *row) {

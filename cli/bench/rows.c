@@ -1,8 +1,8 @@
 /* The list of rows, and choosing among them by name. */
 #include "bench.h"
+#include "os/names.h"
 
 #include <assert.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -25,10 +25,16 @@ struct row *bench_row(struct bench *bench, const char *group, const char *name) 
   return NULL;
 }
 
+static bool is_wanted(const struct row *row, const char *pattern) {
+  char group[ROW_NAME_BYTES];
+  snprintf(group, sizeof group, "%.*s", (int)strcspn(row->name, "/"), row->name);
+  return pattern_matches(pattern, row->name) || pattern_matches(pattern, group);
+}
+
 bool bench_choose(struct bench *bench, const char *pattern) {
   bool found = false;
   for (struct row *row = bench->rows; row < bench->rows + bench->row_count; row++)
-    if (fnmatch(pattern, row->name, FNM_LEADING_DIR | FNM_CASEFOLD) == 0) found = row->is_chosen = true;
+    if (is_wanted(row, pattern)) found = row->is_chosen = true;
   return found;
 }
 

@@ -3,11 +3,8 @@
 #include "table.h"
 #include "timing.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum side { KILN, DRIVER, PINNED, SIDES };
 enum {
@@ -62,11 +59,6 @@ static kiln_status transfer(struct transfers *work, enum side side) {
   return kiln_stream_sync(work->stream);
 }
 
-static void drop_pages(char *start, uint64_t bytes) {
-  uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), lead = -(uintptr_t)start % page;
-  madvise(start + lead, (bytes - lead) / page * page, MADV_DONTNEED);
-}
-
 static uint64_t repeats_of(const struct transfers *work, enum side side) {
   if (work->now.condition == UNTOUCHED) return 1;
   /* The uncached rows are about a series of uploads, which finds Kiln's threads awake. */
@@ -110,7 +102,8 @@ static int check_arrival(const struct transfers *work, enum side side, uint32_t 
 }
 
 /* Each case has data of its own, which every side must bring back from its own buffer into cleared memory. */
-static int measure_case(struct transfers *work) {
+static int measure_case(void *transfers) {
+  struct transfers *work = transfers;
   const struct transfer_case *it = &work->now;
   struct contestant sides[SIDES];
   struct timing unused;
@@ -135,17 +128,6 @@ static int measure_case(struct transfers *work) {
   return EXIT_SUCCESS;
 }
 
-static int measure_on_one_core(struct transfers *work) {
-  cpu_set_t before, one;
-  CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
-  if (sched_getaffinity(0, sizeof before, &before) != 0 || sched_setaffinity(0, sizeof one, &one) != 0)
-    return failure("can't bind this thread to one core");
-  int code = measure_case(work);
-  sched_setaffinity(0, sizeof before, &before);
-  return code;
-}
-
 /* Measures the bound cases, or else all others, on that context. */
 static int measure_cases(struct transfers *work, kiln_context context, const struct transfer_case *cases, bool bound) {
   work->stream = kiln_context_stream(context);
@@ -153,7 +135,7 @@ static int measure_cases(struct transfers *work, kiln_context context, const str
     if ((it->condition == BOUND) != bound) continue;
     work->now = *it;
     TRY_KILN(kiln_buffer_create(context, KILN_BUFFER_DESC(.bytes = it->bytes), &work->buffer));
-    TRY(bound ? measure_on_one_core(work) : measure_case(work));
+    TRY(bound ? run_on_one_core(measure_case, work) : measure_case(work));
     TRY_KILN(kiln_buffer_destroy(work->buffer));
     TRY_KILN(kiln_pool_trim(context, 0));
   }

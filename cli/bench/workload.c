@@ -1,9 +1,9 @@
 /* The data and the kernel that the benchmarks run on. */
 #include "bench.h"
+#include "os/resources.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char opencl_source[] = {
 #include "advance.cl.inc"
@@ -19,7 +19,7 @@ void pattern_fill(uint32_t *words, uint64_t count, uint32_t seed) {
 bool is_gpu(const kiln_device *device) { return !strcmp(device->kind, "gpu"); }
 
 uint64_t largest_bytes(const kiln_device *device) {
-  uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+  uint64_t host_bytes = host_memory_bytes();
   uint64_t bytes = is_gpu(device) ? 1 << 30 : 128 << 20;
   while (bytes > device->max_buffer_bytes || bytes > device->memory_bytes / 6 || bytes > host_bytes / 6) bytes /= 2;
   return bytes;

@@ -12,6 +12,7 @@
 #define MAGIC "\x93NUMPY"
 #define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
 enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = 1 << 20, ALIGNMENT = 64, MAX_FIELD_DEPTH = 32 };
+enum { READ_BYTES = 1 << 30 };
 
 static const struct npy_element elements[] = {
     {"int8", "i8", "i1", 1, KILN_I8},        {"uint8", "u8", "u1", 1, KILN_U8},
@@ -69,6 +70,7 @@ size_t npy_format_header(const struct npy_array *array, char header[NPY_HEADER_B
 
 struct reader {
   FILE *file;
+  size_t bytes_left; /* in the file, at most */
   char *problem;
   const char *at; /* in the header */
   struct npy_array *array;
@@ -252,14 +254,23 @@ static bool parse_header(struct reader *reader) {
 
 static bool unreadable(struct reader *reader) { return REFUSE("can't be read: %s", strerror(errno)); }
 
+/* Gives how many were read. Some C libraries miscount in one call for 2 GiB or more. */
+static size_t read_bytes(struct reader *reader, void *to, size_t bytes) {
+  size_t done = 0;
+  while (done < bytes && !feof(reader->file) && !ferror(reader->file))
+    done += fread((char *)to + done, 1, bytes - done < READ_BYTES ? bytes - done : READ_BYTES, reader->file);
+  reader->bytes_left -= done;
+  return done;
+}
+
 static bool read_header_bytes(struct reader *reader, void *to, size_t bytes) {
-  if (fread(to, 1, bytes, reader->file) == bytes) return true;
+  if (read_bytes(reader, to, bytes) == bytes) return true;
   return ferror(reader->file) ? unreadable(reader) : REFUSE("is cut short, inside its header");
 }
 
 static bool read_magic(struct reader *reader) {
   char magic[MAGIC_BYTES];
-  size_t bytes = fread(magic, 1, sizeof magic, reader->file);
+  size_t bytes = read_bytes(reader, magic, sizeof magic);
   if (ferror(reader->file)) return unreadable(reader);
   if (bytes == 0) return REFUSE("is empty, not a .npy file");
   if (bytes >= 2 && !memcmp(magic, "PK", 2))
@@ -287,25 +298,17 @@ static bool read_header(struct reader *reader) {
 
 /* ---- The data ---- */
 
-/* SIZE_MAX for a pipe, which can't tell. */
-static size_t bytes_left(FILE *file) {
-  off_t here = ftello(file);
-  if (here < 0 || fseeko(file, 0, SEEK_END) != 0) return SIZE_MAX;
-  off_t end = ftello(file);
-  return fseeko(file, here, SEEK_SET) == 0 ? (size_t)(end - here) : 0;
-}
-
 static bool out_of_memory(struct reader *reader) {
   return REFUSE("needs %zu bytes, and there isn't that much memory", reader->array->bytes);
 }
 
 static bool read_data(struct reader *reader) {
   struct npy_array *array = reader->array;
-  size_t present = bytes_left(reader->file);
+  size_t present = reader->bytes_left;
   if (present >= array->bytes) {
     array->data = malloc(array->bytes + 1);
     if (!array->data) return out_of_memory(reader);
-    present = fread(array->data, 1, array->bytes, reader->file);
+    present = read_bytes(reader, array->data, array->bytes);
   }
   if (ferror(reader->file)) return unreadable(reader);
   return present == array->bytes || REFUSE("is cut short: it has %zu of its %zu bytes of data", present, array->bytes);
@@ -342,8 +345,8 @@ static bool to_c_order(struct npy_array *array) {
   return true;
 }
 
-bool npy_read(FILE *file, struct npy_array *array, char problem[NPY_PROBLEM_BYTES]) {
-  struct reader reader = {.file = file, .problem = problem, .array = array};
+bool npy_read(FILE *file, size_t file_bytes, struct npy_array *array, char problem[NPY_PROBLEM_BYTES]) {
+  struct reader reader = {.file = file, .bytes_left = file_bytes, .problem = problem, .array = array};
   *array = (struct npy_array){0};
   if (read_header(&reader) && read_data(&reader) &&
       (!reader.is_fortran || to_c_order(array) || out_of_memory(&reader))) {

@@ -41,9 +41,10 @@ const struct npy_element *npy_element_named(const char *name);
 /* Sets `bytes` from the element and shape. False if it overflows. */
 bool npy_measure(struct npy_array *array);
 
-/* Reads one array, converting the byte order and Fortran order. On failure it leaves nothing to free, and `problem`
- * continues a sentence that starts with the file's name. */
-bool npy_read(FILE *file, struct npy_array *array, char problem[NPY_PROBLEM_BYTES]);
+/* Reads one array, converting the byte order and Fortran order. `file_bytes` is the file's size, or SIZE_MAX if that is
+ * unknown. On failure it leaves nothing to free, and `problem` continues a sentence that starts with the file's name.
+ */
+bool npy_read(FILE *file, size_t file_bytes, struct npy_array *array, char problem[NPY_PROBLEM_BYTES]);
 
 /* Makes all that comes before the data in a file, and gives its length. */
 size_t npy_format_header(const struct npy_array *array, char header[NPY_HEADER_BYTES]);

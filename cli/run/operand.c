@@ -1,7 +1,10 @@
 #include "operand.h"
 
 #include "arguments.h"
-#include "output_file.h"
+#include "os/files.h"
+#include "os/names.h"
+#include "os/output_file.h"
+#include "text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -24,7 +27,7 @@ static bool scan_number(const char **text, struct number *number) {
   number->value = strtod(*text, &end);
   if (end == *text || isspace((unsigned char)**text) || (errno == ERANGE && isinf(number->value))) return false;
   errno = 0;
-  uint64_t magnitude = strtoull(digits, &integer_end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+  uint64_t magnitude = strtoull(digits, &integer_end, text_starts_in_any_case(digits, "0x") ? 16 : 10);
   number->is_integer = integer_end == end;
   number->is_negative = **text == '-';
   number->bits = number->is_negative ? 0 - magnitude : magnitude;
@@ -106,7 +109,7 @@ static int parse_vector(struct operand *operand, const struct npy_element *eleme
 
 static int parse_in(struct operand *operand, const char *text) {
   operand->kind = OPERAND_ARRAY;
-  operand->input = or_exit(strdup(text));
+  operand->input = text_copy(text);
   return *text ? EXIT_SUCCESS : usage_error("'%s' names no file", operand->word);
 }
 
@@ -116,14 +119,20 @@ static int parse_value(struct operand *operand, const char *text) {
   return code;
 }
 
-/* A path may hold colons, so the one that follows ".npy" is preferred. */
+/* A path may hold colons, so the one that follows ".npy" is preferred. NULL if there is none. */
+static const char *colon_between_paths(const char *text) {
+  for (const char *at = text; *at; at++)
+    if (text_starts_in_any_case(at, ".npy:")) return strchr(at, ':');
+  return strchr(path_after_drive(text), ':');
+}
+
 static int parse_inout(struct operand *operand, const char *text) {
-  const char *ending = strcasestr(text, ".npy:"), *colon = strchr(ending ? ending : text, ':');
+  const char *colon = colon_between_paths(text);
   if (!colon || colon == text || !colon[1])
     return usage_error("'%s' needs two files, which may be the same: inout:FILE:RESULT", operand->word);
   operand->kind = OPERAND_ARRAY;
-  operand->input = or_exit(strndup(text, colon - text));
-  operand->output = or_exit(strdup(colon + 1));
+  operand->input = text_format("%.*s", (int)(colon - text), text);
+  operand->output = text_copy(colon + 1);
   return EXIT_SUCCESS;
 }
 
@@ -135,16 +144,16 @@ static bool parse_shape(const char *text, struct npy_array *array) {
   return false;
 }
 
-/* Ends `text` at its last colon, and gives what followed; NULL if it has none. */
+/* Ends `text` at its last colon, and gives what followed; NULL if it has none but a drive's. */
 static const char *cut_last_field(char *text) {
-  char *colon = strrchr(text, ':');
+  char *colon = strrchr(path_after_drive(text), ':');
   if (colon) *colon++ = '\0';
   return colon;
 }
 
 static int parse_out(struct operand *operand, const char *text) {
   operand->kind = OPERAND_ARRAY;
-  operand->output = or_exit(strdup(text));
+  operand->output = text_copy(text);
   const char *shape = cut_last_field(operand->output), *type = cut_last_field(operand->output);
   if (!type || !*operand->output)
     return usage_error("'%s' needs a file, a type and a shape, as in out:c.npy:f32:1024", operand->word);
@@ -229,10 +238,10 @@ int operand_parse(const char *word, struct operand *operand) {
 int operand_load(struct operand *operand) {
   if (operand->output) TRY(check_output_path(operand->output));
   if (!operand->input) return EXIT_SUCCESS;
-  FILE *file = fopen(operand->input, "rb");
-  if (!file) return failure("can't open %s: %s", operand->input, strerror(errno));
+  FILE *file;
+  TRY(input_open(operand->input, &file));
   char problem[NPY_PROBLEM_BYTES];
-  bool is_read = npy_read(file, &operand->array, problem);
+  bool is_read = npy_read(file, input_bytes(file), &operand->array, problem);
   fclose(file);
   return is_read ? EXIT_SUCCESS : failure("%s %s", operand->input, problem);
 }

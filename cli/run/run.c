@@ -3,7 +3,8 @@
 
 #include "arguments.h"
 #include "image.h"
-#include "output_file.h"
+#include "os/names.h"
+#include "os/output_file.h"
 #include "table.h"
 #include "timing.h"
 
@@ -68,7 +69,7 @@ static int parse_operands(const char *const *words, struct run *run) {
     TRY(operand_parse(words[i], &run->operands[i]));
     const char *output = run->operands[i].output;
     for (size_t earlier = 0; output && earlier < i; earlier++)
-      if (run->operands[earlier].output && !strcmp(run->operands[earlier].output, output))
+      if (run->operands[earlier].output && paths_are_equal(run->operands[earlier].output, output))
         return usage_error("%s is the output of two arguments", output);
   }
   return EXIT_SUCCESS;

@@ -9,7 +9,7 @@ static bool read_bytes(const void *bytes, size_t length, struct npy_array *array
   char problem[NPY_PROBLEM_BYTES] = "";
   FILE *file = fmemopen((void *)bytes, length, "rb");
   REQUIRE(file);
-  bool is_read = npy_read(file, array, problem);
+  bool is_read = npy_read(file, length, array, problem);
   fclose(file);
   REQUIRE(is_read == !problem[0] && is_read == (array->data != NULL));
   return is_read;

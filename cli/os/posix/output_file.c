@@ -1,4 +1,4 @@
-#include "output_file.h"
+#include "os/output_file.h"
 
 #include "command.h"
 
