@@ -1,9 +1,24 @@
+include(CheckSymbolExists)
+include(${PROJECT_SOURCE_DIR}/cli/os/utf8_program.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake)
 
-# kiln_example(NAME) builds bin/NAME from NAME.c, with the text of NAME.cl inside it if there is one.
+if(MINGW)
+  check_symbol_exists(timespec_get time.h HAS_TIMESPEC_GET)
+  if(NOT HAS_TIMESPEC_GET)
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-include${CMAKE_CURRENT_SOURCE_DIR}/mingw/timespec_get.h>)
+  endif()
+endif()
+
+# kiln_example(NAME [SOURCE...]) builds bin/NAME from the sources or NAME.c, with the text of NAME.cl inside it if
+# there is one.
 function(kiln_example name)
-  add_executable(${name} ${name}.c)
-  target_link_libraries(${name} PRIVATE kiln::kiln m)
+  set(sources ${ARGN})
+  if(NOT sources)
+    set(sources ${name}.c)
+  endif()
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE kiln::kiln $<$<BOOL:${UNIX}>:m>)
+  kiln_utf8_program(${name})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cl)
     kiln_embed_text(${name} ${name}.cl)
   endif()
@@ -17,7 +32,7 @@ endfunction()
 
 kiln_example(saxpy)
 kiln_example_test(saxpy saxpy)
-set_tests_properties(example/saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36 48\n$"
+set_tests_properties(example/saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36 48\r?\n$"
                                               SKIP_REGULAR_EXPRESSION "no device")
 
 kiln_example(histogram)
@@ -25,36 +40,48 @@ kiln_example_test(histogram histogram $<TARGET_FILE:kiln>)
 
 kiln_example(words)
 kiln_example_test(words words examples/words_sample.txt)
-set_tests_properties(example/words PROPERTIES PASS_REGULAR_EXPRESSION "^ +5 the\n +3 kiln\n +2 über\n.*17 words, 10 different\n$"
+set_tests_properties(example/words PROPERTIES PASS_REGULAR_EXPRESSION
+                                              "^ +5 the\r?\n +3 kiln\r?\n +2 über\r?\n.*17 words, 10 different\r?\n$"
                                               SKIP_REGULAR_EXPRESSION "no device")
 
 kiln_example(pipeline)
 kiln_example_test(pipeline pipeline)
 
-add_executable(gpt2 gpt2/main.c gpt2/model.c gpt2/safetensors.c gpt2/vocabulary.c gpt2/input.c)
-target_link_libraries(gpt2 PRIVATE kiln::kiln)
+kiln_example(gpt2 gpt2/main.c gpt2/model.c gpt2/safetensors.c gpt2/vocabulary.c gpt2/json.c)
 kiln_embed_text(gpt2 gpt2/gpt2.cl)
 find_package(Python3 3.10 QUIET)
 if(Python3_FOUND)
-  kiln_example_test(gpt2 Python3::Interpreter -B examples/gpt2/test_gpt2.py $<TARGET_FILE:gpt2>)
+  kiln_example_test(gpt2 Python3::Interpreter -B examples/gpt2/test_gpt2.py ${CMAKE_CROSSCOMPILING_EMULATOR}
+                    $<TARGET_FILE:gpt2>)
 endif()
 
 kiln_example(raw_driver)
 kiln_example_test(raw_driver/cuda raw_driver)
 set_tests_properties(example/raw_driver/cuda PROPERTIES SKIP_REGULAR_EXPRESSION "CUDA_ERROR_(NO_DEVICE|STUB_LIBRARY)")
 
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
-find_library(STB_LIBRARY NAMES libstb.a stb)
-if(STB_INCLUDE_DIR AND STB_LIBRARY)
+find_path(STB_INCLUDE_DIR stb_image.h PATHS /usr/include/stb PATH_SUFFIXES stb CMAKE_FIND_ROOT_PATH_BOTH)
+if(STB_INCLUDE_DIR)
   kiln_example(sharpen)
   target_include_directories(sharpen SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-  target_link_libraries(sharpen PRIVATE ${STB_LIBRARY} m)
-  kiln_example_test(sharpen sh examples/sharpen_test.sh $<TARGET_FILE:sharpen>)
+  if(NOT CMAKE_CROSSCOMPILING)
+    find_library(STB_LIBRARY NAMES libstb.a stb)
+  endif()
+  if(STB_LIBRARY)
+    target_link_libraries(sharpen PRIVATE ${STB_LIBRARY} $<$<BOOL:${UNIX}>:m>)
+  else() # the headers hold the code too
+    target_compile_definitions(sharpen PRIVATE STB_IMAGE_IMPLEMENTATION STB_IMAGE_WRITE_IMPLEMENTATION STBI_ONLY_JPEG
+                                               STBI_ONLY_PNG)
+  endif()
+  kiln_example_test(sharpen sh examples/sharpen_test.sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:sharpen>)
 else()
   message(STATUS "No stb, so the sharpen example is left out")
 endif()
 
-find_package(CUDAToolkit 11.5 QUIET)
+if(NOT CMAKE_CROSSCOMPILING) # these would find the building machine's
+  find_package(CUDAToolkit 11.5 QUIET)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+
 if(TARGET CUDA::cublas AND TARGET CUDA::cudart)
   kiln_example(cublas)
   target_link_libraries(cublas PRIVATE CUDA::cublas CUDA::cudart)
@@ -63,7 +90,6 @@ else()
   message(STATUS "No CUDA toolkit with cuBLAS, so the cublas example is left out")
 endif()
 
-find_package(MPI QUIET COMPONENTS C)
 if(MPI_FOUND)
   kiln_example(heat)
   target_link_libraries(heat PRIVATE MPI::MPI_C)

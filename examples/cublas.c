@@ -3,7 +3,6 @@
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
-#include <err.h>
 #include <math.h>
 
 enum { N = 256, ELEMENTS = N * N, BIAS = 2 };
@@ -17,11 +16,11 @@ static cublasHandle_t create_blas(const kiln_device *device) {
   void *ordinal;
   KILN_MUST(kiln_device_native(device, &ordinal));
   cudaError_t error = cudaSetDevice((int)(intptr_t)ordinal);
-  if (error != cudaSuccess) errx(EXIT_FAILURE, "the CUDA runtime: %s", cudaGetErrorString(error));
+  if (error != cudaSuccess) QUIT(EXIT_FAILURE, "the CUDA runtime: %s", cudaGetErrorString(error));
 
   cublasHandle_t blas;
   cublasStatus_t status = cublasCreate(&blas);
-  if (status != CUBLAS_STATUS_SUCCESS) errx(EXIT_FAILURE, "cuBLAS: %s", cublasGetStatusString(status));
+  if (status != CUBLAS_STATUS_SUCCESS) QUIT(EXIT_FAILURE, "cuBLAS: %s", cublasGetStatusString(status));
   return blas;
 }
 
@@ -33,7 +32,7 @@ static kiln_status multiply(void *stream, void *const *matrices, void *blas) {
     status = cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, matrices[0], N, matrices[1], N, &zero,
                          matrices[2], N);
   if (status == CUBLAS_STATUS_SUCCESS) return KILN_OK;
-  warnx("cuBLAS: %s", cublasGetStatusString(status));
+  fprintf(stderr, "cuBLAS: %s\n", cublasGetStatusString(status));
   return KILN_ERROR_DRIVER;
 }
 
@@ -74,7 +73,7 @@ int main(void) {
   KILN_MUST(KILN_DOWNLOAD(stream, result, c, 0, ELEMENTS));
 
   for (int i = 0; i < ELEMENTS; i++)
-    if (result[i] != element_on_cpu(i % N, i / N)) errx(EXIT_FAILURE, "element %d differs from the CPU's", i);
+    if (result[i] != element_on_cpu(i % N, i / N)) QUIT(EXIT_FAILURE, "element %d differs from the CPU's", i);
   printf("A product of %d by %d matrices between two kernels, on %s; the CPU agrees\n", N, N, device->name);
   cublasDestroy(blas);
   KILN_MUST(kiln_context_destroy(gpu));

@@ -2,7 +2,6 @@
  * and trades edge rows with its neighbours after every step. */
 #include "example.h"
 
-#include <err.h>
 #include <math.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -85,19 +84,19 @@ static void check_on_cpu(void) {
   for (int y = 1; y <= SIZE; y++)
     for (int x = 1; x <= SIZE; x++)
       if (!(fabsf(plate[y][x] - on_cpu[STEPS % 2][y][x]) < 1e-5f))
-        errx(EXIT_FAILURE, "cell %d, %d differs from the CPU's", x, y);
+        QUIT(EXIT_FAILURE, "cell %d, %d differs from the CPU's", x, y);
 }
 
 /* From black through red and yellow to white. */
 static void write_picture(const char *path) {
   FILE *file = fopen(path, "wb");
-  if (!file) err(EXIT_FAILURE, "can't write %s", path);
+  if (!file) QUIT(EXIT_FAILURE, "can't write %s: %s", path, strerror(errno));
   fprintf(file, "P6\n%d %d\n255\n", SIZE, SIZE);
   for (int y = 1; y <= SIZE; y++)
     for (int x = 1; x <= SIZE; x++)
       for (int colour = 0; colour < 3; colour++)
         fputc((int)(255 * fminf(fmaxf(3.6f * plate[y][x] - colour, 0), 1)), file);
-  if (ferror(file) || fclose(file) != 0) err(EXIT_FAILURE, "can't write %s", path);
+  if (ferror(file) || fclose(file) != 0) QUIT(EXIT_FAILURE, "can't write %s: %s", path, strerror(errno));
 }
 
 int main(int argc, char **argv) {
@@ -105,7 +104,7 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (argc > 2 || (argc == 2 && argv[1][0] == '-') || ranks > SIZE)
-    errx(2, "usage: mpiexec -n RANKS heat [PICTURE.ppm], with at most %d ranks", SIZE);
+    QUIT(EXIT_USAGE, "usage: mpiexec -n RANKS heat [PICTURE.ppm], with at most %d ranks", SIZE);
   const char *path = argc == 2 ? argv[1] : "heat.ppm";
 
   const kiln_device *device = own_device();

@@ -1,15 +1,11 @@
 /* histogram FILE: counts the byte values of any file on the device, and draws them as bars. */
 #include "example.h"
 
-#include <err.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/param.h>
-#include <sys/stat.h>
 
-enum { BINS = 256, BINS_PER_BAR = 8, BAR_COLUMNS = 56, MAX_CHUNK_BYTES = 256 << 20 };
+enum { BINS = 256, BINS_PER_BAR = 8, BAR_COLUMNS = 56, MAX_CHUNK_BYTES = 64 << 20 };
 
 static const char source[] = {
 #include "histogram.cl.inc"
@@ -24,6 +20,8 @@ struct counter {
   uint64_t bytes, on_device[BINS], on_cpu[BINS];
   double device_seconds;
 };
+
+static uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 static void count_chunk(struct counter *counter, const uint8_t *data, size_t bytes) {
   for (size_t i = 0; i < bytes; i++) counter->on_cpu[data[i]]++;
@@ -42,31 +40,13 @@ static void count_chunk(struct counter *counter, const uint8_t *data, size_t byt
   counter->bytes += bytes;
 }
 
-static void count_mapped(struct counter *counter, const uint8_t *data, size_t bytes) {
-  for (size_t done = 0; done < bytes; done += counter->chunk_bytes)
-    count_chunk(counter, data + done, MIN(counter->chunk_bytes, bytes - done));
-}
-
-/* For what can't be mapped, such as a pipe or a file under /proc. */
-static void count_by_reading(struct counter *counter, FILE *file) {
-  uint8_t *data = malloc(counter->chunk_bytes);
-  if (!data) err(EXIT_FAILURE, NULL);
-  for (size_t bytes; (bytes = fread(data, 1, counter->chunk_bytes, file)) > 0;) count_chunk(counter, data, bytes);
-  free(data);
-}
-
 static void count_file(struct counter *counter, const char *path) {
   FILE *file = fopen(path, "rb");
-  struct stat status;
-  if (!file || fstat(fileno(file), &status) != 0) err(EXIT_FAILURE, "can't open %s", path);
-  void *mapped = mmap(NULL, status.st_size, PROT_READ, MAP_SHARED, fileno(file), 0);
-  if (mapped == MAP_FAILED) {
-    count_by_reading(counter, file);
-  } else {
-    count_mapped(counter, mapped, status.st_size);
-    munmap(mapped, status.st_size);
-  }
-  if (ferror(file)) err(EXIT_FAILURE, "can't read %s", path);
+  if (!file) QUIT(EXIT_FAILURE, "can't open %s: %s", path, strerror(errno));
+  uint8_t *data = allocate(counter->chunk_bytes, 1);
+  for (size_t bytes; (bytes = fread(data, 1, counter->chunk_bytes, file)) > 0;) count_chunk(counter, data, bytes);
+  if (ferror(file)) QUIT(EXIT_FAILURE, "can't read %s: %s", path, strerror(errno));
+  free(data);
   fclose(file);
 }
 
@@ -75,7 +55,7 @@ static void draw(const uint64_t bins[BINS], uint64_t total) {
   uint64_t bars[BINS / BINS_PER_BAR] = {0}, longest = 0;
   for (int bin = 0; bin < BINS; bin++) {
     bars[bin / BINS_PER_BAR] += bins[bin];
-    longest = MAX(longest, bars[bin / BINS_PER_BAR]);
+    if (bars[bin / BINS_PER_BAR] > longest) longest = bars[bin / BINS_PER_BAR];
   }
   for (int bin = 0; bin < BINS; bin += BINS_PER_BAR) {
     uint64_t count = bars[bin / BINS_PER_BAR], length = (count * BAR_COLUMNS * 8 + longest - 1) / longest;
@@ -88,12 +68,12 @@ static void draw(const uint64_t bins[BINS], uint64_t total) {
 int main(int argc, char **argv) {
   if (argc != 2 || !strcmp(argv[1], "--help")) {
     fputs("Usage: histogram FILE\n", argc == 2 ? stdout : stderr);
-    return argc == 2 ? EXIT_SUCCESS : 2;
+    return argc == 2 ? EXIT_SUCCESS : EXIT_USAGE;
   }
   const kiln_device *device = find_device_or_skip(NULL);
   bool is_cpu = !strcmp(device->kind, "cpu"); /* atomics are slow there, so each block is one thread with a long run */
-  struct counter counter = {.chunk_bytes = MIN(MAX_CHUNK_BYTES, device->max_buffer_bytes / 2),
-                            .block = is_cpu ? 1 : MIN(BINS, device->max_block_threads),
+  struct counter counter = {.chunk_bytes = smaller(MAX_CHUNK_BYTES, device->max_buffer_bytes / 2),
+                            .block = is_cpu ? 1 : smaller(BINS, device->max_block_threads),
                             .run_bytes = is_cpu ? 1 << 16 : 64};
   kiln_module module;
   KILN_MUST(kiln_context_create(KILN_CONTEXT_DESC(.device = device->id), &counter.gpu));
@@ -107,7 +87,7 @@ int main(int argc, char **argv) {
   KILN_MUST(kiln_context_destroy(counter.gpu));
 
   if (memcmp(counter.on_device, counter.on_cpu, sizeof counter.on_cpu) != 0)
-    errx(EXIT_FAILURE, "the counts of %s differ from the CPU's", device->name);
+    QUIT(EXIT_FAILURE, "the counts of %s differ from the CPU's", device->name);
   if (counter.bytes > 0) draw(counter.on_device, counter.bytes);
   printf("%" PRIu64 " bytes, uploaded and counted at %.2f GB/s on %s (%s); the CPU agrees\n", counter.bytes,
          counter.bytes ? counter.bytes / counter.device_seconds / 1e9 : 0, device->name, device->id);

@@ -1,7 +1,6 @@
 /* A pipeline on three streams: while one chunk is computed, the next goes up and the one before comes down. */
 #include "example.h"
 
-#include <err.h>
 #include <string.h>
 
 enum { CHUNKS = 16, CHUNK_WORDS = 1 << 19, WORDS = CHUNKS * CHUNK_WORDS, SLOTS = 3, ROUNDS = 4 };
@@ -66,7 +65,7 @@ static double run(const struct pipeline *pipeline, kiln_stream up, kiln_stream w
   double seconds = seconds_now() - start;
 
   for (uint32_t i = 0; i < WORDS; i++)
-    if (output[i] != scramble_on_cpu(input[i])) errx(EXIT_FAILURE, "word %u differs from the CPU's", i);
+    if (output[i] != scramble_on_cpu(input[i])) QUIT(EXIT_FAILURE, "word %u differs from the CPU's", i);
   return seconds;
 }
 

@@ -2,7 +2,6 @@
  * sharpen --draw PICTURE.png: makes a picture to try that on. */
 #include "example.h"
 
-#include <err.h>
 #include <math.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
@@ -21,10 +20,8 @@ struct picture {
   unsigned char *pixels; /* RGBA, row after row */
 };
 
-static void *allocate(int width, int height, size_t channel_bytes) {
-  void *memory = calloc((size_t)width * height, CHANNELS * channel_bytes);
-  if (!memory) errx(EXIT_FAILURE, "out of memory");
-  return memory;
+static void *allocate_pixels(int width, int height, size_t channel_bytes) {
+  return allocate((size_t)width * height, CHANNELS * channel_bytes);
 }
 
 static size_t index_of(const struct picture *picture, int x, int y, int channel) {
@@ -35,7 +32,7 @@ static size_t index_of(const struct picture *picture, int x, int y, int channel)
 
 static void save(const char *path, const struct picture *picture) {
   if (!stbi_write_png(path, picture->width, picture->height, CHANNELS, picture->pixels, 0))
-    err(EXIT_FAILURE, "can't write %s", path);
+    QUIT(EXIT_FAILURE, "can't write %s: %s", path, strerror(errno));
 }
 
 /* ---- On the device ---- */
@@ -99,7 +96,7 @@ static float sharpened_value(const float *resized, const struct picture *size, i
 }
 
 static void check_on_cpu(const struct picture *photo, int taps, const struct picture *result) {
-  float *resized = allocate(result->width, result->height, sizeof *resized);
+  float *resized = allocate_pixels(result->width, result->height, sizeof *resized);
   for (int y = 0; y < result->height; y++)
     for (int x = 0; x < result->width; x++)
       for (int channel = 0; channel < CHANNELS; channel++)
@@ -109,7 +106,7 @@ static void check_on_cpu(const struct picture *photo, int taps, const struct pic
       for (int channel = 0; channel < CHANNELS; channel++)
         if (fabsf(sharpened_value(resized, result, x, y, channel) - result->pixels[index_of(result, x, y, channel)]) >
             TOLERANCE)
-          errx(EXIT_FAILURE, "pixel %d, %d differs from the CPU's", x, y);
+          QUIT(EXIT_FAILURE, "pixel %d, %d differs from the CPU's", x, y);
   free(resized);
 }
 
@@ -129,7 +126,7 @@ static double julia(double real, double imaginary) {
 
 static void draw(const char *path) {
   enum { WIDTH = 240, HEIGHT = 135, SAMPLES = 4 };
-  struct picture picture = {WIDTH, HEIGHT, allocate(WIDTH, HEIGHT, 1)};
+  struct picture picture = {WIDTH, HEIGHT, allocate_pixels(WIDTH, HEIGHT, 1)};
   for (int y = 0; y < HEIGHT; y++) {
     for (int x = 0; x < WIDTH; x++) {
       double heat = 0, step = 3.2 / WIDTH / SAMPLES;
@@ -153,16 +150,17 @@ int main(int argc, char **argv) {
   char *end = NULL;
   long long width = argc == 4 ? strtoll(argv[3], &end, 10) : 0;
   if (width < 1 || width > MAX_SIDE || *end)
-    errx(2, "usage: sharpen PHOTO RESULT.png WIDTH, with a width up to %d; or sharpen --draw PICTURE.png", MAX_SIDE);
+    QUIT(EXIT_USAGE, "usage: sharpen PHOTO RESULT.png WIDTH, with a width up to %d; or sharpen --draw PICTURE.png",
+         MAX_SIDE);
 
   struct picture photo;
   photo.pixels = stbi_load(argv[1], &photo.width, &photo.height, NULL, CHANNELS);
-  if (!photo.pixels) errx(EXIT_FAILURE, "can't read %s as a JPEG or PNG: %s", argv[1], stbi_failure_reason());
+  if (!photo.pixels) QUIT(EXIT_FAILURE, "can't read %s as a JPEG or PNG: %s", argv[1], stbi_failure_reason());
   double scale = (double)width / photo.width, height = fmax(round(photo.height * scale), 1);
-  if (height > MAX_SIDE) errx(EXIT_FAILURE, "the result would be more than %d pixels high", MAX_SIDE);
+  if (height > MAX_SIDE) QUIT(EXIT_FAILURE, "the result would be more than %d pixels high", MAX_SIDE);
 
   const kiln_device *device = find_device_or_skip(NULL);
-  struct picture result = {(int)width, (int)height, allocate((int)width, (int)height, 1)};
+  struct picture result = {(int)width, (int)height, allocate_pixels((int)width, (int)height, 1)};
   int taps = (int)ceil(1 / scale);
   process(device, &photo, taps, &result);
   check_on_cpu(&photo, taps, &result);

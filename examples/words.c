@@ -1,12 +1,12 @@
 /* words FILE: prints the most frequent words of a UTF-8 text. A word is a run of letters and digits, in any case. */
 #include "example.h"
 
-#include <err.h>
-#include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdbool.h>
 #include <string.h>
+#include <uchar.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -22,36 +22,39 @@ static kiln_stream stream;
 /* Lower-case characters, with a 0 in place of all that is no part of a word, and at both ends. */
 struct text {
   uint32_t *characters;
-  size_t length, capacity;
+  size_t length;
 };
 
-static void append(struct text *text, uint32_t character) {
-  if (text->length == UINT32_MAX) errx(EXIT_FAILURE, "the text has more than 2^32 characters");
-  if (text->length == text->capacity) {
-    text->capacity = 2 * text->capacity + 4096;
-    text->characters = reallocarray(text->characters, text->capacity, sizeof character);
-    if (!text->characters) err(EXIT_FAILURE, NULL);
-  }
-  text->characters[text->length++] = character;
+/* A character as a word holds it, or 0. */
+static uint32_t fold(char32_t character) {
+  if (character >= 0x300 && character < 0x370) return character; /* an accent of its own, after its letter */
+  bool is_known = character <= WCHAR_MAX;                        /* on Windows, only the first 65,536 are */
+  return is_known && iswalnum((wint_t)character) ? towlower((wint_t)character) : 0;
 }
 
-/* Some files hold an accent as a character of its own, after its letter. */
-static bool is_in_word(wint_t character) { return iswalnum(character) || (character >= 0x300 && character < 0x370); }
-
 static struct text read_text(const char *path) {
-  if (!setlocale(LC_CTYPE, "C.UTF-8")) errx(EXIT_FAILURE, "the locale C.UTF-8 isn't installed");
-  FILE *file = fopen(path, "r");
-  if (!file) err(EXIT_FAILURE, "can't open %s", path);
-  struct text text = {0};
-  append(&text, 0);
-  wint_t next;
-  while ((next = fgetwc(file)) != WEOF && next) append(&text, is_in_word(next) ? towlower(next) : 0);
-  if (!next || (ferror(file) && errno == EILSEQ))
-    errx(EXIT_FAILURE, "%s isn't UTF-8 text; convert it with iconv, or save it as UTF-8", path);
-  if (ferror(file)) err(EXIT_FAILURE, "can't read %s", path);
-  fclose(file);
-  append(&text, 0);
+  /* The locale "C" knows only ASCII's letters. Windows has no C.UTF-8, but each of its languages knows them all. */
+  if (!setlocale(LC_CTYPE, "C.UTF-8") && !setlocale(LC_CTYPE, "English"))
+    QUIT(EXIT_FAILURE, "the locale C.UTF-8 isn't installed");
+  struct bytes file = read_file(path);
+  if (file.length > UINT32_MAX - 2) QUIT(EXIT_FAILURE, "%s is too large: the limit is 4 GiB", path);
+  struct text text = {allocate(file.length + 2, sizeof *text.characters), 1};
+  mbstate_t state = {0};
+  for (size_t at = 0; at < file.length;) {
+    char32_t character;
+    size_t bytes = mbrtoc32(&character, file.data + at, file.length - at, &state);
+    if (bytes == 0 || bytes > MB_LEN_MAX) QUIT(EXIT_FAILURE, "%s isn't UTF-8 text; save it as UTF-8", path);
+    text.characters[text.length++] = fold(character);
+    at += bytes;
+  }
+  text.length++;
+  free(file.data);
   return text;
+}
+
+static void print_word(const uint32_t *word) {
+  char bytes[MB_LEN_MAX];
+  for (mbstate_t state = {0}; *word; word++) fwrite(bytes, 1, c32rtomb(bytes, *word, &state), stdout);
 }
 
 /* The same elements but the first, so that an expression sees each element as x and the next as y. */
@@ -106,8 +109,9 @@ static uint32_t print_most_frequent(const struct text *text, kiln_buffer hashes,
   KILN_MUST(kiln_sort(stream, sizes, different, KILN_SORT_DESC(.flags = KILN_SORT_DESCENDING, .values = groups)));
 
   for (uint32_t rank = 0; rank < SHOWN && rank < different; rank++) {
-    const uint32_t *word = text->characters + element(starts, element(groups, rank));
-    printf("%10" PRIu32 " %ls\n", element(sizes, rank), (const wchar_t *)word);
+    printf("%10" PRIu32 " ", element(sizes, rank));
+    print_word(text->characters + element(starts, element(groups, rank)));
+    putchar('\n');
   }
   return different;
 }
@@ -115,7 +119,7 @@ static uint32_t print_most_frequent(const struct text *text, kiln_buffer hashes,
 int main(int argc, char **argv) {
   if (argc != 2 || !strcmp(argv[1], "--help")) {
     fputs("Usage: words FILE\n", argc == 2 ? stdout : stderr);
-    return argc == 2 ? EXIT_SUCCESS : 2;
+    return argc == 2 ? EXIT_SUCCESS : EXIT_USAGE;
   }
   struct text text = read_text(argv[1]);
   KILN_MUST(kiln_context_create(KILN_CONTEXT_DESC(.device = find_device_or_skip(NULL)->id), &gpu));

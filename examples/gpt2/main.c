@@ -1,12 +1,11 @@
 /* Greedy decoding with GPT-2. Each token is one graph, recorded again with its position. The device chooses the token
  * too, so the host runs ahead and waits only at the end. */
 #include "../example.h"
-#include "input.h"
 #include "model.h"
 #include "vocabulary.h"
 
 #include <ctype.h>
-#include <err.h>
+#include <stdbool.h>
 #include <string.h>
 
 static const char usage[] =
@@ -16,13 +15,13 @@ static const char usage[] =
     "those of distilbert/distilgpt2 on huggingface.co. With --numbers, the prompt and the result are token numbers,\n"
     "separated by spaces, and no vocabulary is needed.\n"
     "\n"
-    "  gpt2 distilgpt2/model.safetensors 30 'The quickest way to learn C is'\n";
+    "  gpt2 distilgpt2/model.safetensors 30 \"The quickest way to learn C is\"\n";
 
 static int32_t parse_number(const char **text) {
   char *end;
   long long number = strtoll(*text, &end, 10);
   if (end == *text || (*end && !isspace((unsigned char)*end)) || number < 0 || number > INT32_MAX)
-    errx(2, "\"%s\" should be a whole number", *text);
+    QUIT(EXIT_USAGE, "\"%s\" should be a whole number", *text);
   for (*text = end; isspace((unsigned char)**text);) ++*text;
   return (int32_t)number;
 }
@@ -35,8 +34,8 @@ static size_t parse_numbers(const char *text, int32_t *tokens) {
 
 static struct vocabulary vocabulary_beside(const char *model_path) {
   static const char name[] = "vocab.json";
-  const char *slash = strrchr(model_path, '/');
-  size_t folder_bytes = slash ? (size_t)(slash + 1 - model_path) : 0;
+  size_t folder_bytes = strlen(model_path);
+  while (folder_bytes > 0 && !strchr("/\\", model_path[folder_bytes - 1])) folder_bytes--;
   char *path = memcpy(allocate(folder_bytes + sizeof name, 1), model_path, folder_bytes);
   memcpy(path + folder_bytes, name, sizeof name);
   struct vocabulary vocabulary = vocabulary_read(path);
@@ -45,11 +44,13 @@ static struct vocabulary vocabulary_beside(const char *model_path) {
 }
 
 static void check_prompt(const struct model *model, const int32_t *prompt, size_t length, size_t count) {
-  if (length == 0) errx(2, "the prompt is empty");
+  if (length == 0) QUIT(EXIT_USAGE, "the prompt is empty");
   if (length + count > (size_t)model->positions)
-    errx(2, "the prompt's %zu tokens and %zu more don't fit the model's %d positions", length, count, model->positions);
+    QUIT(EXIT_USAGE, "the prompt's %zu tokens and %zu more don't fit the model's %d positions", length, count,
+         model->positions);
   for (size_t i = 0; i < length; i++)
-    if (prompt[i] >= model->token_count) errx(2, "the model has %d tokens, so no %d", model->token_count, prompt[i]);
+    if (prompt[i] >= model->token_count)
+      QUIT(EXIT_USAGE, "the model has %d tokens, so no %d", model->token_count, prompt[i]);
 }
 
 static void run_positions(const struct model *model, kiln_graph graph, int first, int end) {
@@ -82,7 +83,7 @@ int main(int argc, char **argv) {
   bool uses_numbers = argc > 1 && !strcmp(argv[1], "--numbers");
   if (argc != 4 + uses_numbers) {
     fputs(usage, stderr);
-    return 2;
+    return EXIT_USAGE;
   }
   const char *path = argv[argc - 3], *count_text = argv[argc - 2], *text = argv[argc - 1];
   int32_t count = parse_number(&count_text), *prompt = allocate(strlen(text), sizeof *prompt);

@@ -2,7 +2,6 @@
 
 #include "safetensors.h"
 
-#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -79,17 +78,17 @@ static const struct tensor *find(const struct loader *loader, const char *part, 
   char name[2 * NAME_BYTES];
   snprintf(name, sizeof name, "%s.%s", part, member);
   const struct tensor *tensor = safetensors_find(&loader->file, name);
-  if (!tensor) errx(EXIT_FAILURE, "%s is no GPT-2: it has no tensor %s", loader->file.path, name);
-  if (tensor->type == STORED_OTHER) errx(EXIT_FAILURE, "%s: %s isn't F32, F16 or BF16", loader->file.path, name);
+  if (!tensor) QUIT(EXIT_FAILURE, "%s is no GPT-2: it has no tensor %s", loader->file.path, name);
+  if (tensor->type == STORED_OTHER) QUIT(EXIT_FAILURE, "%s: %s isn't F32, F16 or BF16", loader->file.path, name);
   return tensor;
 }
 
-/* The tensor goes to the device straight from the mapped file, and is converted there. A vector has one row. */
+/* The tensor goes to the device as the file has it, and is converted there. A vector has one row. */
 static kiln_buffer upload(const struct loader *loader, const struct tensor *tensor, uint64_t rows, uint64_t columns) {
   bool fits = tensor->dimensions == 1 ? rows == 1 && tensor->shape[0] == columns
                                       : tensor->shape[0] == rows && tensor->shape[1] == columns;
   if (!fits || tensor->bytes != rows * columns * (tensor->type == STORED_F32 ? 4 : 2))
-    errx(EXIT_FAILURE, "%s: %s should hold %d by %d numbers", loader->file.path, tensor->name, (int)rows, (int)columns);
+    QUIT(EXIT_FAILURE, "%s: %s should hold %d by %d numbers", loader->file.path, tensor->name, (int)rows, (int)columns);
   kiln_buffer stored;
   KILN_MUST(kiln_buffer_create(loader->gpu, KILN_BUFFER_DESC(.bytes = tensor->bytes), &stored));
   KILN_MUST(kiln_upload(loader->stream, stored, 0, tensor->data, tensor->bytes));
@@ -141,7 +140,7 @@ static struct layer load_layer(const struct loader *loader, int number, int posi
 
 static int size_of(const struct loader *loader, const char *table, int axis) {
   uint64_t size = find(loader, table, "weight")->shape[axis];
-  if (size == 0 || size > MAX_SIZE) errx(EXIT_FAILURE, "%s: %s.weight has an odd shape", loader->file.path, table);
+  if (size == 0 || size > MAX_SIZE) QUIT(EXIT_FAILURE, "%s: %s.weight has an odd shape", loader->file.path, table);
   return (int)size;
 }
 
@@ -150,7 +149,7 @@ static void read_sizes(struct model *model, struct loader *loader) {
   model->positions = size_of(loader, "wpe", 0);
   model->width = loader->width = size_of(loader, "wte", 1);
   if (model->width % HEAD_WIDTH)
-    errx(EXIT_FAILURE, "%s: a width of %d isn't a whole number of heads of %d", loader->file.path, model->width,
+    QUIT(EXIT_FAILURE, "%s: a width of %d isn't a whole number of heads of %d", loader->file.path, model->width,
          HEAD_WIDTH);
   while (safetensors_find(&loader->file, name_in_layer(model->layer_count, "ln_1.weight").text)) model->layer_count++;
 }

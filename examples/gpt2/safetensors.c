@@ -1,6 +1,5 @@
 #include "safetensors.h"
 
-#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +23,7 @@ static uint64_t read_pair(struct json *json, uint64_t out[2]) {
 }
 
 /* Reads an entry of the header, whose other kind is the metadata: strings, which are passed over. */
-static struct tensor read_entry(struct json *json, struct mapping data) {
+static struct tensor read_entry(struct json *json, struct bytes data) {
   char name[NAME_BYTES], key[NAME_BYTES];
   json_name(json, name);
   json_expect(json, ':');
@@ -40,8 +39,8 @@ static struct tensor read_entry(struct json *json, struct mapping data) {
     else json_string(json, NULL, 0);
   }
   if (range[0] > range[1] || range[1] > data.length)
-    errx(EXIT_FAILURE, "%s is cut short: it ends before the tensor %s does", json->path, name);
-  tensor.data = data.bytes + range[0];
+    QUIT(EXIT_FAILURE, "%s is cut short: it ends before the tensor %s does", json->path, name);
+  tensor.data = data.data + range[0];
   tensor.bytes = range[1] - range[0];
 
   static const char prefix[] = "transformer.";
@@ -51,17 +50,17 @@ static struct tensor read_entry(struct json *json, struct mapping data) {
 }
 
 struct safetensors safetensors_open(const char *path) {
-  struct safetensors file = {path, map_file(path), NULL, 0};
-  const char *start = file.mapping.bytes, *end = start + file.mapping.length;
+  struct safetensors file = {path, read_file(path), NULL, 0};
+  char *start = file.content.data, *end = start + file.content.length;
   uint64_t header_bytes;
-  if (file.mapping.length <= sizeof header_bytes || start[sizeof header_bytes] != '{')
-    errx(EXIT_FAILURE, "%s is no safetensors file; a clone without Git LFS holds only a note in its place", path);
+  if (file.content.length <= sizeof header_bytes || start[sizeof header_bytes] != '{')
+    QUIT(EXIT_FAILURE, "%s is no safetensors file; a clone without Git LFS holds only a note in its place", path);
   memcpy(&header_bytes, start, sizeof header_bytes);
   start += sizeof header_bytes;
-  if (header_bytes > (uint64_t)(end - start)) errx(EXIT_FAILURE, "%s is cut short: it ends within its header", path);
+  if (header_bytes > (uint64_t)(end - start)) QUIT(EXIT_FAILURE, "%s is cut short: it ends within its header", path);
 
   struct json json = {start, start + header_bytes, path};
-  struct mapping data = {json.end, (size_t)(end - json.end)};
+  struct bytes data = {start + header_bytes, (size_t)(end - json.end)};
   size_t most_entries = 0;
   for (const char *at = json.at; at < json.end; at++) most_entries += *at == '{';
   file.tensors = allocate(most_entries, sizeof *file.tensors);
@@ -71,7 +70,7 @@ struct safetensors safetensors_open(const char *path) {
 
 void safetensors_close(struct safetensors *file) {
   free(file->tensors);
-  unmap_file(file->mapping);
+  free(file->content.data);
 }
 
 const struct tensor *safetensors_find(const struct safetensors *file, const char *name) {

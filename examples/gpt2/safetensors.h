@@ -2,7 +2,8 @@
 #ifndef GPT2_SAFETENSORS_H
 #define GPT2_SAFETENSORS_H
 
-#include "input.h"
+#include "../example.h"
+#include "json.h"
 
 enum stored_type { STORED_F32, STORED_F16, STORED_BF16, STORED_OTHER }; /* as in gpt2.cl */
 
@@ -10,13 +11,13 @@ struct tensor {
   char name[NAME_BYTES]; /* without the "transformer." that some files put first */
   enum stored_type type;
   uint64_t dimensions, shape[2]; /* the first two */
-  const char *data;              /* in the mapped file */
+  const char *data;              /* in the file's content */
   uint64_t bytes;
 };
 
 struct safetensors {
   const char *path;
-  struct mapping mapping;
+  struct bytes content;
   struct tensor *tensors;
   size_t count;
 };

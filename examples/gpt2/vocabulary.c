@@ -1,9 +1,9 @@
 #include "vocabulary.h"
 
-#include "input.h"
+#include "../example.h"
+#include "json.h"
 
 #include <ctype.h>
-#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +24,9 @@ static int compare_words(const void *first, const void *second) {
 
 struct vocabulary vocabulary_read(const char *path) {
   enum { SHORTEST_ENTRY = sizeof "\"\":0" - 1 };
-  struct mapping file = map_file(path);
-  struct json json = {file.bytes, file.bytes + file.length, path};
-  if (file.length >= 3 && !memcmp(file.bytes, "\xef\xbb\xbf", 3)) json.at += 3; /* a byte order mark */
+  struct bytes file = read_file(path);
+  struct json json = {file.data, file.data + file.length, path};
+  if (file.length >= 3 && !memcmp(file.data, "\xef\xbb\xbf", 3)) json.at += 3; /* a byte order mark */
   struct vocabulary vocabulary = {.words = allocate(file.length / SHORTEST_ENTRY, sizeof(struct word)),
                                   .storage = allocate(file.length, 1)};
   char *bytes = vocabulary.storage;
@@ -35,11 +35,11 @@ struct vocabulary vocabulary_read(const char *path) {
     size_t length = json_string(&json, characters, MAX_WORD_BYTES);
     json_expect(&json, ':');
     uint64_t token = json_count(&json);
-    if (length > MAX_WORD_BYTES || token >= NO_TOKEN) errx(EXIT_FAILURE, "%s isn't a vocabulary of GPT-2's kind", path);
+    if (length > MAX_WORD_BYTES || token >= NO_TOKEN) QUIT(EXIT_FAILURE, "%s isn't a vocabulary of GPT-2's kind", path);
     vocabulary.words[vocabulary.count++] = (struct word){bytes, length, (int32_t)token};
     for (size_t i = 0; i < length; i++) *bytes++ = byte_of(characters[i]);
   }
-  unmap_file(file);
+  free(file.data);
   qsort(vocabulary.words, vocabulary.count, sizeof *vocabulary.words, compare_words);
   return vocabulary;
 }
@@ -101,7 +101,7 @@ static size_t encode_run(const struct vocabulary *vocabulary, const char *run, s
   }
   for (size_t i = 0; i < count; i++) {
     tokens[i] = token_of(vocabulary, starts[i], starts[i + 1]);
-    if (tokens[i] == NO_TOKEN) errx(EXIT_FAILURE, "the vocabulary lacks the byte %#x", (unsigned char)*starts[i]);
+    if (tokens[i] == NO_TOKEN) QUIT(EXIT_FAILURE, "the vocabulary lacks the byte %#x", (unsigned char)*starts[i]);
   }
   free(starts);
   return count;

@@ -1,20 +1,10 @@
-/* Mapped files, and just enough of JSON to read a model's. Whatever is wrong ends the program with a message. */
-#ifndef GPT2_INPUT_H
-#define GPT2_INPUT_H
+/* Just enough of JSON to read a model's files. Whatever is wrong ends the program with a message. */
+#ifndef GPT2_JSON_H
+#define GPT2_JSON_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-void *allocate(size_t count, size_t element_bytes); /* zeroed */
-
-struct mapping {
-  const char *bytes;
-  size_t length;
-};
-
-struct mapping map_file(const char *path);
-void unmap_file(struct mapping file);
 
 struct json {
   const char *at, *end;

@@ -1,37 +1,11 @@
-#include "input.h"
+#include "json.h"
+
+#include "../example.h"
 
 #include <ctype.h>
-#include <err.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-void *allocate(size_t count, size_t element_bytes) {
-  void *memory = calloc(count ? count : 1, element_bytes);
-  if (!memory) errx(EXIT_FAILURE, "out of memory");
-  return memory;
-}
-
-struct mapping map_file(const char *path) {
-  struct stat facts;
-  int file = open(path, O_RDONLY);
-  if (file < 0 || fstat(file, &facts) != 0) err(EXIT_FAILURE, "can't read %s", path);
-  if (!S_ISREG(facts.st_mode) || facts.st_size == 0) errx(EXIT_FAILURE, "%s is empty, or is no plain file", path);
-  const char *bytes = mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-  if (bytes == MAP_FAILED) err(EXIT_FAILURE, "can't map %s", path);
-  close(file);
-  return (struct mapping){bytes, (size_t)facts.st_size};
-}
-
-void unmap_file(struct mapping file) { munmap((void *)file.bytes, file.length); }
-
-/* ---- JSON ---- */
 
 static _Noreturn void refuse(const struct json *json, const char *wanted) {
-  errx(EXIT_FAILURE, "%s is damaged: its JSON lacks %s, %td bytes before its end", json->path, wanted,
+  QUIT(EXIT_FAILURE, "%s is damaged: its JSON lacks %s, %td bytes before its end", json->path, wanted,
        json->end - json->at);
 }
 
