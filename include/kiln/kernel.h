@@ -5,12 +5,13 @@
 
 #ifdef __OPENCL_VERSION__
 
+#define KILN_INDEX_ unsigned long
 #define KILN_GRID_DIM_(axis, index) ((unsigned)get_num_groups(index))
 #define KILN_BLOCK_DIM_(axis, index) ((unsigned)get_local_size(index))
 #define KILN_BLOCK_ID_(axis, index) ((unsigned)get_group_id(index))
 #define KILN_THREAD_ID_(axis, index) ((unsigned)get_local_id(index))
-#define KILN_GLOBAL_ID_(axis, index) ((unsigned long)get_global_id(index))
-#define KILN_GLOBAL_SIZE_(axis, index) ((unsigned long)get_global_size(index))
+#define KILN_GLOBAL_ID_(axis, index) ((KILN_INDEX_)get_global_id(index))
+#define KILN_GLOBAL_SIZE_(axis, index) ((KILN_INDEX_)get_global_size(index))
 
 #ifdef __KILN_CUDA__
 #define KILN_ATOMIC_ADD_(space, address, value) return __kiln_atomic_add_float(address, value)
@@ -34,12 +35,13 @@ static inline float atomic_add_float_shared(volatile __local float *address, flo
 
 #else
 
+#define KILN_INDEX_ ::size_t /* unsigned long has 32 bits on Windows */
 #define KILN_GRID_DIM_(axis, index) (gridDim.axis)
 #define KILN_BLOCK_DIM_(axis, index) (blockDim.axis)
 #define KILN_BLOCK_ID_(axis, index) (blockIdx.axis)
 #define KILN_THREAD_ID_(axis, index) (threadIdx.axis)
-#define KILN_GLOBAL_ID_(axis, index) ((unsigned long)blockIdx.axis * blockDim.axis + threadIdx.axis)
-#define KILN_GLOBAL_SIZE_(axis, index) ((unsigned long)gridDim.axis * blockDim.axis)
+#define KILN_GLOBAL_ID_(axis, index) ((KILN_INDEX_)blockIdx.axis * blockDim.axis + threadIdx.axis)
+#define KILN_GLOBAL_SIZE_(axis, index) ((KILN_INDEX_)gridDim.axis * blockDim.axis)
 
 __device__ inline float atomic_add_float(float *address, float value) { return atomicAdd(address, value); }
 __device__ inline float atomic_add_float_shared(float *address, float value) { return atomicAdd(address, value); }
@@ -82,6 +84,6 @@ __device__ inline float atomic_add_float_shared(float *address, float value) { r
 
 /* `grid_stride_loop(i, n) y[i] += x[i];` covers 0 to n - 1 with however many threads run along x. */
 #define grid_stride_loop(index, count) \
-  for (unsigned long index = global_id_x(); index < (unsigned long)(count); index += KILN_GLOBAL_SIZE_(x, 0))
+  for (KILN_INDEX_ index = global_id_x(); index < (KILN_INDEX_)(count); index += KILN_GLOBAL_SIZE_(x, 0))
 
 #endif

@@ -13,3 +13,6 @@ set_tests_properties(translate/on_host PROPERTIES LABELS local)
 
 kiln_test_program(translate_on_devices kiln_harness on_devices.c cases.c)
 kiln_add_device_tests(translate/on_devices translate_on_devices opencl cuda)
+
+kiln_test_program(translate_widths kiln_objects widths.c cases.c translated.c)
+kiln_add_test(translate/widths translate_widths)

@@ -1,32 +1,16 @@
 /* Atomics of 32 and 64 bits, in global or local memory. The translator spells atom_add as atomic_add, and so on. */
 #pragma once
 
-/* The types that CUDA's atomics are declared for. */
-template <class T> struct atomic_types {
-  using bits = uint;
-  using ordered = T;
-};
-template <> struct atomic_types<long> {
-  using bits = unsigned long long;
-  using ordered = long long;
-};
-template <> struct atomic_types<ulong> {
-  using bits = unsigned long long;
-  using ordered = unsigned long long;
-};
-
-#define ATOMIC(name, cuda_name, kind)                                \
-  template <class T> __device__ inline T name(T *address, T value) { \
-    using Word = typename atomic_types<T>::kind;                     \
-    return ::cuda_name((Word *)address, Word(value));                \
-  }
-ATOMIC(atomic_add, atomicAdd, bits)
-ATOMIC(atomic_and, atomicAnd, bits)
-ATOMIC(atomic_or, atomicOr, bits)
-ATOMIC(atomic_xor, atomicXor, bits)
-ATOMIC(atomic_xchg, atomicExch, bits)
-ATOMIC(atomic_min, atomicMin, ordered)
-ATOMIC(atomic_max, atomicMax, ordered)
+/* `Word` is the type that CUDA's function is declared for. */
+#define ATOMIC(name, cuda_name, Word) \
+  template <class T> __device__ inline T name(T *address, T value) { return ::cuda_name((Word *)address, Word(value)); }
+ATOMIC(atomic_add, atomicAdd, unsigned_like<T>)
+ATOMIC(atomic_and, atomicAnd, unsigned_like<T>)
+ATOMIC(atomic_or, atomicOr, unsigned_like<T>)
+ATOMIC(atomic_xor, atomicXor, unsigned_like<T>)
+ATOMIC(atomic_xchg, atomicExch, unsigned_like<T>)
+ATOMIC(atomic_min, atomicMin, T)
+ATOMIC(atomic_max, atomicMax, T)
 
 template <class T> __device__ inline T atomic_sub(T *address, T value) {
   return atomic_add(address, T(-unsigned_like<T>(value)));
@@ -35,7 +19,7 @@ template <class T> __device__ inline T atomic_inc(T *address) { return atomic_ad
 template <class T> __device__ inline T atomic_dec(T *address) { return atomic_add(address, T(-1)); }
 
 template <class T> __device__ inline T atomic_cmpxchg(T *address, T expected, T value) {
-  using Word = typename atomic_types<T>::bits;
+  using Word = unsigned_like<T>;
   return ::atomicCAS((Word *)address, Word(expected), Word(value));
 }
 

@@ -20,9 +20,6 @@ __device__ __forceinline__ auto in_order(const void *address, uint order, uint s
 #define AT_SCOPE(function, ...) ::function(__VA_ARGS__)
 #endif
 
-/* The word that CUDA's atomics take for a number's bits. */
-template <class T> using atomic_bits = typename atomic_types<unsigned_like<T>>::bits;
-
 template <class T> __device__ inline void atomic_init(T *address, T value) { *address = value; }
 
 template <class T> __device__ inline T atomic_load_explicit(T *address, uint order, uint scope = device_scope) {
@@ -47,20 +44,20 @@ template <class T> __device__ inline void atomic_store(T *address, T value) {
   template <class T> __device__ inline T name(T *address, T value) {                                                   \
     return name##_explicit(address, value, sequential);                                                                \
   }
-READ_MODIFY_WRITE(atomic_exchange, atomicExch, atomic_bits<T>, bit_cast<unsigned_like<T>>(value))
-READ_MODIFY_WRITE(atomic_fetch_add, atomicAdd, atomic_bits<T>, value)
-READ_MODIFY_WRITE(atomic_fetch_sub, atomicAdd, atomic_bits<T>, -unsigned_like<T>(value))
-READ_MODIFY_WRITE(atomic_fetch_and, atomicAnd, atomic_bits<T>, value)
-READ_MODIFY_WRITE(atomic_fetch_or, atomicOr, atomic_bits<T>, value)
-READ_MODIFY_WRITE(atomic_fetch_xor, atomicXor, atomic_bits<T>, value)
-READ_MODIFY_WRITE(atomic_fetch_min, atomicMin, typename atomic_types<T>::ordered, value)
-READ_MODIFY_WRITE(atomic_fetch_max, atomicMax, typename atomic_types<T>::ordered, value)
+READ_MODIFY_WRITE(atomic_exchange, atomicExch, unsigned_like<T>, bit_cast<unsigned_like<T>>(value))
+READ_MODIFY_WRITE(atomic_fetch_add, atomicAdd, unsigned_like<T>, value)
+READ_MODIFY_WRITE(atomic_fetch_sub, atomicAdd, unsigned_like<T>, -unsigned_like<T>(value))
+READ_MODIFY_WRITE(atomic_fetch_and, atomicAnd, unsigned_like<T>, value)
+READ_MODIFY_WRITE(atomic_fetch_or, atomicOr, unsigned_like<T>, value)
+READ_MODIFY_WRITE(atomic_fetch_xor, atomicXor, unsigned_like<T>, value)
+READ_MODIFY_WRITE(atomic_fetch_min, atomicMin, T, value)
+READ_MODIFY_WRITE(atomic_fetch_max, atomicMax, T, value)
 
 /* Compares bits, as C does. It never fails spuriously, so the weak form is the same. */
 template <class T>
 __device__ inline bool atomic_compare_exchange_strong_explicit(T *address, T *expected, T desired, uint on_success,
                                                                uint on_failure, uint scope = device_scope) {
-  using Bits = atomic_bits<T>;
+  using Bits = unsigned_like<T>;
   uint order = on_success == release && on_failure == acquire ? acquire_release
                : on_success > on_failure                      ? on_success
                                                               : on_failure;

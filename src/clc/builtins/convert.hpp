@@ -14,23 +14,23 @@
   }
 ROUNDED(int, float, __float2int)
 ROUNDED(uint, float, __float2uint)
-ROUNDED(long, float, __float2ll)
+ROUNDED(slong, float, __float2ll)
 ROUNDED(ulong, float, __float2ull)
 ROUNDED(int, double, __double2int)
 ROUNDED(uint, double, __double2uint)
-ROUNDED(long, double, __double2ll)
+ROUNDED(slong, double, __double2ll)
 ROUNDED(ulong, double, __double2ull)
 ROUNDED(float, int, __int2float)
 ROUNDED(float, uint, __uint2float)
-ROUNDED(float, long, __ll2float)
+ROUNDED(float, slong, __ll2float)
 ROUNDED(float, ulong, __ull2float)
 ROUNDED(float, double, __double2float)
-ROUNDED(double, long, __ll2double)
+ROUNDED(double, slong, __ll2double)
 ROUNDED(double, ulong, __ull2double)
 
 /* Clamps to the values that both integer types hold. */
 template <class To, class From> __device__ inline To saturated(From x) {
-  constexpr From low = long(lowest<To>) > long(lowest<From>) ? From(lowest<To>) : lowest<From>;
+  constexpr From low = slong(lowest<To>) > slong(lowest<From>) ? From(lowest<To>) : lowest<From>;
   constexpr From high = ulong(highest<To>) < ulong(highest<From>) ? From(highest<To>) : highest<From>;
   return To(clamp(x, low, high));
 }

@@ -6,7 +6,8 @@ using schar = signed char; /* OpenCL's char */
 using uchar = unsigned char;
 using ushort = unsigned short;
 using uint = unsigned int;
-using ulong = unsigned long;
+using slong = long long; /* OpenCL's long. C++'s has 32 bits on Windows */
+using ulong = unsigned long long;
 
 /* NVRTC has no <math.h>, and folds these. */
 #ifndef INFINITY
@@ -63,7 +64,7 @@ template <> struct integers<4> {
   using without_sign = uint;
 };
 template <> struct integers<8> {
-  using with_sign = long;
+  using with_sign = slong;
   using without_sign = ulong;
 };
 template <class T> using signed_like = typename integers<sizeof(T)>::with_sign;

@@ -8,7 +8,7 @@ template <> inline constexpr bool is_real<half> = true;
 
 template <class T> constexpr int width_of = 8 * sizeof(T);
 template <class T> constexpr bool has_sign = T(-1) < T(0);
-template <class T> constexpr T highest = T(~0ul >> (64 - width_of<T> + has_sign<T>));
+template <class T> constexpr T highest = T(~0ull >> (64 - width_of<T> + has_sign<T>));
 template <class T> constexpr T lowest = T(~highest<T>);
 
 template <class T> __device__ inline T max(T x, T y) { return x < y ? y : x; }
@@ -37,7 +37,7 @@ template <class T> __device__ inline T sub_sat(T x, T y) {
 template <class T> __device__ inline T mul_hi(T x, T y) { return T(int(1u * x * y) >> width_of<T>); }
 __device__ inline int mul_hi(int x, int y) { return ::__mulhi(x, y); }
 __device__ inline uint mul_hi(uint x, uint y) { return ::__umulhi(x, y); }
-__device__ inline long mul_hi(long x, long y) { return ::__mul64hi(x, y); }
+__device__ inline slong mul_hi(slong x, slong y) { return ::__mul64hi(x, y); }
 __device__ inline ulong mul_hi(ulong x, ulong y) { return ::__umul64hi(x, y); }
 
 template <class T> __device__ inline T mad_hi(T a, T b, T c) {

@@ -13,7 +13,7 @@ template <class T> __device__ inline int isordered(T x, T y) { return x == x && 
 template <class T> __device__ inline int isunordered(T x, T y) { return x != x || y != y; }
 
 /* Without its sign, a number's bits rise with its size: zero, subnormal, normal, infinite, NaN. */
-template <class T> constexpr unsigned_like<T> least_normal_bits = sizeof(T) == 4 ? 1ul << 23 : 1ul << 52;
+template <class T> constexpr unsigned_like<T> least_normal_bits = sizeof(T) == 4 ? 1ull << 23 : 1ull << 52;
 template <class T> constexpr unsigned_like<T> infinite_bits = (sizeof(T) == 4 ? 255 : 2047) * least_normal_bits<T>;
 template <class T> __device__ inline unsigned_like<T> size_bits(T x) { return bit_cast<unsigned_like<T>>(x) << 1 >> 1; }
 

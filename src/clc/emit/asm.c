@@ -16,7 +16,7 @@ struct operand {
 static size_t register_number(const struct assembly *assembly, size_t index) {
   const struct asm_operand *operand = &assembly->operands.items[index];
   if (operand->section != ASM_INPUTS || digit_value(*operand->constraint) >= 10) return index;
-  size_t output = strtoul(operand->constraint, NULL, 10);
+  size_t output = strtoull(operand->constraint, NULL, 10);
   return output < index && assembly->operands.items[output].section == ASM_OUTPUTS ? output : index;
 }
 
@@ -81,7 +81,7 @@ static size_t read_reference(const struct assembly *assembly, const char **at) {
   size_t count = assembly->operands.count;
   if (**at != '%') return count;
   char *end;
-  size_t number = digit_value(*start) < 10 ? strtoul(start, &end, 10) : count;
+  size_t number = digit_value(*start) < 10 ? strtoull(start, &end, 10) : count;
   if (number < count) {
     *at = end;
     return number;

@@ -4,10 +4,10 @@
 #include "clc/emit/emitter.h"
 
 static void emit_integer(struct emitter *e, const struct type *type, uint64_t bits) {
-  static const char *const suffixes[] = {[TYPE_INT] = "", [TYPE_UINT] = "u", [TYPE_LONG] = "l", [TYPE_ULONG] = "ul"};
+  static const char *const suffixes[] = {[TYPE_INT] = "", [TYPE_UINT] = "u", [TYPE_LONG] = "ll", [TYPE_ULONG] = "ull"};
   bool negative = is_signed(type) && (int64_t)bits < 0;
   if (type->kind >= TYPE_INT && !negative) emit(e, "%l%s", bits, suffixes[type->kind]);
-  else if (bits == (uint64_t)INT64_MIN) emit(e, "((long)%lul)", bits);
+  else if (bits == (uint64_t)INT64_MIN) emit(e, "((slong)%lull)", bits);
   else emit(e, "((%t)%s%l)", type, negative ? "-" : "", negative ? -bits : bits);
 }
 

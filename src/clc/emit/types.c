@@ -11,6 +11,7 @@ static void emit_record_name(struct emitter *e, const struct record *record) {
 void emit_type(struct emitter *e, const struct type *type) {
   switch (type->kind) {
   case TYPE_CHAR: emit(e, "schar"); break;
+  case TYPE_LONG: emit(e, "slong"); break;
   case TYPE_EVENT: emit(e, "ulong"); break;
   case TYPE_SAMPLER: emit(e, "uint"); break;
   case TYPE_ATOMIC: emit_type(e, type->target); break;

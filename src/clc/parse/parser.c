@@ -44,7 +44,7 @@ static void read_pack_pragma(struct cursor *cursor) {
     else if (token_is(&word, "pop")) cursor->packing >>= 8;
     else if (token_is(&word, ")") && empty) cursor->packing &= ~current;
     else if (has_word("1 2 4 8 16", word.text, word.length))
-      cursor->packing = (cursor->packing & ~current) | strtoul(word.text, NULL, 10);
+      cursor->packing = (cursor->packing & ~current) | strtoull(word.text, NULL, 10);
   }
 }
 
@@ -60,7 +60,7 @@ static void read_directive(struct cursor *cursor) {
   for (last = word; next_on_line(lexer, &last);) is_contract |= token_is(&last, "FP_CONTRACT");
   cursor->contraction_off |= is_pragma && is_contract && token_is(&last, "OFF");
   if (token_is(&directive, "line")) {
-    lexer->line = (uint32_t)strtoul(word.text, NULL, 10) - 1;
+    lexer->line = (uint32_t)strtoull(word.text, NULL, 10) - 1;
     if (last.kind == TOKEN_STRING) cursor->file = last.text;
   }
 }

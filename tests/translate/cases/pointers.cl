@@ -41,4 +41,5 @@ CASE() {
   NOTE(sum);
   EXPECT(!none && none == 0 && (i ? &head : 0) == &head && (void *)&head != &last);
   EXPECT((size_t) & ((struct node *)0)->value == 8 && __builtin_offsetof(struct node, value) == 8);
+  EXPECT(all((long3)(in - (in + i), (long2)1) == (long3)(-i, 1, 1)) && min(in + i - in, 1l << 40) == i);
 }
