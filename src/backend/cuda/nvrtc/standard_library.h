@@ -10,7 +10,9 @@ enum standard_library {
   LIBRARY_AS_HOST,     /* the headers as the host has them, where the source includes them */
   LIBRARY_IMPLIED_C,   /* also, with no #include, the C library, as nvcc has it */
   LIBRARY_IMPLIED_CXX, /* and what nvcc has of the C++ library, which takes a second to parse */
-  LIBRARY_LONG_LONG, /* as IMPLIED_C, but int64_t is long long, as in some of the toolkit's headers and in atomicAdd */
+  /* As IMPLIED_C, but int64_t is long long, as in some of the toolkit's headers and in atomicAdd. On Windows it always
+   * is, and this adds Linux's ulong. */
+  LIBRARY_LONG_LONG,
   LIBRARY_RELEASE_1_0, /* the little that release 1.0 had, for a source that defines the other names itself */
   LIBRARY_COUNT
 };

@@ -11,12 +11,17 @@
 #endif
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
-#define RAND_MAX 2147483647
 #define EOF (-1)
 
+#ifdef __LP64__
+#define RAND_MAX 2147483647
 struct __align__(16) max_align_t {
   char __bytes[32];
 };
+#else
+#define RAND_MAX 32767
+typedef double max_align_t;
+#endif
 
 namespace std {
 typedef decltype(nullptr) nullptr_t;

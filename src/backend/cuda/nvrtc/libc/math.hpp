@@ -72,12 +72,18 @@ struct __kiln_math {
 #define HUGE_VAL ((double)::__kiln_math::__infinity)
 #define MAXFLOAT 3.40282347e+38F
 
-#ifndef FP_NAN
+#if !defined(FP_NAN) && defined(__LP64__)
 #define FP_NAN 0
 #define FP_INFINITE 1
 #define FP_ZERO 2
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
+#elif !defined(FP_NAN)
+#define FP_NAN 2
+#define FP_INFINITE 1
+#define FP_ZERO 0
+#define FP_SUBNORMAL (-2)
+#define FP_NORMAL (-1)
 #endif
 #define FP_ILOGB0 (-2147483647 - 1)
 #define FP_ILOGBNAN (-2147483647 - 1)

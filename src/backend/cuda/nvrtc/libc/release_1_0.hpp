@@ -39,9 +39,14 @@ using ::uintptr_t;
 #define INT_MAX 0x7fffffff
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 0xffffffff
+#ifdef __LP64__
 #define LONG_MAX 0x7fffffffffffffffL
-#define LONG_MIN (-LONG_MAX - 1)
 #define ULONG_MAX 0xffffffffffffffffUL
+#else
+#define LONG_MAX 0x7fffffffL
+#define ULONG_MAX 0xffffffffUL
+#endif
+#define LONG_MIN (-LONG_MAX - 1)
 #define LLONG_MAX 0x7fffffffffffffffLL
 #define LLONG_MIN (-LLONG_MAX - 1)
 #define ULLONG_MAX 0xffffffffffffffffULL
@@ -60,7 +65,11 @@ using ::uintptr_t;
 #define INT64_MAX LLONG_MAX
 #define INT64_MIN LLONG_MIN
 #define UINT64_MAX ULLONG_MAX
+#ifdef __LP64__
 #define SIZE_MAX ULONG_MAX
+#else
+#define SIZE_MAX ULLONG_MAX
+#endif
 #define INT32_C(value) value
 #define UINT32_C(value) value##U
 #define INT64_C(value) value##LL
