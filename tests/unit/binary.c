@@ -1,8 +1,8 @@
 #include "backend/cuda/inspect/inspect.h"
 
-#include <elf.h>
 #include <stdio.h>
 
+#include "backend/cuda/inspect/elf_format.h"
 #include "os/file.h"
 #include "test.h"
 
@@ -71,22 +71,22 @@ static void check_damage(const char *name, size_t offset) {
 
 TEST(offsets_that_lead_outside_are_noticed) {
   CLEANUP(text_free) struct text cubin = sample("sample.cubin");
-  Elf64_Ehdr header;
+  struct elf_header header;
   memcpy(&header, cubin.data, sizeof header);
-  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_shoff) + 7);
-  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_phoff) + 2);
-  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_shnum) + 1);
-  check_damage("sample.cubin", offsetof(Elf64_Ehdr, e_shstrndx));
+  check_damage("sample.cubin", offsetof(struct elf_header, sections_at) + 7);
+  check_damage("sample.cubin", offsetof(struct elf_header, segments_at) + 2);
+  check_damage("sample.cubin", offsetof(struct elf_header, section_count) + 1);
+  check_damage("sample.cubin", offsetof(struct elf_header, names_section));
   for (size_t section = 1; section <= 3; section++) {
-    size_t start = header.e_shoff + section * sizeof(Elf64_Shdr);
-    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_name) + 2);
-    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_offset) + 7);
-    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_size) + 2);
-    check_damage("sample.cubin", start + offsetof(Elf64_Shdr, sh_link));
+    size_t start = header.sections_at + section * sizeof(struct elf_section);
+    check_damage("sample.cubin", start + offsetof(struct elf_section, name) + 2);
+    check_damage("sample.cubin", start + offsetof(struct elf_section, offset) + 7);
+    check_damage("sample.cubin", start + offsetof(struct elf_section, bytes) + 2);
+    check_damage("sample.cubin", start + offsetof(struct elf_section, link));
   }
   enum { FIRST_ENTRY = 16, FIRST_PAYLOAD = 80 };
   check_damage("plain.fatbin", FIRST_ENTRY + 15);
-  check_damage("plain.fatbin", FIRST_PAYLOAD + offsetof(Elf64_Ehdr, e_shoff) + 7);
+  check_damage("plain.fatbin", FIRST_PAYLOAD + offsetof(struct elf_header, sections_at) + 7);
   check_damage("lz4.fatbin", FIRST_ENTRY + 56);
   check_damage("zstd.fatbin", FIRST_ENTRY + 56);
   check_damage("zstd.fatbin", FIRST_PAYLOAD + 8);

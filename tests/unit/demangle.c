@@ -10,7 +10,7 @@ static const char *read_symbol(const char *symbol) {
   static char text[512];
   struct arena arena = {0};
   struct demangled out;
-  assert_ok(demangle(symbol, &arena, &out));
+  assert_ok(demangle(symbol, DATA_MODEL_LINUX, &arena, &out));
   snprintf(text, sizeof text, "%s(%s)", out.name ? out.name : "?", out.parameters ? out.parameters->text : "?");
   arena_free(&arena);
   return text;

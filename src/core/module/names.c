@@ -20,9 +20,11 @@ static bool is_called(const char *name, const char *symbol, const char *wanted) 
   return (rest && !*rest) || strcmp(symbol, wanted) == 0;
 }
 
-/* In release 1.0, int64_t was long long, and that showed in the names of overloads and instances. */
-static bool differs_only_in_long(const char *name, const char *wanted) {
-  for (;; name++, wanted++) {
+/* In release 1.0, int64_t was long long, as it is on Windows, and that shows in the names of overloads and instances.
+ */
+static bool differs_only_in_long(const struct signature *kernel, const char *wanted) {
+  if (kernel->traits & TRAIT_NARROW_LONG) return false;
+  for (const char *name = kernel->name;; name++, wanted++) {
     name += strspn(name, " ");
     wanted += strspn(wanted, " ");
     if (after(wanted, "long long") && !after(name, "long long")) wanted = strchr(after(wanted, "long"), 'l');
@@ -30,11 +32,12 @@ static bool differs_only_in_long(const char *name, const char *wanted) {
   }
 }
 
-/* It showed in symbols too, where `long long` is x or y, and `long` is l or m. The kernel's own name must still match.
+/* It shows in symbols too, where `long long` is x or y, and `long` is l or m. The kernel's own name must still match.
  */
 static bool symbol_differs_only_in_long(const struct signature *kernel, const char *wanted) {
   const char *symbol = kernel->symbol;
-  if (strncmp(symbol, "_Z", 2) != 0 || strlen(wanted) != strlen(symbol)) return false;
+  if (kernel->traits & TRAIT_NARROW_LONG || strncmp(symbol, "_Z", 2) != 0 || strlen(wanted) != strlen(symbol))
+    return false;
   char *identifier;
   size_t length = strtoul(symbol + strcspn(symbol, "123456789"), &identifier, 10);
   size_t name_end = (size_t)(identifier - symbol) + length;
@@ -96,7 +99,7 @@ kiln_status names_find_kernel(const struct module *module, const char *name, siz
   for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
     if (is_called(kernels[i].name, kernels[i].symbol, name)) found = &kernels[i];
   for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
-    if (differs_only_in_long(kernels[i].name, name)) found = &kernels[i];
+    if (differs_only_in_long(&kernels[i], name)) found = &kernels[i];
   for (size_t i = 0; !found && i < module->binary.kernels.count; i++)
     if (symbol_differs_only_in_long(&kernels[i], name)) found = &kernels[i];
   if (!found) return fail_kernel(module, name);

@@ -14,6 +14,7 @@ enum { MAX_DEPTH = 64, MAX_BYTES = 1 << 20 };
 /* Each function gives NULL for what it can't read, and passes on a NULL that it is given. */
 struct parser {
   const char *next;
+  enum data_model model;
   struct arena *arena;
   ARRAY(const struct cxx_type *) substitutions;
   const struct cxx_type *template_arguments; /* the kernel's own */
@@ -74,23 +75,40 @@ static const struct cxx_type *append(struct parser *parser, const struct cxx_typ
 
 static const struct cxx_type empty_list = {.kind = CXX_LIST, .text = ""};
 
+/* Of long, unsigned long or wchar_t. */
+static kiln_type in_model(const struct parser *parser, kiln_type on_linux, kiln_type on_windows) {
+  if (parser->model == DATA_MODEL_UNKNOWN) return KILN_UNTYPED;
+  return parser->model == DATA_MODEL_LINUX ? on_linux : on_windows;
+}
+
 /* ---- Names ---- */
 
 static const struct cxx_type *parse_type(struct parser *parser);
 static const struct cxx_type *parse_arguments(struct parser *parser);
 
 /* Fills in the elements of float4, uchar2, double4_32a and the like. */
-static void recognise_vector(struct cxx_type *type) {
-  static const struct {
+static void recognise_vector(const struct parser *parser, struct cxx_type *type) {
+  const struct {
     const char *prefix;
     kiln_type element;
-  } vectors[] = {{"char", KILN_I8},  {"uchar", KILN_U8},   {"short", KILN_I16},         {"ushort", KILN_U16},
-                 {"int", KILN_I32},  {"uint", KILN_U32},   {"longlong", KILN_I64},      {"ulonglong", KILN_U64},
-                 {"long", KILN_I64}, {"ulong", KILN_U64},  {"float", KILN_F32},         {"double", KILN_F64},
-                 {"dim", KILN_U32},  {"__half", KILN_F16}, {"__nv_bfloat16", KILN_BF16}};
+  } vectors[] = {{"char", KILN_I8},
+                 {"uchar", KILN_U8},
+                 {"short", KILN_I16},
+                 {"ushort", KILN_U16},
+                 {"int", KILN_I32},
+                 {"uint", KILN_U32},
+                 {"longlong", KILN_I64},
+                 {"ulonglong", KILN_U64},
+                 {"long", in_model(parser, KILN_I64, KILN_I32)},
+                 {"ulong", in_model(parser, KILN_U64, KILN_U32)},
+                 {"float", KILN_F32},
+                 {"double", KILN_F64},
+                 {"dim", KILN_U32},
+                 {"__half", KILN_F16},
+                 {"__nv_bfloat16", KILN_BF16}};
   for (size_t i = 0; i < COUNT_OF(vectors); i++) {
     size_t length = strlen(vectors[i].prefix);
-    if (strncmp(type->text, vectors[i].prefix, length) != 0) continue;
+    if (!vectors[i].element || strncmp(type->text, vectors[i].prefix, length) != 0) continue;
     const char *digit = type->text + length;
     if (*digit < '1' || *digit > '4') continue;
     bool is_wide = strcmp(digit + 1, "_32a") == 0;
@@ -115,7 +133,7 @@ static const struct cxx_type *parse_identifier(struct parser *parser) {
   take(parser, "L"); /* static */
   if (!is_digit(*parser->next)) return NULL;
   char *start;
-  size_t length = strtoul(parser->next, &start, 10);
+  size_t length = strtoull(parser->next, &start, 10);
   if (strnlen(start, length) < length) return NULL;
   parser->next = start + length;
   /* Source code names no anonymous namespace, nor the one that the compiler puts static things in. */
@@ -123,7 +141,7 @@ static const struct cxx_type *parse_identifier(struct parser *parser) {
   struct cxx_type *name = make(parser, CXX_NAMED, "%.*s", hidden ? 0 : (int)length, start);
   if (!name) return NULL;
   recognise_short_float(name);
-  recognise_vector(name);
+  recognise_vector(parser, name);
   name->is_image_view = strcmp(name->text, "kiln_image_view") == 0;
   return name;
 }
@@ -192,6 +210,15 @@ static struct name parse_name(struct parser *parser) {
 
 /* ---- Types ---- */
 
+static const struct cxx_type *make_number(struct parser *parser, const char *name, kiln_type element) {
+  struct cxx_type *type = make(parser, CXX_NUMBER, "%s", name);
+  if (!type || !element) return type;
+  type->element = element;
+  type->lanes = 1;
+  type->alignment = (uint32_t)kiln_type_bytes(element);
+  return type;
+}
+
 static const struct cxx_type *parse_builtin(struct parser *parser) {
 #define NUMBER(code, name, type, bytes)                                                               \
   {                                                                                                   \
@@ -213,13 +240,10 @@ static const struct cxx_type *parse_builtin(struct parser *parser) {
       NUMBER("t", "unsigned short", KILN_U16, 2),
       NUMBER("i", "int", KILN_I32, 4),
       NUMBER("j", "unsigned int", KILN_U32, 4),
-      NUMBER("l", "long", KILN_I64, 8),
-      NUMBER("m", "unsigned long", KILN_U64, 8),
       NUMBER("x", "long long", KILN_I64, 8),
       NUMBER("y", "unsigned long long", KILN_U64, 8),
       NUMBER("f", "float", KILN_F32, 4),
       NUMBER("d", "double", KILN_F64, 8),
-      NUMBER("w", "wchar_t", KILN_I32, 4),
       NUMBER("Du", "char8_t", KILN_U8, 1),
       NUMBER("Ds", "char16_t", KILN_U16, 2),
       NUMBER("Di", "char32_t", KILN_U32, 4),
@@ -233,6 +257,9 @@ static const struct cxx_type *parse_builtin(struct parser *parser) {
 #undef OTHER
   for (size_t i = 0; i < COUNT_OF(builtins); i++)
     if (take(parser, builtins[i].code)) return &builtins[i].type;
+  if (take(parser, "l")) return make_number(parser, "long", in_model(parser, KILN_I64, KILN_I32));
+  if (take(parser, "m")) return make_number(parser, "unsigned long", in_model(parser, KILN_U64, KILN_U32));
+  if (take(parser, "w")) return make_number(parser, "wchar_t", in_model(parser, KILN_I32, KILN_U16));
   return NULL;
 }
 
@@ -371,9 +398,9 @@ static const struct cxx_type *parse_arguments(struct parser *parser) {
   return list;
 }
 
-kiln_status demangle(const char *symbol, struct arena *arena, struct demangled *out) {
+kiln_status demangle(const char *symbol, enum data_model model, struct arena *arena, struct demangled *out) {
   *out = (struct demangled){0};
-  struct parser parser = {.next = symbol, .arena = arena};
+  struct parser parser = {.next = symbol, .model = model, .arena = arena};
   /* In relocatable code, a static kernel's symbol follows a prefix that names its file. */
   if (take(&parser, "__nv_static_") && strstr(parser.next, "__Z")) parser.next = strstr(parser.next, "__Z") + 1;
   const struct cxx_type *parameters, *name = take(&parser, "_Z") ? parse_symbol(&parser, &parameters) : NULL;

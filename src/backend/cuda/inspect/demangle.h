@@ -5,6 +5,7 @@
 #include <kiln/api/types.h>
 
 #include "base/arena.h"
+#include "binary/binary.h"
 
 struct cxx_type {
   enum cxx_kind {
@@ -31,7 +32,8 @@ struct demangled {
   const struct cxx_type *parameters; /* a list; NULL if it isn't a function, or they can't be read */
 };
 
-/* `out` lives in `arena`. Fails only when out of memory. */
-kiln_status demangle(const char *symbol, struct arena *arena, struct demangled *out);
+/* `out` lives in `arena`. Fails only when out of memory. With DATA_MODEL_UNKNOWN, the types whose size depends on it
+ * have no `element`. */
+kiln_status demangle(const char *symbol, enum data_model model, struct arena *arena, struct demangled *out);
 
 #endif

@@ -11,10 +11,11 @@
 enum { HEADER_BYTES = 16, BODY_BYTES_AT = 8, MIN_ENTRY_HEADER_BYTES = 64 };
 enum { KIND_PTX = 1, KIND_CUBIN = 2 };
 enum { PACKED_OLD = 0x1000, PACKED_LZ4 = 0x2000, PACKED_OTHER = 0x4000, PACKED_ZSTD = 0x8000 };
+enum { MADE_ON_LINUX = 0x10, MADE_ON_WINDOWS = 0x40 };
 enum { PACKED = PACKED_OLD | PACKED_LZ4 | PACKED_OTHER | PACKED_ZSTD };
 
 struct entry {
-  uint64_t kind, architecture, packing, unpacked_length;
+  uint64_t kind, architecture, flags, packing, unpacked_length;
   const unsigned char *bytes;
   uint64_t length;
   uint64_t start, end; /* within the fatbin, with its header and padding */
@@ -28,9 +29,10 @@ static kiln_status read_entry_header(const struct inspection *fatbin, uint64_t *
   if (fits) {
     *out = (struct entry){.kind = load_number(header, 2),
                           .architecture = load_number(header + 28, 4),
-                          .packing = load_number(header + 40, 8) & PACKED,
+                          .flags = load_number(header + 40, 8),
                           .unpacked_length = load_number(header + 56, 8),
                           .bytes = header + header_bytes};
+    out->packing = out->flags & PACKED;
     out->length = out->packing ? load_number(header + 16, 4) : padded_length;
     uint64_t options_at = load_number(header + 20, 4), name_at = load_number(header + 32, 4);
     fits = out->length <= min_u64(padded_length, BINARY_MAX_BYTES) && out->unpacked_length <= BINARY_MAX_BYTES &&
@@ -64,6 +66,8 @@ static kiln_status read_entry(struct inspection *fatbin, const struct entry *ent
   struct inspection inner = {fatbin->name, text_string(&plain), plain.length, .contents = fatbin->contents};
   KILN_TRY(entry->kind == KIND_PTX ? inspect_ptx(&inner) : inspect_cubin(&inner));
   fatbin->relocatable = inner.relocatable;
+  if (entry->flags & MADE_ON_LINUX) fatbin->contents->data_model = DATA_MODEL_LINUX;
+  if (entry->flags & MADE_ON_WINDOWS) fatbin->contents->data_model = DATA_MODEL_WINDOWS;
   return KILN_OK;
 }
 

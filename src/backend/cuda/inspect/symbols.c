@@ -24,10 +24,15 @@ bool symbols_agree(const struct signature *kernel, const struct cxx_type *types)
   return true;
 }
 
+/* Of a number or one of CUDA's vectors; 0 for any other type. On Windows, long4_32a is half padding. */
+static uint64_t bytes_of(const struct cxx_type *type) {
+  return type->element ? max_u64(kiln_type_bytes(type->element) * type->lanes, type->alignment) : 0;
+}
+
 static void describe_pointee(kiln_parameter *parameter, const struct cxx_type *pointee) {
   if (pointee->is_const) parameter->flags |= KILN_PARAMETER_CONST;
   if (pointee->kind == CXX_DEPENDENT) return;
-  parameter->pointee_bytes = kiln_type_bytes(pointee->element) * pointee->lanes * max_u64(pointee->extent, 1);
+  parameter->pointee_bytes = bytes_of(pointee) * max_u64(pointee->extent, 1);
   parameter->pointee_alignment = pointee->alignment;
   if (pointee->kind == CXX_POINTER) parameter->pointee_bytes = parameter->pointee_alignment = sizeof(uint64_t);
 }
@@ -77,8 +82,9 @@ static kiln_status interpret_kernel(struct binary *binary, struct signature *ker
   kernel->types_in_doubt = kernel->parameter_count > 0;
   CLEANUP(arena_free) struct arena scratch = {0};
   struct demangled symbol;
-  KILN_TRY(demangle(kernel->symbol, &scratch, &symbol));
+  KILN_TRY(demangle(kernel->symbol, binary->data_model, &scratch, &symbol));
   if (!symbol.name) return KILN_OK;
+  if (binary->data_model == DATA_MODEL_WINDOWS) kernel->traits |= TRAIT_NARROW_LONG;
   struct text name = {0};
   text_puts(&name, symbol.name);
   KILN_TRY(keep(binary, &name, &kernel->name));
@@ -119,7 +125,7 @@ static kiln_status interpret_globals(struct binary *binary) {
     if (is_compilers_own(global.symbol)) continue;
     CLEANUP(arena_free) struct arena scratch = {0};
     struct demangled symbol;
-    KILN_TRY(demangle(global.symbol, &scratch, &symbol));
+    KILN_TRY(demangle(global.symbol, binary->data_model, &scratch, &symbol));
     if (symbol.name && !(global.name = arena_strdup(&binary->arena, symbol.name))) return FAIL_NO_MEMORY();
     binary->globals.items[kept++] = global;
   }
@@ -127,7 +133,34 @@ static kiln_status interpret_globals(struct binary *binary) {
   return KILN_OK;
 }
 
+/* Leaves `model` as it is unless the kernel takes by value a type whose size depends on that. */
+static kiln_status read_data_model(const struct signature *kernel, enum data_model *model) {
+  CLEANUP(arena_free) struct arena scratch = {0};
+  struct demangled on_linux, on_windows;
+  KILN_TRY(demangle(kernel->symbol, DATA_MODEL_LINUX, &scratch, &on_linux));
+  KILN_TRY(demangle(kernel->symbol, DATA_MODEL_WINDOWS, &scratch, &on_windows));
+  if (!on_linux.parameters || !on_windows.parameters || on_linux.parameters->count != kernel->parameter_count)
+    return KILN_OK;
+  for (size_t i = 0; i < kernel->parameter_count; i++) {
+    bool fits_linux = bytes_of(on_linux.parameters->items[i]) == kernel->parameters[i].bytes;
+    bool fits_windows = bytes_of(on_windows.parameters->items[i]) == kernel->parameters[i].bytes;
+    if (fits_linux != fits_windows) *model = fits_linux ? DATA_MODEL_LINUX : DATA_MODEL_WINDOWS;
+  }
+  return KILN_OK;
+}
+
+/* PTX and cubins don't say where they were made, and a fatbin only where it was packed, but parameters' sizes may tell.
+ * Where nothing does, a `long *` on Linux is all but surely an int64_t *. On Windows it may well be either. */
+static kiln_status settle_data_model(struct binary *binary) {
+  for (size_t i = 0; i < binary->kernels.count; i++)
+    KILN_TRY(read_data_model(&binary->kernels.items[i], &binary->data_model));
+  if (binary->data_model == DATA_MODEL_UNKNOWN && HOST_DATA_MODEL == DATA_MODEL_LINUX)
+    binary->data_model = DATA_MODEL_LINUX;
+  return KILN_OK;
+}
+
 kiln_status symbols_interpret(struct binary *binary) {
+  KILN_TRY(settle_data_model(binary));
   for (size_t i = 0; i < binary->kernels.count; i++) KILN_TRY(interpret_kernel(binary, &binary->kernels.items[i]));
   KILN_TRY(tell_overloads_apart(binary));
   return interpret_globals(binary);

@@ -6,7 +6,7 @@
 #include "binary/binary.h"
 
 /* Gives every kernel and global its name as users write it and every parameter a declaration, drops the compiler's own
- * globals, and sorts the binary. */
+ * globals, and sorts the binary. What the parameters show of its data model overrules what it was thought to be. */
 kiln_status symbols_interpret(struct binary *binary);
 
 /* Whether a list of types has the number and sizes that the binary gave for the kernel's parameters. */

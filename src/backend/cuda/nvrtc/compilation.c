@@ -31,6 +31,7 @@ kiln_status compilation_collect(struct compilation *compilation, struct binary *
   KILN_TRY(program_output(program, true, &compilation->ptx));
   KILN_TRY(
       inspect_ptx(&(struct inspection){unit->name, compilation->ptx.data, compilation->ptx.length, .contents = out}));
+  out->data_model = HOST_DATA_MODEL;
   return symbols_interpret(out);
 }
 

@@ -137,7 +137,7 @@ static kiln_status read_answer(const struct program *program, const struct quest
     return KILN_OK;
   CLEANUP(arena_free) struct arena scratch = {0};
   struct demangled answer;
-  KILN_TRY(demangle(lowered, &scratch, &answer));
+  KILN_TRY(demangle(lowered, binary->data_model, &scratch, &answer));
   const struct cxx_type *function =
       answer.parameters && answer.parameters->count ? answer.parameters->items[0]->inner : NULL;
   if (!function || function->kind != CXX_FUNCTION) return KILN_OK;
