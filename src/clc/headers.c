@@ -3,33 +3,31 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "os/file.h"
+#include "os/path.h"
 
 struct named_content {
   const char *name;
   struct header_content content;
 };
 
-static size_t folder_length(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? (size_t)(slash + 1 - path) : 0;
-}
-
-/* Names in memory have no file system to resolve "." and ".." for them. */
+/* Names in memory have no file system to resolve "." and ".." for them, or to take either slash. */
 static void append_simplified(struct text *out, const char *path) {
   size_t removable = 0;
   while (*path) {
-    size_t length = strcspn(path, "/");
-    length += path[length] == '/';
-    bool up = strncmp(path, "../", 3) == 0;
+    size_t length = strcspn(path, path_separators);
+    bool is_folder = path[length] != '\0';
+    bool stays = is_folder && length == 1 && *path == '.';
+    bool up = is_folder && length == 2 && strncmp(path, "..", 2) == 0;
     if (up && removable) {
       removable--;
       do text_truncate(out, out->length - 1);
       while (out->length && out->data[out->length - 1] != '/');
-    } else if (strncmp(path, "./", 2) != 0) {
+    } else if (!stays) {
       text_append(out, path, length);
+      if (is_folder) text_putc(out, '/');
       removable += !up && !out->out_of_memory;
     }
-    path += length;
+    path += length + is_folder;
   }
 }
 
@@ -88,7 +86,7 @@ static kiln_status find_in_folders(struct headers *headers, const char *name, si
   for (size_t i = first; i < headers->options->include_folders.count && !out->content; i++) {
     const char *folder = headers->options->include_folders.items[i];
     text_truncate(&path, 0);
-    text_printf(&path, "%s%s%s", folder, folder[folder_length(folder)] ? "/" : "", name);
+    text_printf(&path, "%s%s%s", folder, folder[path_folder_length(folder)] ? "/" : "", name);
     KILN_TRY(text_status(&path));
     KILN_TRY(find_file(headers, path.data, out));
     out->next_folder = i + 1;
@@ -99,11 +97,11 @@ static kiln_status find_in_folders(struct headers *headers, const char *name, si
 kiln_status headers_find(struct headers *headers, const struct header *includer, struct header_request request,
                          struct header *out) {
   *out = (struct header){0};
-  bool absolute = request.name[0] == '/';
+  bool absolute = path_is_absolute(request.name);
   if (request.next && !absolute) return find_in_folders(headers, request.name, includer->next_folder, out);
 
   CLEANUP(text_free) struct text beside = {0};
-  if (!absolute) text_append(&beside, includer->path, folder_length(includer->path));
+  if (!absolute) text_append(&beside, includer->path, path_folder_length(includer->path));
   text_puts(&beside, request.name);
   KILN_TRY(text_status(&beside));
 

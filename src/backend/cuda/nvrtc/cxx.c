@@ -60,7 +60,7 @@ static kiln_status compile_with(struct compilation *compilation, enum standard_l
   KILN_TRY(standard_library_add(program, unit, toolkit, library));
   KILN_TRY(program_add_environment(program, unit));
   for (size_t i = 0; i < toolkit->folders.count; i++)
-    KILN_TRY(program_add_option(program, "-I%s", toolkit->folders.items[i]));
+    KILN_TRY(program_add_path(program, "-I", toolkit->folders.items[i]));
   if (surroundings->all_is_device_code) KILN_TRY(program_add_default(program, "-default-device"));
 
   CLEANUP(probe_free) struct probe probe = {0};

@@ -4,6 +4,7 @@
 
 #include "backend/cuda/nvrtc/standard_library.h"
 #include "base/error.h"
+#include "os/path.h"
 
 enum { LINES_SHOWN = 8 };
 
@@ -30,12 +31,19 @@ struct diagnosis {
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
+/* NVRTC puts its system's separator between an -I folder and a header's name. */
+static bool mentions_header_in(const char *log, const char *folder) {
+  for (const char *found = log; (found = strstr(found, folder)); found++)
+    if (found > log && path_is_separator(found[-1])) return true;
+  return false;
+}
+
 /* `name` ends at a quote. */
 static const char *explain_missing_header(const char *log, const char *name) {
   size_t length = strcspn(name, "\"");
   if (is_mapped_onto_libcudacxx(name, length) || starts_with(name, "cuda/")) return no_libcudacxx;
   if (is_only_for_hosts(name, length))
-    return strstr(log, "/thrust/") || strstr(log, "/cub/") ? host_library : host_header;
+    return mentions_header_in(log, "thrust/") || mentions_header_in(log, "cub/") ? host_library : host_header;
   if (starts_with(name, "cub/") || starts_with(name, "thrust/") || starts_with(name, "nv/")) return no_libcudacxx;
   static const char *const toolkits[] = {"cuda_fp", "cuda_bf16.h", "crt/", "mma.h", "cooperative_groups"};
   for (size_t i = 0; i < COUNT_OF(toolkits); i++)
@@ -61,7 +69,8 @@ static struct diagnosis diagnose(const char *log) {
   if (sign) return (struct diagnosis){explain_missing_header(log, sign + strlen(missing)), sign};
   for (size_t i = 0; i < COUNT_OF(known); i++) {
     if (!(sign = strstr(log, known[i].sign))) continue;
-    bool in_library = known[i].cause == host_code && (strstr(log, "/thrust/") || strstr(log, "/cub/device/"));
+    bool in_library =
+        known[i].cause == host_code && (mentions_header_in(log, "thrust/") || mentions_header_in(log, "cub/device/"));
     return (struct diagnosis){in_library ? host_library : known[i].cause, sign};
   }
   return (struct diagnosis){0};

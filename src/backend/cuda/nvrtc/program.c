@@ -7,6 +7,8 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "clc/named_headers.h"
+#include "os/narrow_path.h"
+#include "os/path.h"
 
 static kiln_status check(nvrtcResult result, const char *doing) {
   return result == NVRTC_SUCCESS ? KILN_OK : nvrtc_failure(result, doing);
@@ -23,6 +25,13 @@ kiln_status program_add_option(struct program *program, const char *format, ...)
   KILN_TRY(text_status(&option));
   const char *kept = arena_strdup(&program->arena, text_string(&option));
   return kept ? ARRAY_PUSH(program->options, kept) : FAIL_NO_MEMORY();
+}
+
+kiln_status program_add_path(struct program *program, const char *prefix, const char *path) {
+  CLEANUP(text_free) struct text narrow = {0};
+  if (!narrow_path(path, &narrow)) program->unreachable_path = path;
+  KILN_TRY(text_status(&narrow));
+  return program_add_option(program, "%s%s", prefix, text_string(&narrow));
 }
 
 /* NVRTC takes each option with one dash or two. */
@@ -78,6 +87,10 @@ kiln_status program_add_vendor_options(struct program *program, const struct opt
     if (is_architecture(&option)) continue;
     if (is_called(&option, "-cl-nv-maxrregcount") && option.value)
       KILN_TRY(program_add_option(program, "--maxrregcount=%s", option.value));
+    else if (is_called(&option, "--include-path") && option.value)
+      KILN_TRY(program_add_path(program, "--include-path=", option.value));
+    else if ((is_called(&option, "--pre-include") || is_called(&option, "-include")) && option.value)
+      KILN_TRY(program_add_path(program, "--pre-include=", option.value));
     else if (strncmp(option.name, "-cl-", 4) != 0) /* the rest of those are hints for one OpenCL vendor */
       KILN_TRY(program_add_option(program, "%.*s%s%s", option.name_length, option.name, option.value ? "=" : "",
                                   option.value ? option.value : ""));
@@ -117,10 +130,23 @@ static kiln_status add_header_in_memory(struct program *program, const struct so
   return text ? program_add_header(program, header->name, text) : FAIL_NO_MEMORY();
 }
 
+static bool is_handed_its_headers(const struct unit *unit) {
+  return !unit->includes.computed && !unit->includes.ambiguous;
+}
+
+/* NVRTC looks beside the source by itself, unless it misreads the folder's name. */
+static kiln_status add_source_folder(struct program *program) {
+  const char *folder = arena_copy(&program->arena, program->name, path_folder_length(program->name));
+  if (!folder) return FAIL_NO_MEMORY();
+  CLEANUP(text_free) struct text narrow = {0};
+  bool is_read_rightly = narrow_path(folder, &narrow) && strcmp(text_string(&narrow), folder) == 0;
+  return is_read_rightly ? KILN_OK : program_add_path(program, "-I", folder);
+}
+
 /* Where it can, NVRTC gets the very text that the cache's key was made of, cleaned. Else it reads the files itself. */
 static kiln_status add_headers(struct program *program, const struct unit *unit) {
   const struct includes *includes = &unit->includes;
-  bool by_name = !includes->computed && !includes->ambiguous;
+  bool by_name = is_handed_its_headers(unit);
   for (size_t i = 0; i < includes->files.count; i++) {
     const struct include *file = &includes->files.items[i];
     struct source_header header;
@@ -157,8 +183,9 @@ kiln_status program_add_environment(struct program *program, const struct unit *
     if (macro->value) KILN_TRY(program_add_option(program, "-D%s=%s", macro->name, macro->value));
     else KILN_TRY(program_add_option(program, "-U%s", macro->name));
   }
+  if (!is_handed_its_headers(unit)) KILN_TRY(add_source_folder(program));
   for (size_t i = 0; i < options->include_folders.count; i++)
-    KILN_TRY(program_add_option(program, "-I%s", options->include_folders.items[i]));
+    KILN_TRY(program_add_path(program, "-I", options->include_folders.items[i]));
   return add_headers(program, unit);
 }
 
@@ -189,6 +216,11 @@ kiln_status program_run(struct program *program, const char *const *expressions,
   KILN_TRY(read_string(program->handle, nvrtcGetProgramLogSize, nvrtcGetProgramLog, true, log));
   if (result == NVRTC_SUCCESS) return KILN_OK;
   if (result != NVRTC_ERROR_COMPILATION && result != NVRTC_ERROR_INVALID_OPTION) return check(result, "compiling");
+  if (program->unreachable_path && strstr(text_string(log), "open source file"))
+    return FAIL_NATIVE(KILN_ERROR_COMPILE, result,
+                       "%s lacks a header, and NVRTC can't look in %s, whose name has characters outside the system's "
+                       "code page; rename it:\n%s",
+                       program->name, program->unreachable_path, log->data);
   if (diagnosis_applies(text_string(log))) return diagnosis_report(program->name, result, log->data);
   return FAIL_NATIVE(KILN_ERROR_COMPILE, result, "%s doesn't compile:\n%s", program->name, text_string(log));
 }

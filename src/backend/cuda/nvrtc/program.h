@@ -10,11 +10,15 @@ struct program {
   const char *name, *source;
   ARRAY(const char *) options;
   ARRAY(const char *) header_names, header_texts;
-  nvrtcProgram handle; /* of the last run */
+  const char *unreachable_path; /* one among the options that NVRTC has no way to open, or NULL */
+  nvrtcProgram handle;          /* of the last run */
   struct arena arena;
 };
 
 kiln_status program_add_option(struct program *program, const char *format, ...) PRINTF_LIKE(2);
+
+/* Adds `prefix`, such as "-I", and a path in UTF-8. */
+kiln_status program_add_path(struct program *program, const char *prefix, const char *path);
 
 /* Unless one of that name is there: before version 13, NVRTC refuses an option that comes twice. */
 kiln_status program_add_default(struct program *program, const char *option);

@@ -135,7 +135,7 @@ static kiln_status supply_driver_header(struct supplier *supplier) {
       !is_in_folders(supplier, toolkit->folders.items, toolkit->folders.count, "cuda.h"))
     return KILN_OK;
   CLEANUP(text_free) struct text original = {0}, copy = {0};
-  KILN_TRY(file_read(supplier->path.data, SOURCE_MAX_BYTES, &original));
+  KILN_TRY(source_read(supplier->path.data, &original));
   const char *line = strstr(text_string(&original), definition);
   if (!line) return KILN_OK;
   const char *line_end = line + strlen(definition) - 1;

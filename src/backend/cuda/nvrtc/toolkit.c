@@ -28,7 +28,9 @@ kiln_status toolkit_find(struct toolkit *out) {
   } places[] = {
       {"../include", "cuda_fp16.h"},
       {"../include/cccl", "cuda/std/cstdint"},
-      {"../../include", "cuda_fp16.h"}, /* Debian's */
+      /* Debian's, and from CUDA 13 on Windows', where NVRTC is in bin/x64 or in pip's bin/x86_64. */
+      {"../../include", "cuda_fp16.h"},
+      {"../../include/cccl", "cuda/std/cstdint"},
       /* pip's packages for CUDA 11 and 12 have a folder each. */
       {"../../cuda_runtime/include", "cuda_fp16.h"},
       {"../../cuda_cccl/include", "cuda/std/cstdint"},

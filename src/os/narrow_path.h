@@ -1,0 +1,11 @@
+/* Paths for a library that opens files with the C library's narrow calls, as NVRTC does. On Windows those take the
+ * system's code page, and not UTF-8. */
+#ifndef KILN_OS_NARROW_PATH_H
+#define KILN_OS_NARROW_PATH_H
+
+#include "base/text.h"
+
+/* Appends such a spelling of `path`. False if it has none, and then `path` is appended as it is. */
+bool narrow_path(const char *path, struct text *out);
+
+#endif
