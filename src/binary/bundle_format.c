@@ -1,5 +1,7 @@
 #include "binary/bundle_format.h"
 
+#include <kiln/api/version.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,6 +101,7 @@ static void put_binary(struct text *out, const struct binary *binary) {
 
 static void put_source(struct text *out, const struct bundled_source *source) {
   size_t start = open_record(out, "SRCE");
+  put_unless_zero(out, "NEED", source->oldest_release);
   put_string(out, "NAME", source->name);
   put_string(out, "TEXT", source->text);
   for (const char **option = source->options.items; *option; option++) put_string(out, "OPTN", *option);
@@ -159,10 +162,13 @@ static bool next(struct reader *reader, struct record *parent, struct record *ou
 
 static bool is(const struct record *record, const char *tag) { return memcmp(record->tag, tag, TAG_BYTES) == 0; }
 
-static void skip(struct reader *reader, const struct record *unknown) {
-  if (unknown->tag[0] >= 'a' && unknown->tag[0] <= 'z') return;
+static void refuse(struct reader *reader, const struct record *record) {
   note(reader, FAIL(KILN_ERROR_UNSUPPORTED, "the bundle %s needs a later release of Kiln, for its record \"%.4s\"",
-                    reader->name, unknown->tag));
+                    reader->name, record->tag));
+}
+
+static void skip(struct reader *reader, const struct record *unknown) {
+  if (unknown->tag[0] < 'a' || unknown->tag[0] > 'z') refuse(reader, unknown);
 }
 
 static const char *get_string(struct reader *reader, const struct record *record) {
@@ -271,6 +277,9 @@ static void get_source(struct reader *reader, struct record record, struct bundl
       struct source_header header;
       get_pair(reader, field, &header.name, "TEXT", &header.text);
       note(reader, ARRAY_PUSH(source->headers, header));
+    } else if (is(&field, "NEED")) {
+      source->oldest_release = get_number(reader, &field);
+      if (source->oldest_release > RELEASE_NUMBER(KILN_VERSION_MAJOR, KILN_VERSION_MINOR)) refuse(reader, &field);
     } else if (is(&field, "OPTN")) note(reader, ARRAY_PUSH(source->options, get_string(reader, &field)));
     else if (is(&field, "NAME")) source->name = get_string(reader, &field);
     else if (is(&field, "TEXT")) source->text = get_string(reader, &field);

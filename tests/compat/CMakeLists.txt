@@ -16,6 +16,8 @@ if(TARGET kiln_command)
   find_package(Python3 3.10 REQUIRED)
   kiln_add_test(compat/commands Python3::Interpreter -B tests/compat/1.0/commands.py $<TARGET_FILE:kiln_command>)
   set_tests_properties(compat/commands PROPERTIES ENVIRONMENT KILN_DEVICE=opencl)
+  kiln_add_test(compat/earlier_release Python3::Interpreter -B tests/compat/earlier_release.py
+                $<TARGET_FILE:kiln_command>)
 endif()
 
 kiln_add_test(compat/unedited sha256sum --check --quiet --strict tests/compat/SHA256SUMS)
