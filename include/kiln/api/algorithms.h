@@ -1,13 +1,14 @@
 /* Reduce, scan, select and sort, on any device.
  *
- * Each works on the first `count` elements of typed buffers or views. It only queues work, so a recorder takes it, and
- * it finds its own scratch memory in the pool. The first call of a kind may compile. Any count works, 0 and more than
- * 2^32 too. `desc` may be NULL. These errors leave the data as it was:
+ * Each works on the first `count` elements of typed buffers or views. It only queues work, so a recorder takes it. Its
+ * scratch memory comes from the pool, for which it may wait as kiln_buffer_create does. The first call with new types
+ * or expressions compiles them, which on CUDA needs NVRTC. Any count works, 0 and more than 2^32 too. `desc` may be
+ * NULL, and its strings need last only for the call. These errors leave the data as it was:
  *   OUT_OF_RANGE       `count` is past a buffer's end, or too large for the integer that is to hold an index or a count
  *   INVALID_ARGUMENT   a buffer is untyped, an output overlaps another buffer, or the options contradict each other
  *   COMPILE            an expression is wrong; the message quotes it
  *   OUT_OF_MEMORY      there is no room for the scratch memory
- *   UNSUPPORTED        the device can't compute in float64
+ *   UNSUPPORTED        the device can't compute in float64, or there is no compiler for it
  *
  * Expressions are OpenCL C. In `map` and `keep`, `x` is the element, `y` that of `with`, `i` the index (ulong), and `c`
  * the number in `constant`, as x's type. Elements of float16 and bfloat16 appear as float. */

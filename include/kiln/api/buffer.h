@@ -48,7 +48,7 @@ KILN_API kiln_status kiln_buffer_pin(kiln_context context, void *memory, const k
 
 /* Makes a buffer that is `desc->bytes` of another, from `offset` bytes on, with a type and label of its own.
  * `desc->memory` is ignored. The view keeps that memory alive, may itself be viewed, and is destroyed like any buffer.
- * OUT_OF_RANGE if it doesn't fit; INVALID_ARGUMENT unless it starts at a whole element of its type.
+ * Never waits. OUT_OF_RANGE if it doesn't fit; INVALID_ARGUMENT unless it starts at a whole element of its type.
  * Transfers and algorithms take any view. A launch needs it aligned as kiln_arg_buffer_at does. */
 KILN_API kiln_status kiln_buffer_view(kiln_buffer buffer, uint64_t offset, const kiln_buffer_desc *desc,
                                       kiln_buffer *out);
@@ -73,7 +73,8 @@ typedef struct kiln_buffer_info {
 KILN_API kiln_status kiln_buffer_describe(kiln_buffer buffer, kiln_buffer_info *info);
 
 #ifndef __cplusplus
-/* Makes a device buffer of `count` elements of type `T`: `KILN_ALLOC(context, float, n, &buffer)`. */
+/* Makes a device buffer of `count` elements of type `T`: `KILN_ALLOC(context, float, n, &buffer)`. A `long` is
+ * int32 on Windows and int64 elsewhere, so use int64_t for OpenCL C's `long`. */
 #define KILN_ALLOC(context, T, count, out) \
   kiln_buffer_create_array(context, KILN_TYPE_OF_(*(T *)0), sizeof(T), count, out)
 

@@ -2,7 +2,7 @@
  * an error.
  *
  * `folder` is as in kiln_context_desc.cache_folder: NULL stands for $KILN_CACHE_DIR, else $XDG_CACHE_HOME/kiln, else
- * $HOME/.cache/kiln. */
+ * $HOME/.cache/kiln. On Windows those last two are replaced by `%LOCALAPPDATA%\kiln`. */
 #ifndef KILN_API_CACHE_H
 #define KILN_API_CACHE_H
 

@@ -1,7 +1,4 @@
-/* What differs between compilers and systems.
- *
- * On Windows the functions are imported from kiln.dll. Define KILN_STATIC to link the static library in its place;
- * CMake's target for it does so. KILN_BUILDING_DLL is for Kiln's own build. */
+/* What differs between compilers and systems. Only Kiln's own build defines KILN_BUILDING_DLL. */
 #ifndef KILN_API_COMPILER_H
 #define KILN_API_COMPILER_H
 
@@ -12,9 +9,9 @@
 
 #if defined(_WIN32) && defined(KILN_BUILDING_DLL)
 #define KILN_EXPORT_ __declspec(dllexport)
-#elif defined(_WIN32) && !defined(KILN_STATIC)
+#elif defined(_WIN32)
 #define KILN_EXPORT_ __declspec(dllimport)
-#elif !defined(_WIN32) && defined(__GNUC__)
+#elif defined(__GNUC__)
 #define KILN_EXPORT_ __attribute__((visibility("default")))
 #else
 #define KILN_EXPORT_

@@ -21,7 +21,7 @@ enum { KILN_TRANSFER_THREADS_OFF = -1 };
 typedef struct kiln_context_desc {
   size_t struct_size;
   const char *device;        /* a selector, as for kiln_device_find. NULL: $KILN_DEVICE, else the best */
-  const char *cache_folder;  /* for compiled kernels, or "off". NULL: $KILN_CACHE_DIR, else under $XDG_CACHE_HOME */
+  const char *cache_folder;  /* for compiled kernels, or "off". NULL: $KILN_CACHE_DIR, else the user's own */
   uint64_t pool_limit_bytes; /* as for kiln_pool_set_limit */
   uint32_t wait;             /* a kiln_wait */
   int32_t transfer_threads;  /* the most threads that large transfers may start, or KILN_TRANSFER_THREADS_OFF */

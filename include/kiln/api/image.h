@@ -67,11 +67,11 @@ KILN_API kiln_status kiln_image_destroy(kiln_image image);
 
 /* What an image is. */
 typedef struct kiln_image_info {
-  size_t struct_size;            /* set by the caller */
-  uint64_t width, height, depth; /* 1 along an unused axis */
-  uint32_t kind, channels, pixel;
-  uint32_t pixel_bytes; /* of all its channels together */
-  const char *label;    /* "" if none; lasts as long as the image */
+  size_t struct_size;             /* set by the caller */
+  uint64_t width, height, depth;  /* 1 along an unused axis */
+  uint32_t kind, channels, pixel; /* as in kiln_image_desc */
+  uint32_t pixel_bytes;           /* of all its channels together */
+  const char *label;              /* "" if none; lasts as long as the image */
 } kiln_image_info;
 
 /* Fills in `info`. */
@@ -95,14 +95,15 @@ KILN_API kiln_status kiln_image_download(kiln_stream stream, void *to, kiln_layo
 KILN_API kiln_status kiln_image_copy(kiln_stream stream, kiln_image to, const kiln_region *to_region, kiln_image from,
                                      const kiln_region *from_region);
 
-/* These queue a copy between an image and a buffer of any kind. */
+/* These queue a copy between an image and a buffer of any kind, without waiting. The layout is that of the pixels in
+ * the buffer, and one that reaches past its end is OUT_OF_RANGE. */
 KILN_API kiln_status kiln_image_copy_from_buffer(kiln_stream stream, kiln_image to, const kiln_region *region,
                                                  kiln_buffer from, kiln_layout from_layout);
 KILN_API kiln_status kiln_image_copy_to_buffer(kiln_stream stream, kiln_buffer to, kiln_layout to_layout,
                                                kiln_image from, const kiln_region *region);
 
 /* Queues setting each pixel of the region to `pixel`, which is one pixel as it is stored: four floats for RGBA in F32,
- * four bytes in UNORM8. INVALID_ARGUMENT unless `pixel_bytes` is that size. */
+ * four bytes in UNORM8. It is copied at once. INVALID_ARGUMENT unless `pixel_bytes` is that size. */
 KILN_API kiln_status kiln_image_fill(kiln_stream stream, kiln_image to, const kiln_region *region, const void *pixel,
                                      size_t pixel_bytes);
 
@@ -120,7 +121,7 @@ enum {
   KILN_SAMPLER_MIRROR = 16     /* it repeats in mirror image; needs NORMALIZED */
 };
 
-/* For a sampler_t parameter. */
+/* For a sampler_t parameter. It needs no destroying. Flags that contradict each other fail at the launch. */
 KILN_API kiln_arg kiln_arg_sampler(uint32_t flags);
 
 /* An image's native handle, by the rules of kiln_buffer_native. On OpenCL that is the cl_mem of the vendor's image. On

@@ -6,6 +6,7 @@
  *   stream    CUstream, cudaStream_t  cl_command_queue
  *   event     CUevent, cudaEvent_t    cl_event (NULL until recorded, and replaced by each record)
  *   buffer    the device pointer      cl_mem
+ *   image     the device pointer      cl_mem
  *   module    CUmodule                cl_program
  *   kernel    CUfunction              cl_kernel
  *
@@ -38,12 +39,13 @@ KILN_API kiln_status kiln_kernel_native(kiln_kernel kernel, void **out);
  * kiln_buffer_host. */
 KILN_API kiln_status kiln_buffer_native(kiln_buffer buffer, kiln_stream stream, void **out);
 
-/* What kiln_stream_add_native calls. It gets the native stream, and the native handle of each buffer. It must queue its
- * work on that stream without waiting. On CUDA the context is current meanwhile. */
+/* What kiln_stream_add_native calls. It gets the native stream, and the native handle of each buffer, in an array that
+ * lasts until it returns. It must queue its work on that stream without waiting. On CUDA the context is current
+ * meanwhile. */
 typedef kiln_status kiln_native_work(void *stream, void *const *buffers, void *user);
 
-/* Queues another library's work, such as a cuBLAS call, on up to 256 buffers. They live until that work is done. The
- * status of `work` is this call's.
+/* Queues another library's work, such as a cuBLAS call, on up to 256 buffers. They live until that work is done.
+ * `work` is called on this thread before the call returns, and its status is this call's.
  *
  * A recorder takes it too. `work` is then called at the recording or at each run, so it must queue the same each time,
  * and `user` must last as long as the recording. In the graph it runs after all that came before it, and before all

@@ -23,9 +23,10 @@ typedef struct kiln_kernel_info {
   uint64_t private_bytes;            /* of memory, for each thread's stack and spilled registers */
   uint32_t registers;                /* for each thread */
   uint32_t max_block_threads;
-  uint32_t block_multiple;      /* block sizes run best at a multiple of this */
-  uint32_t required_block[3];   /* all 0 if any size will do */
-  uint32_t required_cluster[3]; /* in blocks, from __cluster_dims__; all 0 if it has none. Since release 1.1 */
+  uint32_t block_multiple;    /* block sizes run best at a multiple of this */
+  uint32_t required_block[3]; /* all 0 if any size will do */
+  /* Since release 1.1. */
+  uint32_t required_cluster[3]; /* in blocks, from __cluster_dims__; all 0 if it has none */
   uint32_t isolated; /* 1 if it is known to touch only its arguments, so that a graph may run it beside others */
 } kiln_kernel_info;
 

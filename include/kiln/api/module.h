@@ -77,8 +77,8 @@ typedef struct kiln_module_info {
 /* Fills in `info`. */
 KILN_API kiln_status kiln_module_describe(kiln_module module, kiln_module_info *info);
 
-/* Makes an untyped buffer of a `__device__` or `__constant__` variable, or of OpenCL C `constant` data. Destroy it like
- * any other. NOT_FOUND lists the globals that exist. Needs KILN_FEATURE_MODULE_GLOBALS. */
+/* Makes an untyped buffer of a `__device__` or `__constant__` variable, or of OpenCL C's data at program scope.
+ * Destroy it like any other. NOT_FOUND lists the globals that exist. Needs KILN_FEATURE_MODULE_GLOBALS. */
 KILN_API kiln_status kiln_module_global(kiln_module module, const char *name, kiln_buffer *out);
 
 #endif

@@ -9,7 +9,7 @@
  *   INVALID_ARGUMENT   a pointer is NULL where the comment doesn't allow that, or an enum has no such value
  *   UNSUPPORTED        the call needs a feature that the device lacks
  *   OUT_OF_MEMORY      the host or the driver ran out
- *   DEVICE_LOST        a kernel faulted earlier, or this is a forked child
+ *   DEVICE_LOST        a kernel faulted earlier, other code reset the device, or this is a forked child
  *   DRIVER             the driver failed in another way
  *
  * A call waits for the device only where its comment says so, though a driver may hold one up, as when its queue is
@@ -33,7 +33,7 @@ typedef enum kiln_status {
   KILN_ERROR_NOT_FOUND = 6,        /* a file, kernel or global; the message lists what does exist */
   KILN_ERROR_COMPILE = 7,          /* the message holds the whole log, with your own file names and lines */
   KILN_ERROR_UNSUPPORTED = 8,      /* this device, driver or compiler can't; the message says what could */
-  KILN_ERROR_DEVICE_LOST = 9,      /* a kernel fault or a fork: later calls repeat it; destroying still succeeds */
+  KILN_ERROR_DEVICE_LOST = 9,      /* a fault, a reset or a fork: later calls repeat it; destroying still succeeds */
   KILN_ERROR_IO = 10,              /* a file exists but can't be read or written */
   KILN_ERROR_DRIVER = 11           /* any other driver failure */
 } kiln_status;

@@ -9,7 +9,9 @@
  * size: `KILN_BUFFER_DESC(.bytes = 4096)`. Kiln keeps no pointer into one after the call.
  *
  * Structs that Kiln fills in grow in the same way. Set the size first, and Kiln writes no further:
- * `kiln_pool_info info = {.struct_size = sizeof info}`. Fields that it doesn't know become zero. */
+ * `kiln_pool_info info = {.struct_size = sizeof info}`. Fields that it doesn't know become zero.
+ *
+ * On Windows, paths and other text are UTF-8 in both directions, whatever the code page is. */
 #ifndef KILN_API_TYPES_H
 #define KILN_API_TYPES_H
 

@@ -47,8 +47,7 @@ public:
   }
   void launch(kiln_graph graph) const { check(kiln_graph_launch(handle_, graph)); }
 
-  // ---- Transfers. `first` is the element of the buffer where each starts; a Range is an array, a vector or a span
-  // ----
+  // ---- Transfers. Each starts at element `first` of the buffer. A Range is an array, a vector or a span ----
 
   template <class T> void upload(const buffer<T> &to, const T *from, uint64_t count, uint64_t first = 0) const {
     check(kiln_upload_array(handle_, type_of<T>, sizeof(T), to, first, from, count));
@@ -159,6 +158,9 @@ public:
   // nothing or a kiln_status, and what it throws comes out of the call that ran it. A recorder may call it at each run
   // of the graph, so it is borrowed, and must last as long as the recording.
   template <class Work> void add_native(Work &work, std::initializer_list<kiln_buffer> buffers = {}) const {
+    add_native(work, buffers.begin(), buffers.size());
+  }
+  template <class Work> void add_native(Work &work, const kiln_buffer *buffers, size_t count) const {
     auto run = [](void *native_stream, void *const *native_buffers, void *user) noexcept -> kiln_status {
       try {
         Work &own = *static_cast<Work *>(user);
@@ -174,7 +176,7 @@ public:
       }
     };
     void *user = const_cast<std::remove_const_t<Work> *>(std::addressof(work));
-    check(kiln_stream_add_native(handle_, run, user, buffers.begin(), buffers.size()));
+    check(kiln_stream_add_native(handle_, run, user, buffers, count));
   }
 
   void *native() const { return detail::result_of<void *>(kiln_stream_native, handle_); }
