@@ -1,6 +1,11 @@
+/* The kernels of all these tests share one file, because each file costs a compile. */
 kernel void saxpy(global float *y, global const float *x, float a) { y[get_global_id(0)] += a * x[get_global_id(0)]; }
 
 kernel void keep(global void *data) {}
+
+#define SIX(name) global void *name##0, global void *name##1, global void *name##2, global void *name##3, \
+                  global void *name##4, global void *name##5
+kernel void keep_36(SIX(a), SIX(b), SIX(c), SIX(d), SIX(e), SIX(f)) {}
 
 kernel void numbers(global long *out, global float *real, long a, ulong b, int c, float d, float e) {
   out[0] = a, out[1] = b, out[2] = c;
@@ -14,6 +19,10 @@ struct pair {
 kernel void values(global float *out, float4 four, int3 three, struct pair pair, global int *nothing) {
   out[0] = four.x + four.w, out[1] = three.z, out[2] = pair.second, out[3] = nothing == 0;
 }
+
+typedef struct { ushort bits[4]; } four_halves;
+
+kernel void store_halves(global four_halves *out, four_halves x) { *out = x; }
 
 kernel void places(global int *out, uint width) {
   if (get_global_id(0) < width) out[get_global_id(1) * width + get_global_id(0)] = get_local_id(0) + 10 * get_local_id(1);

@@ -22,7 +22,7 @@ class Bench(CommandCase):
     def test_json(self) -> None:
         wanted = ["upload/4MiB", "download/8KiB", "uncached/*-4MiB", "bound/download-256KiB", "pitched/upload"]
         wanted += ["buffer", "launch", "enqueue", "graph"]
-        result = self.execute([KILN, "bench", "--json", *wanted])
+        result = self.execute([*KILN, "bench", "--json", *wanted])
         self.assertEqual((result.returncode, result.stderr), (0, b""))
         rows = json.loads(result.stdout)["rows"]
         self.assertEqual([row["name"] for row in rows], self.kiln("bench", "--list", *wanted).split())
@@ -34,7 +34,7 @@ class Bench(CommandCase):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
-        text = subprocess.check_output([KILN, "bench", "*/16KiB"], stderr=terminal, text=True)
+        text = subprocess.check_output([*KILN, "bench", "*/16KiB"], stderr=terminal, text=True)
         self.assertIn(b"[2/2] download/16KiB", os.read(screen, 4096))
         table = text.splitlines()[2:]
         self.assertEqual([line.split()[0] for line in table], ["transfer", "upload/16KiB", "download/16KiB"])

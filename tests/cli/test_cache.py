@@ -1,16 +1,17 @@
-"""kiln cache."""
+"""kiln cache, filled by NVRTC on the driver double, which is quicker than a real OpenCL's compiler."""
 
 import json
+import unittest
 from typing import Any
 
-from command_case import FAILURE, USAGE, CommandCase, main
+from command_case import FAILURE, IS_WINDOWS, USAGE, CommandCase, main, native
 
 
 class Cache(CommandCase):
     def setUp(self) -> None:
         super().setUp()
         self.cache = self.folder / "new" / "cache"
-        self.environment["KILN_CACHE_DIR"] = str(self.cache)
+        self.environment["KILN_CACHE_DIR"] = native(self.cache)
 
     def state(self) -> dict[str, Any]:
         return dict(json.loads(self.kiln("cache", "--json")))
@@ -24,7 +25,7 @@ class Cache(CommandCase):
         (entry,) = self.cache.iterdir()
         state = self.state()
         self.assertEqual((state["entries"], state["bytes"], state["problem"]), (1, entry.stat().st_size, None))
-        self.assertIn(str(self.cache), self.kiln("cache"))
+        self.assertIn(native(self.cache), self.kiln("cache"))
         (self.cache / "mine.txt").write_text("kept")
         self.assertRegex(self.kiln("cache", "clear"), r"entries +0")
         self.assertEqual([path.name for path in self.cache.iterdir()], ["mine.txt"])
@@ -38,11 +39,14 @@ class Cache(CommandCase):
         self.environment["KILN_CACHE_LIMIT"] = "lots"
         self.assertIn('KILN_CACHE_LIMIT is "lots"', self.state()["problem"])
 
+    @unittest.skipIf(IS_WINDOWS, "Windows has other variables")
     def test_the_folder_follows_the_environment(self) -> None:
-        self.environment.update(KILN_CACHE_DIR="", XDG_CACHE_HOME=str(self.folder / "xdg"), HOME=str(self.folder))
-        self.assertEqual(self.state()["folder"], str(self.folder / "xdg" / "kiln"))
+        self.environment.update(KILN_CACHE_DIR="", XDG_CACHE_HOME=native(self.folder / "xdg"), HOME=native(self.folder))
+        self.assertEqual(self.state()["folder"], native(self.folder / "xdg" / "kiln"))
         self.environment["XDG_CACHE_HOME"] = "relative"
-        self.assertEqual(self.state()["folder"], str(self.folder / ".cache" / "kiln"))
+        self.assertEqual(self.state()["folder"], native(self.folder / ".cache" / "kiln"))
+
+    def test_it_can_be_turned_off(self) -> None:
         self.environment["KILN_CACHE_DIR"] = "off"
         self.assertIn("KILN_CACHE_DIR turns it off", self.kiln("cache", "clear"))
 
@@ -56,4 +60,4 @@ class Cache(CommandCase):
 
 
 if __name__ == "__main__":
-    main()
+    main(needs_nvrtc=True)

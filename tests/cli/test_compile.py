@@ -1,12 +1,9 @@
 """kiln compile, with the real NVRTC and no GPU. The bundles are read here as docs/bundles.md describes them."""
 
 import hashlib
-import json
 import struct
-import subprocess
-import sys
 
-from command_case import FAILURE, KILN, SKIPPED, USAGE, CommandCase, main
+from command_case import FAILURE, IS_WINDOWS, KILN, USAGE, CommandCase, main
 
 OPENCL_C = "kernel void scale(global float *x) { x[get_global_id(0)] *= FACTOR; }\n"
 CUDA = "template <class T> __global__ void fill(T *x, T value) { x[threadIdx.x] = value; }\n"
@@ -56,7 +53,7 @@ class Compile(CommandCase):
         self.assertEqual(records(kernel, b"NAME"), [b"fill<int>"])
 
     def test_a_header_holds_the_bundle_whatever_the_names(self) -> None:
-        source, header = '*\\"?? #error é.cl', "9 * odd-é.h"
+        source, header = ("' #error é.cl", "9 % odd-é.h") if IS_WINDOWS else ('*\\"?? #error é.cl', "9 * odd-é.h")
         (self.folder / source).write_text(OPENCL_C)
         for output in (header, "plain.kiln"):
             self.kiln("compile", source, "-DFACTOR=2", "--target", "sm_90", "--target", "opencl", "-o", output)
@@ -70,12 +67,12 @@ class Compile(CommandCase):
 
     def test_warnings_go_to_standard_error_once(self) -> None:
         (self.folder / "warn.cu").write_text("__global__ void k() { int unused; }\n")
-        result = self.execute([KILN, "compile", "warn.cu", "--target", "sm_80", "--target", "sm_90"])
+        result = self.execute([*KILN, "compile", "warn.cu", "--target", "sm_80", "--target", "sm_90"])
         self.assertEqual((result.returncode, result.stdout), (0, b""))
         self.assertEqual(result.stderr.count(b"warn.cu(1): warning"), 1)
 
     def test_a_name_that_promises_another_format_gets_a_warning(self) -> None:
-        result = self.execute([KILN, "compile", "fill.cu", "--target", "sm_90", "-o", "fill.PTX"])
+        result = self.execute([*KILN, "compile", "fill.cu", "--target", "sm_90", "-o", "fill.PTX"])
         self.assertEqual(result.returncode, 0)
         self.assertIn(b"fill.PTX is a Kiln bundle, not a .ptx file", result.stderr)
 
@@ -102,8 +99,4 @@ class Compile(CommandCase):
 
 
 if __name__ == "__main__":
-    backends = json.loads(subprocess.check_output([KILN, "info", "--json"]))["backends"]
-    if not any(backend["compiler"] for backend in backends):
-        print("skipped: there is no NVRTC")
-        sys.exit(SKIPPED)
-    main()
+    main(needs_nvrtc=True)

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from command_case import FAILURE, USAGE, CommandCase, main
+from command_case import FAILURE, USAGE, CommandCase, main, native
 from numpy.typing import NDArray
 
-KERNELS = str(Path(__file__).resolve().with_name("images.cl"))
+KERNELS = native(Path(__file__).resolve().with_name("images.cl"))
 
 
 def command(line: str) -> list[str]:

@@ -3,10 +3,11 @@
 import io
 import os
 import stat
+import unittest
 from typing import Any
 
 import numpy as np
-from command_case import FAILURE, KERNELS, KILN, CommandCase, main
+from command_case import FAILURE, IS_A_FOLDER, IS_WINDOWS, KERNELS, KILN, NOT_FOUND, CommandCase, main
 from numpy.typing import NDArray
 
 KEEP = ["run", KERNELS, "keep", "--threads=1"]
@@ -27,11 +28,10 @@ def with_header(header: str, data: bytes = b"") -> bytes:
 class Reading(CommandCase):
     def round_trip(self, files: list[bytes]) -> list[NDArray[Any]]:
         """Passes them all to one kernel that does nothing, and loads what comes out."""
-        parameters = ", ".join(f"global void *p{i}" for i in range(len(files)))
-        (self.folder / "all.cl").write_text(f"kernel void all_kept({parameters}) {{}}")
         for i, content in enumerate(files):
             (self.folder / f"{i}.npy").write_bytes(content)
-        self.kiln("run", "all.cl", "all_kept", "--threads=1", *(f"inout:{i}.npy:r{i}.npy" for i in range(len(files))))
+        words = [f"inout:{i}.npy:r{i}.npy" for i in range(len(files))] + ["null"] * (36 - len(files))
+        self.kiln("run", KERNELS, "keep_36", "--threads=1", *words)
         return [np.load(self.folder / f"r{i}.npy") for i in range(len(files))]
 
     def test_types_shapes_orders_and_versions(self) -> None:
@@ -70,9 +70,9 @@ class Reading(CommandCase):
 
     def test_pipes(self) -> None:
         content = saved(np.arange(100_000))
-        result = self.execute([KILN, *KEEP, "inout:/dev/stdin:/dev/stdout"], stdin=content)
+        result = self.execute([*KILN, *KEEP, "inout:/dev/stdin:/dev/stdout"], stdin=content)
         self.assertEqual(result.stdout, content, result.stderr)
-        self.assertIn(b"cut short", self.execute([KILN, *KEEP, "in:/dev/stdin"], stdin=content[:-1]).stderr)
+        self.assertIn(b"cut short", self.execute([*KILN, *KEEP, "in:/dev/stdin"], stdin=content[:-1]).stderr)
 
     def test_a_refusal_names_the_file_and_the_cause(self) -> None:
         good, archive = saved(np.arange(4.0)), io.BytesIO()
@@ -102,15 +102,17 @@ class Reading(CommandCase):
             with self.subTest(cause):
                 (self.folder / "bad.npy").write_bytes(content)
                 self.assert_refused(FAILURE, [*KEEP, "inout:bad.npy:result.npy"], "bad.npy", cause)
-        self.assert_refused(FAILURE, [*KEEP, "in:missing.npy"], "missing.npy", "No such file")
-        self.assert_refused(FAILURE, [*KEEP, "in:."], "Is a directory")
+        self.assert_refused(FAILURE, [*KEEP, "in:missing.npy"], "missing.npy", NOT_FOUND)
+        self.assert_refused(FAILURE, [*KEEP, "in:."], IS_A_FOLDER)
 
 
 class Writing(CommandCase):
     def test_an_output_is_what_numpy_would_save(self) -> None:
-        self.kiln(*KEEP, "out:a:b \xe9.npy:float32:2x3")
-        self.assertEqual(self.files(), {"a:b \xe9.npy": saved(np.zeros((2, 3), "f4"))})
+        name = "a b \xe9.npy" if IS_WINDOWS else "a:b \xe9.npy"
+        self.kiln(*KEEP, f"out:{name}:float32:2x3")
+        self.assertEqual(self.files(), {name: saved(np.zeros((2, 3), "f4"))})
 
+    @unittest.skipIf(IS_WINDOWS, "Wine shows a link as an ordinary file")
     def test_a_link_is_followed_and_permissions_are_kept(self) -> None:
         target, link = self.folder / "target.npy", self.folder / "link.npy"
         target.touch(0o600)
@@ -123,8 +125,8 @@ class Writing(CommandCase):
         (self.folder / "old.npy").write_text("precious")
         count = ["run", KERNELS, "count", "--threads=1", "out:old.npy:i32:1"]
         self.assert_refused(FAILURE, [*count, "out:/dev/full:i32:1"], "/dev/full", "No space")
-        self.assert_refused(FAILURE, [*count, "out:nowhere/new.npy:i32:1"], "nowhere/new.npy", "No such file")
-        self.assert_refused(FAILURE, [*count, "out:.:i32:1"], "Is a directory")
+        self.assert_refused(FAILURE, [*count, "out:nowhere/new.npy:i32:1"], "nowhere/new.npy", NOT_FOUND)
+        self.assert_refused(FAILURE, [*count, "out:.:i32:1"], IS_A_FOLDER)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Run(CommandCase):
     def test_the_checking_mode_finds_nothing_in_a_correct_run(self) -> None:
         self.save("x.npy", [1, 2], "f4")
         self.environment["KILN_CHECK"] = "1"
-        result = self.execute([KILN, "run", KERNELS, "saxpy", "--threads", "2", "inout:x.npy:y.npy", "in:x.npy", "2"])
+        result = self.execute([*KILN, "run", KERNELS, "saxpy", "--threads", "2", "inout:x.npy:y.npy", "in:x.npy", "2"])
         self.assertEqual((result.returncode, result.stderr, self.load("y.npy")), (0, b"", [3, 6]))
 
     def test_empty_arrays_and_no_threads(self) -> None:
@@ -71,11 +71,9 @@ class Run(CommandCase):
         self.assertEqual(self.load("out.npy"), [105, 106, 107])
 
     def test_short_floats_by_value(self) -> None:
-        source = "typedef struct { ushort bits[4]; } four; kernel void k(global four *out, four x) { *out = x; }"
-        (self.folder / "k.cl").write_text(source)
-        self.run_kernel("k --threads 1 out:out.npy:f16:4 f16:0.1,-65504,6e-8,inf", "k.cl")
+        self.run_kernel("store_halves --threads 1 out:out.npy:f16:4 f16:0.1,-65504,6e-8,inf")
         self.assertEqual(self.load("out.npy"), np.array([0.1, -65504, 6e-8, np.inf], "f2").tolist())
-        self.run_kernel("k --threads 1 out:out.npy:bf16:4 bf16:1.5,-3,1.00390625,nan", "k.cl")
+        self.run_kernel("store_halves --threads 1 out:out.npy:bf16:4 bf16:1.5,-3,1.00390625,nan")
         self.assertIn(b"'<V2'", (self.folder / "out.npy").read_bytes())
         self.assertEqual(np.load(self.folder / "out.npy").view("u2").tolist(), [0x3FC0, 0xC040, 0x3F80, 0x7FC0])
 

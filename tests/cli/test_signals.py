@@ -7,7 +7,7 @@ import subprocess
 from command_case import KERNELS, KILN, CommandCase, main
 
 # The first output is waiting under its temporary name while the second, too large for a pipe, is written.
-COMMAND = [KILN, "run", KERNELS, "count", "--threads", "1", "out:total.npy:i32:1", "out:/dev/stdout:i32:1000000"]
+COMMAND = [*KILN, "run", KERNELS, "count", "--threads", "1", "out:total.npy:i32:1", "out:/dev/stdout:i32:1000000"]
 
 
 class Signals(CommandCase):

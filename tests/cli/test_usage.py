@@ -71,7 +71,7 @@ class Usage(CommandCase):
 
     def test_a_failed_write_to_standard_output_is_a_failure(self) -> None:
         with open("/dev/full", "wb") as full:
-            result = self.execute([KILN, "--help"], stdout=full)
+            result = self.execute([*KILN, "--help"], stdout=full)
         self.assertEqual(result.returncode, FAILURE)
         self.assertIn(b"can't write to standard output", result.stderr)
 
