@@ -1,4 +1,4 @@
-"""The GPT-2 example on small seeded weights, against NumPy. Usage: test_gpt2.py PROGRAM."""
+"""The GPT-2 example on small seeded weights, against NumPy. Usage: test_gpt2.py [EMULATOR...] PROGRAM."""
 
 import json
 import subprocess
@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from reference import Weights, save, seeded_weights, worst_shortfall
 
-PROGRAM = Path(sys.argv[1]).resolve()
+PROGRAM = sys.argv[1:]
+LINE_END = b"\r\n" if PROGRAM[-1].endswith(".exe") else b"\n"
 SKIPPED = 77
 WEIGHTS = seeded_weights(width=128, layers=2, tokens=9001, positions=300)
 
@@ -23,7 +24,7 @@ class Gpt2(unittest.TestCase):
         save(self.model, WEIGHTS)
 
     def run_with(self, *words: object) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run([PROGRAM, *map(str, words)], capture_output=True, timeout=300, check=False)
+        return subprocess.run([*PROGRAM, *map(str, words)], capture_output=True, timeout=300, check=False)
 
     def generate(self, prompt: list[int], count: int) -> list[int]:
         result = self.run_with("--numbers", self.model, count, " ".join(map(str, prompt)))
@@ -43,9 +44,10 @@ class Gpt2(unittest.TestCase):
         self.assertIn(phrase, result.stderr.decode())
 
     def test_chooses_as_numpy_does_up_to_the_last_position(self) -> None:
-        few_tokens = WEIGHTS | {"wte.weight": WEIGHTS["wte.weight"][:301]}  # to keep so many steps quick
-        save(self.model, few_tokens)
-        self.assert_greedy(few_tokens, [300, 0, 17], 297)
+        small = {name: array for name, array in WEIGHTS.items() if not name.startswith("h.1.")}
+        small["wte.weight"] = WEIGHTS["wte.weight"][:301]  # one layer and few tokens keep so many steps quick
+        save(self.model, small)
+        self.assert_greedy(small, [300, 0, 17], 297)
 
     def test_takes_float_and_bfloat16_under_either_name(self) -> None:
         wide = {name: array.astype(np.float32) for name, array in WEIGHTS.items()}
@@ -67,7 +69,8 @@ class Gpt2(unittest.TestCase):
         for escapes, encoding in ((True, "ascii"), (False, "utf-8-sig")):
             text = json.dumps(vocabulary, ensure_ascii=escapes, indent=1)
             self.model.with_name("vocab.json").write_text(text, encoding=encoding)
-            self.assertEqual(self.run_with(self.model, 6, b"".join(pieces).decode()).stdout, wanted + b"\n")
+            result = self.run_with(self.model, 6, b"".join(pieces).decode())
+            self.assertEqual(result.stdout, (wanted + b"\n").replace(b"\n", LINE_END))
 
     def test_names_what_is_wrong_with_the_prompt(self) -> None:
         self.assert_refused("has 9001 tokens", prompt="1 9001")
@@ -93,7 +96,7 @@ class Gpt2(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    if subprocess.run([PROGRAM, "--numbers", "", "1", "1"], capture_output=True, check=False).returncode == SKIPPED:
+    if subprocess.run([*PROGRAM, "--numbers", "", "1", "1"], capture_output=True, check=False).returncode == SKIPPED:
         print("skipped: no device")
         sys.exit(SKIPPED)
     unittest.main(argv=sys.argv[:1])
