@@ -1,23 +1,46 @@
-add_library(compat_layout OBJECT 1.0/layout.c)
+add_library(compat_layout OBJECT 1.0/layout.c 1.1/layout.c)
 target_link_libraries(compat_layout PRIVATE kiln::kiln)
 # Padding would hold garbage, which a later field in its place would take for an option.
 target_compile_options(compat_layout PRIVATE -Werror=padded)
 
-foreach(name memory kernels raw)
-  add_executable(compat_${name} 1.0/${name}.c)
-  target_link_libraries(compat_${name} PRIVATE kiln::kiln)
-  foreach(device opencl cuda)
-    kiln_add_test(compat/${name}/${device} compat_${name})
-    set_tests_properties(compat/${name}/${device} PROPERTIES ENVIRONMENT KILN_DEVICE=${device})
+# compat_program(RELEASE NAME DEVICE...) builds RELEASE/NAME.c, and runs it on each DEVICE: opencl, cuda or double.
+function(compat_program release name)
+  set(program compat_${release}_${name})
+  add_executable(${program} ${release}/${name}.c)
+  target_link_libraries(${program} PRIVATE kiln::kiln)
+  foreach(device IN LISTS ARGN)
+    set(environment KILN_DEVICE=${device})
+    if(device STREQUAL double)
+      set(environment KILN_DEVICE=cuda KILN_CUDA_LIBRARY=$<TARGET_FILE:fake_cuda>)
+    endif()
+    kiln_add_test(compat/${release}/${name}/${device} ${program})
+    set_tests_properties(compat/${release}/${name}/${device} PROPERTIES ENVIRONMENT "${environment}")
   endforeach()
-endforeach()
+endfunction()
+
+compat_program(1.0 memory opencl cuda)
+compat_program(1.0 kernels opencl cuda)
+compat_program(1.0 raw opencl cuda)
+compat_program(1.1 memory opencl cuda double)
+compat_program(1.1 kernels opencl cuda)
+compat_program(1.1 signatures opencl cuda double)
+compat_program(1.1 algorithms opencl cuda)
+
+enable_language(CXX)
+add_executable(compat_1.1_classes 1.1/classes.cpp)
+target_link_libraries(compat_1.1_classes PRIVATE kiln::kiln)
+set_target_properties(compat_1.1_classes PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_compile_options(compat_1.1_classes PRIVATE -O0) # nearly all of it is only compiled
+kiln_add_test(compat/1.1/classes compat_1.1_classes)
 
 if(TARGET kiln_command)
   find_package(Python3 3.10 REQUIRED)
-  kiln_add_test(compat/commands Python3::Interpreter -B tests/compat/1.0/commands.py $<TARGET_FILE:kiln_command>)
-  set_tests_properties(compat/commands PROPERTIES ENVIRONMENT KILN_DEVICE=opencl)
-  kiln_add_test(compat/earlier_release Python3::Interpreter -B tests/compat/earlier_release.py
-                $<TARGET_FILE:kiln_command>)
+  set(python Python3::Interpreter -B)
+  kiln_add_test(compat/1.0/commands ${python} tests/compat/1.0/commands.py $<TARGET_FILE:kiln_command>)
+  kiln_add_test(compat/1.1/commands ${python} tests/compat/1.1/commands.py $<TARGET_FILE:kiln_command>)
+  kiln_add_test(compat/earlier_release ${python} tests/compat/earlier_release.py $<TARGET_FILE:kiln_command>)
+  set_tests_properties(compat/1.0/commands compat/1.1/commands compat/earlier_release PROPERTIES ENVIRONMENT
+                       KILN_DEVICE=opencl)
 endif()
 
 kiln_add_test(compat/unedited sha256sum --check --quiet --strict tests/compat/SHA256SUMS)
