@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 struct arena_page {
   struct arena_page *older;
   size_t used, capacity;
@@ -34,10 +36,10 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t length) {
 char *arena_strdup(struct arena *arena, const char *string) { return arena_copy(arena, string, strlen(string)); }
 
 const char **arena_words(struct arena *arena, const char *string) {
-  char *copy = arena_strdup(arena, string), *rest;
+  char *rest = arena_strdup(arena, string);
   const char **words = arena_alloc(arena, strlen(string) / 2 + 2, sizeof *words);
-  if (!copy || !words) return NULL;
-  for (size_t i = 0; (words[i] = strtok_r(i ? NULL : copy, " \t\r\n", &rest)); i++) continue;
+  if (!rest || !words) return NULL;
+  for (size_t i = 0; (words[i] = cut_word(&rest, " \t\r\n")); i++) continue;
   return words;
 }
 

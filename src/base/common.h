@@ -8,7 +8,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* To gcc for Windows, plain "printf" means a dialect from before C99. */
+#ifdef __clang__
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#endif
 
 /* A launch costs Kiln a few hundred instructions, so its path is inlined, and what is rare is kept out of its way. */
 #define HOT static inline __attribute__((always_inline))

@@ -84,3 +84,10 @@ bool starts_in_any_case(const char *string, const char *prefix) {
 }
 
 bool equal_in_any_case(const char *a, const char *b) { return strlen(a) == strlen(b) && starts_in_any_case(a, b); }
+
+char *cut_word(char **rest, const char *separators) {
+  char *word = *rest + strspn(*rest, separators), *end = word + strcspn(word, separators);
+  *rest = *end ? end + 1 : end;
+  *end = '\0';
+  return *word ? word : NULL;
+}

@@ -33,6 +33,10 @@ kiln_status text_status(const struct text *text);
 char *text_take(struct text *text);
 void text_free(struct text *text);
 
+/* Gives the next run of characters in `*rest` that aren't `separators`, ends it with a NUL, and moves `*rest` past it.
+ * NULL if there is none. */
+char *cut_word(char **rest, const char *separators);
+
 /* These ignore the case of ASCII letters, whatever the locale. */
 bool starts_in_any_case(const char *string, const char *prefix);
 bool equal_in_any_case(const char *a, const char *b);

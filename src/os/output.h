@@ -3,7 +3,7 @@
 #ifndef KILN_OS_OUTPUT_H
 #define KILN_OS_OUTPUT_H
 
-#include "base/common.h"
+#include "os/sink.h"
 
 /* Writes to standard error, or drops the text if that fails. */
 void output_stderr(const char *format, ...) PRINTF_LIKE(1);
@@ -11,10 +11,11 @@ void output_stderr(const char *format, ...) PRINTF_LIKE(1);
 /* A document that grows in a file or a pipe, and needs a fixed text at its end. A file has that ending after each
  * append, even one that fails, so it is whole however the program stops. A pipe gets the ending when it is closed. */
 struct output {
-  bool is_open, is_file;
-  intptr_t handle;
+  bool is_open;
+  struct sink sink;
   uint64_t bytes; /* without the ending */
   const char *ending;
+  char cause[128]; /* of the failure that closed it */
 };
 
 /* These give NULL, or the cause of their failure in the system's words. A failure closes the output. */

@@ -7,7 +7,7 @@
 /* It stays the folder that was checked, whatever happens to its path. */
 struct private_folder {
   const char *path; /* borrowed; NULL if it isn't open */
-  int descriptor;
+  intptr_t handle;
 };
 
 /* With `create`, makes it and its parents if they are missing; without, a missing one is NOT_FOUND. */

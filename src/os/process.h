@@ -2,10 +2,13 @@
 #ifndef KILN_OS_PROCESS_H
 #define KILN_OS_PROCESS_H
 
-#include "base/common.h"
+#include "base/text.h"
 
 /* NULL if the variable is unset or empty, and always in a setuid program. */
 const char *process_variable(const char *name);
+
+/* Appends the folder that the system's custom gives Kiln's cache. Gives NULL, or else why there is none. */
+const char *process_cache_folder(struct text *out);
 
 long process_id(void);
 
@@ -17,6 +20,10 @@ struct exit_hook {
   struct exit_hook *next;
 };
 void process_at_very_end(struct exit_hook *hook);
+void process_run_exit_hooks(void); /* for each system's file to call */
+
+/* For an atexit handler. False in a forked child, and in a DLL, whose handlers run after all threads have ended. */
+bool process_drivers_still_work(void);
 
 /* Seconds on a clock that never steps back. */
 double process_clock(void);

@@ -12,17 +12,18 @@ struct library_path {
 /* The type that any function's address is kept in, and cast back from. */
 typedef void (*any_function)(void);
 
-/* A bare name is left to the dynamic linker's search. NULL on failure, with the reason in `problem`, which lasts until
+/* Opens a file that was found by a function below. NULL on failure, with the reason in `problem`, which lasts until
  * this thread's next call here. */
 void *shared_library_open(const char *path, const char **problem);
 any_function shared_library_symbol(void *library, const char *name); /* NULL if it has none */
 
 /* In the functions below, `names` ends with NULL, and an earlier name wins. */
 
-/* Takes a library that the process has loaded already, or else has the dynamic linker find and load one. */
+/* Takes a library that the process has loaded already, or else finds and loads one on the system's search path. On
+ * Windows that is the program's folder, the system's, Kiln's own and PATH, but never the working directory. */
 bool shared_library_find(const char *const *names, struct library_path *out);
 
-/* Looks in FOLDER/BELOW for each folder in a list separated by colons, which may be NULL. `below` may hold wildcards.
+/* Looks in FOLDER/BELOW for each folder in a list like PATH, which may be NULL. `below` may hold wildcards.
  * It loads nothing, and passes over relative folders, which would lead to the working directory. */
 bool shared_library_find_in(const char *folders, const char *below, const char *const *names, struct library_path *out);
 

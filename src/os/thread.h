@@ -2,17 +2,10 @@
 #ifndef KILN_OS_THREAD_H
 #define KILN_OS_THREAD_H
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 #include "base/common.h"
-
-typedef pthread_mutex_t mutex;
-#define MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
-static inline void mutex_init(mutex *lock) { pthread_mutex_init(lock, NULL); }
-static inline void mutex_lock(mutex *lock) { pthread_mutex_lock(lock); }
-static inline void mutex_unlock(mutex *lock) { pthread_mutex_unlock(lock); }
+#include "os/system.h" /* mutex, condition, once and thread */
 
 /* Holds the lock until the end of the enclosing block. */
 #define LOCK_SCOPE(lock) CLEANUP(mutex_leave_) mutex *held_lock_ __attribute__((unused)) = mutex_enter_(lock)
@@ -22,22 +15,11 @@ static inline mutex *mutex_enter_(mutex *lock) {
 }
 static inline void mutex_leave_(mutex **lock) { mutex_unlock(*lock); }
 
-typedef pthread_cond_t condition;
-static inline void condition_init(condition *signal) { pthread_cond_init(signal, NULL); }
-static inline void condition_wait(condition *signal, mutex *lock) { pthread_cond_wait(signal, lock); }
-static inline void condition_wake_one(condition *signal) { pthread_cond_signal(signal); }
-static inline void condition_wake_all(condition *signal) { pthread_cond_broadcast(signal); }
-
-typedef pthread_once_t once;
-#define ONCE_INIT PTHREAD_ONCE_INIT
-static inline void run_once(once *flag, void (*function)(void)) { pthread_once(flag, function); }
-
-typedef pthread_t thread;
 /* The thread leaves signals to the program. */
 bool thread_start(thread *out, const char *name, void *(*function)(void *), void *argument);
-static inline void thread_join(thread started) { pthread_join(started, NULL); }
+void thread_join(thread started);
 void thread_sleep(double seconds);
-static inline void thread_yield(void) { sched_yield(); }
+void thread_yield(void);
 
 /* The calling thread's share of the machine so far. */
 struct thread_times {
@@ -46,6 +28,10 @@ struct thread_times {
   uint64_t preemptions; /* how often it has had to leave its core to another thread */
 };
 struct thread_times thread_times(void);
+
+/* Whether the thread, which has just been slow, waited more than `seconds` for a core since `*before`, which is brought
+ * up to date. Time in page faults doesn't count. A system that can't tell the two apart says yes. */
+bool thread_has_lost_core(struct thread_times *before, double seconds);
 
 /* One turn of a polling loop. It sleeps longer as `*seconds`, which starts at 0, grows: up to half a millisecond. */
 void thread_back_off(double *seconds);

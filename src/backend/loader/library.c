@@ -7,24 +7,18 @@
 #include <kiln/nvrtc.h>
 
 #include "backend/loader/search.h"
+#include "os/library_files.h"
 #include "os/process.h"
 #include "os/thread.h"
 
 static const struct vendor {
   const char *variable;
   const char *description, *first_symbol;
-  const char *not_found, *cure;
+  const struct library_file *file; /* NULL for NVRTC, which has several */
 } vendors[] = {
-    [LIBRARY_CUDA] = {"KILN_CUDA_LIBRARY", "a CUDA driver", "cuInit", "libcuda.so.1 was not found",
-                      "install the NVIDIA driver"},
-    [LIBRARY_NVRTC] = {"KILN_NVRTC_LIBRARY", "NVRTC", "nvrtcVersion",
-                       "libnvrtc.so.13, libnvrtc.so.12 and libnvrtc.so.11.2 were not found on the library path or in "
-                       "a CUDA toolkit, conda or pip",
-                       "install the CUDA toolkit or pip's nvidia-cuda-nvrtc-cu12, or "
-                       "set KILN_NVRTC_LIBRARY to the file"},
-    [LIBRARY_OPENCL] = {"KILN_OPENCL_LIBRARY", "an OpenCL library", "clGetPlatformIDs", "libOpenCL.so.1 was not found",
-                        "install an OpenCL loader and a driver (on Debian and Ubuntu, "
-                        "ocl-icd-libopencl1, and pocl-opencl-icd for the CPU)"},
+    [LIBRARY_CUDA] = {"KILN_CUDA_LIBRARY", "a CUDA driver", "cuInit", &cuda_driver_file},
+    [LIBRARY_NVRTC] = {"KILN_NVRTC_LIBRARY", "NVRTC", "nvrtcVersion", NULL},
+    [LIBRARY_OPENCL] = {"KILN_OPENCL_LIBRARY", "an OpenCL library", "clGetPlatformIDs", &opencl_loader_file},
 };
 
 /* The outcome lasts as long as the process, so it has room of its own rather than an allocation that could fail. */
@@ -50,6 +44,14 @@ static bool search(enum vendor_library which, struct library_path *out) {
   return which == LIBRARY_CUDA ? search_cuda(out) : search_opencl(out);
 }
 
+static const char *explain_absence(struct library *library, const struct library_file *file) {
+  if (file) return explain(library, "%s was not found (%s); %s", file->names[0], library->path.problem, file->cure);
+  return explain(library,
+                 "%s, %s and %s were not found on the library path or in a CUDA toolkit, conda or pip (%s); install "
+                 "the CUDA toolkit or pip's nvidia-cuda-nvrtc-cu12, or set KILN_NVRTC_LIBRARY to the file",
+                 nvrtc_files[0].name, nvrtc_files[1].name, nvrtc_files[2].name, library->path.problem);
+}
+
 static void locate(enum vendor_library which) {
   struct library *library = &libraries[which];
   const char *variable = vendors[which].variable, *chosen = process_variable(variable);
@@ -59,8 +61,7 @@ static void locate(enum vendor_library which) {
     library->state.problem =
         explain(library, "%s names %s, which was not found; correct or unset it", variable, chosen);
   } else {
-    library->state.problem =
-        explain(library, "%s (%s); %s", vendors[which].not_found, library->path.problem, vendors[which].cure);
+    library->state.problem = explain_absence(library, vendors[which].file);
   }
 }
 
@@ -100,7 +101,7 @@ static void open_builtins(struct library *nvrtc) {
   nvrtc->version = 1000 * major + 10 * minor;
 
   char name[64];
-  snprintf(name, sizeof name, "libnvrtc-builtins.so.%d.%d", major, minor);
+  snprintf(name, sizeof name, nvrtc_builtins_format, major, minor);
   struct library_path path;
   const char *reason = "it was not found";
   if (search_nvrtc_sibling(nvrtc->state.path, name, &path) && shared_library_open(path.text, &reason)) return;

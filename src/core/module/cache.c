@@ -24,11 +24,9 @@ static kiln_status locate(const char *chosen, struct text *path) {
     chosen = process_variable(chooser);
   }
   if (chosen && equal_in_any_case(chosen, "off")) return FAIL(KILN_ERROR_NOT_FOUND, "%s turns it off", chooser);
-  const char *caches = process_variable("XDG_CACHE_HOME"), *home = process_variable("HOME");
   if (chosen) text_puts(path, chosen);
-  else if (caches && *caches == '/') text_printf(path, "%s/kiln", caches);
-  else if (home && *home == '/') text_printf(path, "%s/.cache/kiln", home);
-  else return FAIL(KILN_ERROR_NOT_FOUND, "neither HOME nor XDG_CACHE_HOME names a folder; set one, or KILN_CACHE_DIR");
+  const char *problem = chosen ? NULL : process_cache_folder(path);
+  if (problem) return FAIL(KILN_ERROR_NOT_FOUND, "%s, or KILN_CACHE_DIR", problem);
   return text_status(path);
 }
 

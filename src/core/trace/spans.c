@@ -201,7 +201,7 @@ static void collect_context(uint64_t id, void *unused) {
 
 static void collect_at_exit(void) {
   ERROR_QUIET();
-  if (!process_forked()) objects_visit(NULL, collect_context, NULL);
+  if (process_drivers_still_work()) objects_visit(NULL, collect_context, NULL);
 }
 
 /* ---- Start and end ---- */

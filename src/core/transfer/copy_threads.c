@@ -1,8 +1,8 @@
 #include "core/transfer/copy_threads.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "os/aligned_memory.h"
 #include "os/process.h"
 
 /* Longer than the gaps within a transfer, and about the price of a few wake-ups. */
@@ -79,16 +79,6 @@ static bool help_any(struct copy_threads *copiers) {
   return helped;
 }
 
-/* Whether the thread has waited long for a core since `*before`, which is brought up to date. A thread also loses time
- * in page faults, and with those more threads do help. */
-static bool has_lost_core(struct thread_times *before) {
-  struct thread_times now = thread_times();
-  double seconds_off_core = (now.clock - before->clock) - (now.running_seconds - before->running_seconds);
-  bool lost = now.preemptions != before->preemptions && seconds_off_core > lost_core_seconds;
-  *before = now;
-  return lost;
-}
-
 enum stop { OUT_OF_WORK, TOO_MANY_AWAKE, LOST_CORE };
 
 static enum stop work(struct copy_threads *copiers) {
@@ -99,7 +89,7 @@ static enum stop work(struct copy_threads *copiers) {
     for (int i = 0; !helped && i < 8; i++) idle(&idle_turns);
 
     double now = process_clock();
-    if (now - turn_began > lost_core_seconds && has_lost_core(&times)) return LOST_CORE;
+    if (now - turn_began > lost_core_seconds && thread_has_lost_core(&times, lost_core_seconds)) return LOST_CORE;
     turn_began = now;
     if (helped) last_work = now;
     if (now - last_work > linger_seconds) return OUT_OF_WORK;
@@ -176,7 +166,7 @@ void shared_copy_end(struct copy_threads *copiers, struct shared_copy *copy) {
 }
 
 struct copy_threads *copy_threads_create(const struct cpus *cpus, unsigned max_threads) {
-  struct copy_threads *copiers = aligned_alloc(CACHE_LINE, sizeof *copiers);
+  struct copy_threads *copiers = aligned_memory_allocate(CACHE_LINE, sizeof *copiers);
   if (!copiers) return NULL;
   memset(copiers, 0, sizeof *copiers);
   copiers->cpus = *cpus;
@@ -193,5 +183,5 @@ void copy_threads_free(struct copy_threads *copiers) {
   condition_wake_all(&copiers->wake);
   mutex_unlock(&copiers->lock);
   for (unsigned i = 0; i < copiers->thread_count; i++) thread_join(copiers->threads[i]);
-  free(copiers);
+  aligned_memory_free(copiers);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/common.h"
+#include "os/cpus.h"
 
 /* A core's own prefetcher stops at the end of each page and of each row, so these copies ask for what lies ahead. */
 enum { LINE = 64, AHEAD = 4 * KIB };
@@ -66,10 +66,11 @@ __attribute__((target("avx512f"))) static void write_row_avx512(char *to, const 
 static void write_rows(const struct row_copy *copy) {
   size_t gap = copy->rows > 1 ? copy->from_pitch - copy->row_bytes : 0;
   size_t ahead = copy->row_bytes < 4 * AHEAD ? distance_ahead(copy->row_bytes, copy->row_bytes + gap) : AHEAD;
+  bool has_avx512 = cpus_have_avx512();
   for (size_t row = 0; row < copy->rows; row++) {
     char *to = copy->to + row * copy->to_pitch;
     const char *from = copy->from + row * copy->from_pitch;
-    if (__builtin_cpu_supports("avx512f")) write_row_avx512(to, from, copy->row_bytes, ahead);
+    if (has_avx512) write_row_avx512(to, from, copy->row_bytes, ahead);
     else write_row(to, from, copy->row_bytes, ahead, write_line_sse2);
   }
 }

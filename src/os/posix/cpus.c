@@ -70,3 +70,7 @@ struct cpus cpus_usable(void) {
 void cpus_bind(thread started, const struct cpus *cpus) {
   (void)pthread_setaffinity_np(started, sizeof cpus->allowed, &cpus->allowed);
 }
+
+#ifdef __x86_64__
+bool cpus_have_avx512(void) { return __builtin_cpu_supports("avx512f"); }
+#endif

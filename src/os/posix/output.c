@@ -52,55 +52,31 @@ void output_stderr(const char *format, ...) {
   fflush(stderr);
 }
 
-/* False leaves the cause in errno. */
-static bool write_at(const struct output *output, uint64_t offset, const char *bytes, size_t length) {
-  int file = (int)output->handle;
-  for (size_t done = 0; done < length;) {
-    ssize_t written = output->is_file ? pwrite(file, bytes + done, length - done, (off_t)(offset + done))
-                                      : write(file, bytes + done, length - done);
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) done += (size_t)written;
-  }
-  return true;
-}
-
-static bool write_ending(const struct output *output, uint64_t offset) {
-  return write_at(output, offset, output->ending, strlen(output->ending));
-}
-
-/* Cuts a file back to its last whole state, and closes the output. */
-static const char *give_up(struct output *output) {
-  int cause = errno;
-  if (output->is_file && ftruncate((int)output->handle, (off_t)output->bytes) == 0 && output->bytes)
-    write_ending(output, output->bytes);
-  close((int)output->handle);
-  output->is_open = false;
-  return strerror(cause);
-}
-
-const char *output_open(struct output *out, const char *path, const char *ending) {
+const char *sink_open(const char *path, struct sink *out) {
   int file;
   do {
     file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666); /* a named pipe waits here for its reader */
   } while (file < 0 && errno == EINTR);
   if (file < 0) return strerror(errno);
   struct stat facts;
-  bool is_file = fstat(file, &facts) == 0 && S_ISREG(facts.st_mode);
-  *out = (struct output){.is_open = true, .is_file = is_file, .handle = file, .ending = ending};
+  *out = (struct sink){.handle = file, .is_file = fstat(file, &facts) == 0 && S_ISREG(facts.st_mode)};
   return NULL;
 }
 
-const char *output_append(struct output *output, const char *bytes, size_t length) {
+const char *sink_write(struct sink sink, uint64_t offset, const char *bytes, size_t length) {
   HOLD_WRITE_SIGNALS();
-  if (!write_at(output, output->bytes, bytes, length)) return give_up(output);
-  if (output->is_file && !write_ending(output, output->bytes + length)) return give_up(output);
-  output->bytes += length;
+  int file = (int)sink.handle;
+  for (size_t done = 0; done < length;) {
+    ssize_t written = sink.is_file ? pwrite(file, bytes + done, length - done, (off_t)(offset + done))
+                                   : write(file, bytes + done, length - done);
+    if (written < 0 && errno != EINTR) return strerror(errno);
+    if (written > 0) done += (size_t)written;
+  }
   return NULL;
 }
 
-const char *output_close(struct output *output) {
-  HOLD_WRITE_SIGNALS();
-  if (!output->is_file && !write_ending(output, output->bytes)) return give_up(output);
-  output->is_open = false;
-  return close((int)output->handle) == 0 ? NULL : strerror(errno);
+const char *sink_truncate(struct sink sink, uint64_t bytes) {
+  return ftruncate((int)sink.handle, (off_t)bytes) == 0 ? NULL : strerror(errno);
 }
+
+const char *sink_close(struct sink sink) { return close((int)sink.handle) == 0 ? NULL : strerror(errno); }

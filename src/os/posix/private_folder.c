@@ -18,6 +18,8 @@ static kiln_status fail_to(const char *verb, const char *path) {
   return FAIL(KILN_ERROR_IO, "can't %s \"%s\": %s", verb, path, strerror(errno));
 }
 
+static int descriptor_of(const struct private_folder *folder) { return (int)folder->handle; }
+
 static bool others_can_write(const struct stat *facts) { return facts->st_mode & (S_IWGRP | S_IWOTH); }
 
 static kiln_status create_with_parents(const char *path) {
@@ -54,7 +56,7 @@ kiln_status private_folder_open(const char *path, bool create, struct private_fo
 }
 
 void private_folder_close(struct private_folder *folder) {
-  if (folder->path) close(folder->descriptor);
+  if (folder->path) close(descriptor_of(folder));
   folder->path = NULL;
 }
 
@@ -77,7 +79,7 @@ static kiln_status read_whole(int file, const char *name, uint64_t max_bytes, st
 
 kiln_status private_folder_read(const struct private_folder *folder, const char *name, uint64_t max_bytes,
                                 struct text *out) {
-  int file = openat(folder->descriptor, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  int file = openat(descriptor_of(folder), name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (file < 0) return fail_to("read", name);
   kiln_status status = read_whole(file, name, max_bytes, out);
   close(file);
@@ -107,18 +109,18 @@ kiln_status private_folder_write(const struct private_folder *folder, const char
   char partial[NAME_MAX + 1];
   snprintf(partial, sizeof partial, "%s.%d-%u-%ld" PARTIAL_ENDING, name, (int)getpid(), serial++, now.tv_nsec);
 
-  int file = openat(folder->descriptor, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  int file = openat(descriptor_of(folder), partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (file < 0) return fail_to("write to", folder->path);
   bool written = write_whole(file, bytes, length);
-  if (close(file) == 0 && written && renameat(folder->descriptor, partial, folder->descriptor, name) == 0)
+  if (close(file) == 0 && written && renameat(descriptor_of(folder), partial, descriptor_of(folder), name) == 0)
     return KILN_OK;
   kiln_status status = fail_to("write to", folder->path);
-  unlinkat(folder->descriptor, partial, 0);
+  unlinkat(descriptor_of(folder), partial, 0);
   return status;
 }
 
 kiln_status private_folder_remove(const struct private_folder *folder, const char *name) {
-  if (unlinkat(folder->descriptor, name, 0) == 0 || errno == ENOENT) return KILN_OK;
+  if (unlinkat(descriptor_of(folder), name, 0) == 0 || errno == ENOENT) return KILN_OK;
   return fail_to("remove a file from", folder->path);
 }
 
@@ -126,7 +128,7 @@ static double seconds_of(struct timespec time) { return (double)time.tv_sec + (d
 
 kiln_status private_folder_visit(const struct private_folder *folder,
                                  kiln_status (*visit)(const struct folder_file *file, void *user), void *user) {
-  int descriptor = openat(folder->descriptor, ".", O_RDONLY | O_CLOEXEC);
+  int descriptor = openat(descriptor_of(folder), ".", O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return fail_to("list", folder->path);
   DIR *listing = fdopendir(descriptor);
   if (!listing) {

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "os/path.h"
 #include "os/thread.h"
 
 const char *process_variable(const char *name) {
@@ -11,28 +12,25 @@ const char *process_variable(const char *name) {
   return value && *value ? value : NULL;
 }
 
+const char *process_cache_folder(struct text *out) {
+  const char *caches = process_variable("XDG_CACHE_HOME"), *home = process_variable("HOME");
+  if (caches && path_is_absolute(caches)) text_printf(out, "%s/kiln", caches);
+  else if (home && path_is_absolute(home)) text_printf(out, "%s/.cache/kiln", home);
+  else return "neither HOME nor XDG_CACHE_HOME names a folder; set one";
+  return NULL;
+}
+
 long process_id(void) { return getpid(); }
 
-static _Atomic(struct exit_hook *) exit_hooks;
+__attribute__((destructor)) static void at_very_end(void) { process_run_exit_hooks(); }
 
-void process_at_very_end(struct exit_hook *hook) {
-  hook->process = process_id();
-  hook->next = atomic_load(&exit_hooks);
-  while (!atomic_compare_exchange_weak(&exit_hooks, &hook->next, hook)) continue;
-}
-
-__attribute__((destructor)) static void run_exit_hooks(void) {
-  for (const struct exit_hook *hook = atomic_load(&exit_hooks); hook; hook = hook->next)
-    if (hook->process == process_id()) hook->run();
-}
+bool process_drivers_still_work(void) { return !process_forked(); }
 
 double process_clock(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
-
-bool process_is_child;
 
 static void note_fork(void) { process_is_child = true; }
 static void install_fork_handler(void) { pthread_atfork(NULL, NULL, note_fork); }

@@ -19,6 +19,10 @@ bool thread_start(thread *out, const char *name, void *(*function)(void *), void
   return started;
 }
 
+void thread_join(thread started) { pthread_join(started, NULL); }
+
+void thread_yield(void) { sched_yield(); }
+
 void thread_sleep(double seconds) {
   time_t whole = (time_t)seconds;
   nanosleep(&(struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)}, NULL);
@@ -33,15 +37,10 @@ struct thread_times thread_times(void) {
                                (uint64_t)usage.ru_nivcsw};
 }
 
-void thread_back_off(double *seconds) {
-  *seconds = *seconds < 3e-4 ? *seconds * 1.5 + 1e-5 : 4.5e-4;
-  thread_sleep(*seconds);
-}
-
-void spin_await_(spinlock *lock) {
-  double pause = 0;
-  for (int turn = 0; atomic_load_explicit(lock, memory_order_relaxed); turn++) {
-    if (turn < 200) thread_relax();
-    else thread_back_off(&pause); /* its holder has lost its core */
-  }
+bool thread_has_lost_core(struct thread_times *before, double seconds) {
+  struct thread_times now = thread_times();
+  double seconds_off_core = (now.clock - before->clock) - (now.running_seconds - before->running_seconds);
+  bool lost = now.preemptions != before->preemptions && seconds_off_core > seconds;
+  *before = now;
+  return lost;
 }

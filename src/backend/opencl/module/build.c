@@ -7,6 +7,7 @@
 #include "backend/opencl/stray_writes.h"
 #include "base/embedded.h"
 #include "clc/signatures.h"
+#include "os/path.h"
 
 /* One unit, as the vendor gets it. */
 struct part {
@@ -65,7 +66,10 @@ static kiln_status add_folder(struct text *options, const char *folder, size_t l
     return FAIL(KILN_ERROR_UNSUPPORTED, "OpenCL's options can't name the folder %.*s, which has a quote", (int)length,
                 folder);
   const char *quote = strcspn(folder, " \t") < length ? "\"" : "";
-  text_printf(options, "-I %s%.*s%s ", quote, (int)length, folder, quote);
+  text_printf(options, "-I %s", quote);
+  /* Vendors disagree on whether a backslash escapes what follows it. */
+  for (size_t i = 0; i < length; i++) text_putc(options, path_is_separator(folder[i]) ? '/' : folder[i]);
+  text_printf(options, "%s ", quote);
   return KILN_OK;
 }
 
@@ -81,8 +85,8 @@ static kiln_status write_untouched(const struct unit *unit, struct part *part) {
   text_printf(&part->source, "\n%s", text_string(&unit->text));
 
   text_puts(&part->options, "-cl-kernel-arg-info ");
-  const char *slash = strrchr(unit->name, '/');
-  KILN_TRY(slash ? add_folder(&part->options, unit->name, slash + 1 - unit->name) : add_folder(&part->options, ".", 1));
+  size_t own_folder = path_folder_length(unit->name);
+  KILN_TRY(own_folder ? add_folder(&part->options, unit->name, own_folder) : add_folder(&part->options, ".", 1));
   for (size_t i = 0; i < unit->options.include_folders.count; i++) {
     const char *folder = unit->options.include_folders.items[i];
     KILN_TRY(add_folder(&part->options, folder, strlen(folder)));
@@ -223,7 +227,7 @@ static kiln_status list_kernels(struct builder *builder) {
   KILN_TRY(read_kernel_names(builder->module, &names));
   if (!names.length) return KILN_OK;
   binary_sort(&builder->parsed);
-  for (char *rest, *name = strtok_r(names.data, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
+  for (char *rest = names.data, *name; (name = cut_word(&rest, ";"));)
     if (!is_probe(builder, name))
       KILN_TRY(describe_kernel(builder->module, name, binary_find(&builder->parsed, name), builder->out));
   return KILN_OK;

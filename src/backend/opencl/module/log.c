@@ -64,7 +64,7 @@ kiln_status append_build_log(cl_program program, cl_device_id device, const char
   if (!text_extend(&log, bytes)) return FAIL_NO_MEMORY();
   if (!bytes || clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, bytes, log.data, NULL) != CL_SUCCESS)
     return KILN_OK;
-  for (char *rest, *line = strtok_r(log.data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+  for (char *rest = log.data, *line; (line = cut_word(&rest, "\r\n"));)
     if (!is_noise(line)) append_line(line, source, out);
   return text_status(out);
 }
