@@ -1,7 +1,8 @@
-# Writes FILES into OUTPUT as the table that src/base/embedded.h declares. Each is named FOLDER/FILE.
+# Writes the files that LIST names into OUTPUT as the table that src/base/embedded.h declares. Each is named FOLDER/FILE.
+file(READ "${LIST}" files)
 set(arrays "")
 set(rows "")
-foreach(path IN LISTS FILES)
+foreach(path IN LISTS files)
   string(REGEX MATCH "[^/]+/[^/]+$" name "${path}")
   string(MAKE_C_IDENTIFIER "${name}" array)
   file(READ "${path}" hex HEX)

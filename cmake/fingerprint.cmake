@@ -1,6 +1,7 @@
-# Writes a hash of FILES into OUTPUT, as the string that src/base/embedded.h declares.
+# Writes a hash of the files that LIST names into OUTPUT, as the string that src/base/embedded.h declares.
+file(READ "${LIST}" files)
 set(hashes "")
-foreach(path IN LISTS FILES)
+foreach(path IN LISTS files)
   file(SHA256 "${path}" hash)
   string(APPEND hashes ${hash})
 endforeach()
