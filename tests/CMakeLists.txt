@@ -1,16 +1,27 @@
 find_package(Threads REQUIRED)
+if(WIN32 AND CMAKE_CROSSCOMPILING)
+  list(APPEND CMAKE_FIND_ROOT_PATH ${PROJECT_SOURCE_DIR}/build-tools/windows/cmocka)
+endif()
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_library(OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
+include_directories(SYSTEM ${CMOCKA_INCLUDE_DIR})
+if(MINGW)
+  add_compile_options(-Wno-format) # cmocka declares its formats in the dialect of the system's printf
+elseif(MSVC)
+  message(FATAL_ERROR "On Windows, Kiln's tests need MinGW-w64; see docs/testing.md")
+endif()
 
 # CTest reads this before it starts any test.
+configure_file(platform/${KILN_SYSTEM}/environment.cmake.in ${KILN_SYSTEM}_environment.cmake @ONLY)
 configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TEST_INCLUDE_FILES
              ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
 
 add_library(harness_alone STATIC harness.c)
-target_include_directories(harness_alone PUBLIC . ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(harness_alone PUBLIC ${CMOCKA_LIBRARY} Threads::Threads)
+target_include_directories(harness_alone PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(harness_alone PUBLIC ${CMOCKA_LIBRARY} test_platform)
+target_compile_definitions(harness_alone PRIVATE KILN_BUILDING_DLL) # so that it links with kiln_objects too
 add_library(kiln_harness INTERFACE)
 target_link_libraries(kiln_harness INTERFACE harness_alone kiln)
 
@@ -18,8 +29,8 @@ target_link_libraries(kiln_harness INTERFACE harness_alone kiln)
 # device (harness.h), or kiln_objects to reach the internals.
 function(kiln_test_program name library)
   add_executable(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${CMOCKA_INCLUDE_DIR})
-  target_link_libraries(${name} PRIVATE ${library} ${CMOCKA_LIBRARY} m)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE ${library} ${CMOCKA_LIBRARY} test_platform ${KILN_MATH})
 endfunction()
 
 # kiln_add_test(NAME COMMAND...) runs in the source folder, and is skipped by exit status 77. So that `make pack` can
@@ -38,6 +49,9 @@ function(kiln_add_device_tests name program)
   if(NOT targets)
     set(targets opencl cuda oclgrind double)
   endif()
+  if(WIN32)
+    list(REMOVE_ITEM targets oclgrind cuda)
+  endif()
   foreach(target IN LISTS targets)
     kiln_add_test(${name}/${target} ${program})
     set(environment KILN_TEST_TARGET=${target})
@@ -53,6 +67,9 @@ function(kiln_add_device_tests name program)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+if(WIN32) # The others compare with Linux's tools, or test what only Linux has.
+  list(FILTER suites INCLUDE REGEX "/(algorithms|api|fake_cuda|modules|platform)/CMakeLists.txt$")
+endif()
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})

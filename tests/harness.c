@@ -1,10 +1,7 @@
 #include "harness.h"
 
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { ROLE_SECONDS = 120 };
 
@@ -106,8 +103,9 @@ static int run_on_backend(const char *backend, const struct CMUnitTest *tests, s
 }
 
 int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
-  setvbuf(stdout, NULL, _IOLBF, 0);
-  if (!getenv("XDG_CACHE_HOME")) setenv("KILN_CACHE_DIR", "off", 0); /* run by hand: spare the user's cache */
+  setvbuf(stdout, NULL, _IONBF, 0);
+  if (!getenv("XDG_CACHE_HOME"))
+    set_default_variable("KILN_CACHE_DIR", "off"); /* run by hand: spare the user's cache */
   if (argc > 1) cmocka_set_test_filter(argv[1]);
 
   static const char *const backends[] = {"cuda", "opencl"};
@@ -205,42 +203,26 @@ void check_same_bytes(const void *got, const void *want, size_t bytes, const cha
   fail_at(file, line);
 }
 
-static size_t count_strings(const char *const *strings) {
+intptr_t start_role(const char *role, const char *const *settings, FILE *output) {
+  const char *all[16] = {0};
   size_t count = 0;
-  while (strings && strings[count]) count++;
-  return count;
-}
-
-/* getenv takes the first match, so the new settings go in front. */
-static char **environment_with(const char *const *settings) {
-  size_t added = count_strings(settings), inherited = count_strings((const char *const *)environ);
-  char **environment = scratch((added + inherited + 2) * sizeof *environment);
-  if (added) memcpy(environment, settings, added * sizeof *settings);
-  environment[added] = scratch(128);
-  snprintf(environment[added], 128, "KILN_DEVICE=%s", rig.device->id);
-  memcpy(environment + added + 1, environ, inherited * sizeof *environ);
-  return environment;
+  for (; settings && settings[count]; count++) {
+    assert_true(count + 2 < LENGTH(all));
+    all[count] = settings[count];
+  }
+  char device[128];
+  snprintf(device, sizeof device, "KILN_DEVICE=%s", rig.device->id);
+  all[count] = device;
+  intptr_t child = child_start(role, all, output);
+  assert_int_not_equal(child, 0);
+  return child;
 }
 
 const outcome *run_role(const char *role, const char *const *settings) {
   outcome *result = scratch(sizeof *result);
   FILE *output = tmpfile();
   assert_non_null(output);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDERR_FILENO);
-
-  char program[4096] = "";
-  assert_true(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
-  char *arguments[] = {program, "--role", (char *)role, NULL};
-  pid_t child;
-  int status = 0;
-  assert_int_equal(posix_spawn(&child, program, &actions, NULL, arguments, environment_with(settings)), 0);
-  assert_int_equal(waitpid(child, &status, 0), child);
-  posix_spawn_file_actions_destroy(&actions);
-
-  result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  result->status = child_wait(start_role(role, settings, output));
   rewind(output);
   result->output[fread(result->output, 1, sizeof result->output - 1, output)] = '\0';
   fclose(output);
@@ -249,8 +231,8 @@ const outcome *run_role(const char *role, const char *const *settings) {
 
 bool is_role(int argc, char **argv, const char *role) {
   if (argc != 3 || strcmp(argv[1], "--role") != 0 || strcmp(argv[2], role) != 0) return false;
-  alarm(ROLE_SECONDS);
-  setenv("CMOCKA_TEST_ABORT", "1", 1);
+  end_process_after(ROLE_SECONDS);
+  set_variable("CMOCKA_TEST_ABORT", "1");
   const kiln_device *device;
   KILN_MUST(kiln_device_find(NULL, &device));
   rig_select(device);

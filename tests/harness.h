@@ -83,6 +83,7 @@ typedef struct outcome {
   char output[8192]; /* standard output and error */
 } outcome;
 const outcome *run_role(const char *role, const char *const *settings);
+intptr_t start_role(const char *role, const char *const *settings, FILE *output); /* for child_wait */
 
 /* True in that program, with the rig open. A failed assertion there prints its message and aborts. */
 bool is_role(int argc, char **argv, const char *role);

@@ -13,6 +13,8 @@
 
 #include <kiln/api/status.h>
 
+#include "platform/platform.h"
+
 /* CTest reports a program that exits with this as skipped. */
 enum { EXIT_SKIPPED = 77 };
 

@@ -1,6 +1,6 @@
 add_library(api_support OBJECT support.c)
 target_include_directories(api_support PUBLIC .)
-target_link_libraries(api_support PUBLIC harness_alone ${CMAKE_DL_LIBS})
+target_link_libraries(api_support PUBLIC harness_alone)
 
 foreach(area errors devices handles growth contexts pool streams buffers transfers pitched arguments grids graphs
              views images ordering interop processes)
@@ -19,8 +19,13 @@ foreach(area captures neighbours)
   kiln_add_device_tests(api/${area} api_${area} cuda double)
 endforeach()
 
-find_package(Python3 3.10 REQUIRED)
-kiln_add_test(api/pytorch/cuda Python3::Interpreter -B tests/api/with_pytorch.py $<TARGET_FILE:kiln>)
+if(NOT WIN32)
+  kiln_test_program(api_forks "api_support;kiln" forks.c)
+  kiln_add_device_tests(api/forks api_forks)
+
+  find_package(Python3 3.10 REQUIRED)
+  kiln_add_test(api/pytorch/cuda Python3::Interpreter -B tests/api/with_pytorch.py $<TARGET_FILE:kiln>)
+endif()
 
 kiln_test_program(api_opencl_drivers "api_support;kiln" opencl_drivers.c)
 kiln_add_device_tests(api/opencl_drivers api_opencl_drivers opencl oclgrind)

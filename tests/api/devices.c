@@ -120,21 +120,21 @@ TEST(no_match_lists_what_exists) {
 
 TEST(the_environment_chooses_unless_the_program_does) {
   kiln_context context;
-  setenv("KILN_DEVICE", rig.device->id, 1);
+  set_variable("KILN_DEVICE", rig.device->id);
   assert_ok(kiln_context_create(NULL, &context));
   assert_ptr_equal(kiln_context_device(context), rig.device);
   assert_ok(kiln_context_destroy(context));
 
-  setenv("KILN_DEVICE", "abacus", 1);
+  set_variable("KILN_DEVICE", "abacus");
   kiln_status by_default = kiln_context_create(NULL, &context);
   const kiln_device *by_name = find(rig.device->id);
-  unsetenv("KILN_DEVICE");
+  set_variable("KILN_DEVICE", NULL);
   assert_fails(by_default, KILN_ERROR_NO_DEVICE, "abacus");
   assert_ptr_equal(by_name, rig.device);
 }
 
 TEST(the_best_device_is_a_gpu_that_compiles) {
-  unsetenv("KILN_DEVICE");
+  set_variable("KILN_DEVICE", NULL);
   const kiln_device *best = find(NULL);
   if (device_has(KILN_FEATURE_CUDA_SOURCE)) assert_string_equal(best->platform->backend, "cuda");
   if (!strcmp(rig.device->kind, "gpu")) assert_string_equal(best->kind, "gpu");
@@ -189,10 +189,8 @@ TEST(without_drivers_the_lists_are_empty_and_the_message_says_why) {
 }
 
 static int look_for_opencl(void) {
-  FILE *maps = fopen("/proc/self/maps", "r");
-  assert_non_null(maps);
-  for (char line[1024]; fgets(line, sizeof line, maps);) assert_null(strstr(line, "libOpenCL"));
-  return fclose(maps);
+  assert_false(has_loaded_library("OpenCL"));
+  return 0;
 }
 
 TEST(opening_a_cuda_device_leaves_opencl_unloaded) {

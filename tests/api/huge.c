@@ -2,7 +2,6 @@
 #include "support.h"
 
 #include <stdio.h>
-#include <sys/mman.h>
 
 static void require_room(uint64_t bytes) { require(rig.gpu && rig.device->max_buffer_bytes >= 2 * bytes); }
 
@@ -59,9 +58,8 @@ TEST(fills_and_copies_of_more_than_4_gib) {
 TEST(an_upload_of_more_than_4_gib) {
   const uint64_t bytes = GIB(4) + MIB(3) + 1;
   require_room(bytes);
-  char *sparse = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  assert_true(sparse != MAP_FAILED);
-  madvise(sparse, bytes, MADV_HUGEPAGE);
+  char *sparse = pages_map(NULL, bytes);
+  assert_non_null(sparse);
   memcpy(sparse + bytes - MIB(6), noise(MIB(6), 1), MIB(6));
   kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, bytes);
   assert_ok(kiln_fill(rig.stream, buffer, 0, bytes, "x", 1));
@@ -69,7 +67,7 @@ TEST(an_upload_of_more_than_4_gib) {
   assert_ok(kiln_download(rig.stream, sparse, buffer, bytes - MIB(6), MIB(6)));
   assert_same_bytes(sparse, noise(MIB(6), 1), MIB(6));
   assert_repeats(buffer, bytes - MIB(6), (char[16]){0});
-  munmap(sparse, bytes);
+  pages_unmap(sparse, bytes);
 }
 
 TEST(a_pitch_of_more_than_4_gib) {

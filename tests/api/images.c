@@ -240,7 +240,7 @@ TEST(the_checking_mode_reports_a_write_outside_an_image) {
 }
 
 int main(int argc, char **argv) {
-  setenv("KILN_POOL", "on", 0); /* Oclgrind would turn it off */
+  set_default_variable("KILN_POOL", "on"); /* Oclgrind would turn it off */
   if (is_role(argc, argv, "write outside")) return write_outside();
   return RUN_ON_DEVICES(
       argc, argv, DEVICE_TEST(the_checking_mode_reports_a_write_outside_an_image),

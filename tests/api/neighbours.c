@@ -1,16 +1,13 @@
 /* Sharing a CUDA device and the process's memory with other code: pinning, resets, and idle memory. */
-#include <sys/mman.h>
-
 #include "fake_cuda/fake_cuda.h"
 #include "with_cuda.h"
 
 enum { BYTES = 1 << 20 };
 
 /* New pages, at `address` unless that is NULL. */
-static char *map_pages(char *address, int value) {
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED : 0);
-  char *pages = mmap(address, BYTES, PROT_READ | PROT_WRITE, flags, -1, 0);
-  assert_true(pages != MAP_FAILED);
+static char *new_pages(char *address, int value) {
+  char *pages = pages_map(address, BYTES);
+  assert_non_null(pages);
   return memset(pages, value, BYTES);
 }
 
@@ -42,7 +39,7 @@ TEST(memory_is_unpinned_once_kiln_learns_that_its_work_is_over) {
   kiln_buffer device = make_buffer(KILN_MEMORY_DEVICE, BYTES);
   kiln_stream streams[12];
   for (size_t i = 0; i < LENGTH(streams); i++) streams[i] = make_stream();
-  char *pages = map_pages(NULL, 1);
+  char *pages = new_pages(NULL, 1);
   for (int way = 0; way < WAYS_TO_LEARN; way++) {
     kiln_buffer pinned = pin(pages);
     gate *held = gate_close(streams[0]);
@@ -53,7 +50,7 @@ TEST(memory_is_unpinned_once_kiln_learns_that_its_work_is_over) {
     for (size_t i = 0; i < LENGTH(streams); i++) learn_that_work_is_over(streams[i], way, device);
     assert_false(is_pinned(pages));
   }
-  munmap(pages, BYTES);
+  pages_unmap(pages, BYTES);
 }
 
 TEST(new_pages_at_a_pinned_address_are_the_ones_that_move) {
@@ -61,7 +58,7 @@ TEST(new_pages_at_a_pinned_address_are_the_ones_that_move) {
   kiln_stream stream = make_stream();
   CUstream native = native_stream(stream);
   kiln_buffer device = make_buffer(KILN_MEMORY_DEVICE, BYTES);
-  char *pages = map_pages(NULL, 1);
+  char *pages = new_pages(NULL, 1);
   for (int way = 0; way < 3; way++) {
     kiln_buffer pinned = pin(pages);
     gate *held = gate_close(stream);
@@ -71,7 +68,7 @@ TEST(new_pages_at_a_pinned_address_are_the_ones_that_move) {
     assert_cu(cuStreamSynchronize(native)); /* of which Kiln hears nothing */
 
     const int value = 2 + way;
-    map_pages(pages, way == 1 ? 0 : value);
+    new_pages(pages, way == 1 ? 0 : value);
     const uint64_t copies = rig.runs_kernels ? 0 : fake_cuda()->registered_copies();
     if (way == 0) assert_ok(kiln_upload(rig.stream, device, 0, pages, BYTES));
     if (way == 1) assert_ok(kiln_fill(rig.stream, device, 0, BYTES, &(char){(char)value}, 1));
@@ -83,7 +80,7 @@ TEST(new_pages_at_a_pinned_address_are_the_ones_that_move) {
     assert_same_bytes(pages, want, BYTES);
   }
   assert_ok(kiln_context_reset(rig.context));
-  munmap(pages, BYTES);
+  pages_unmap(pages, BYTES);
 }
 
 /* The double counts calls, so this shows that the cost is flat with no need for a clock. */

@@ -1,10 +1,8 @@
 /* What some OpenCL driver gets wrong, or does its own way, unless the back end takes care. */
 #include "support.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -158,26 +156,11 @@ TEST(a_device_that_shares_the_hosts_memory_is_not_staged) {
   (void)kiln_device_attribute(rig.device, CL_DEVICE_HOST_UNIFIED_MEMORY, 0, &unified);
   require(unified && !rig.simulated);
   assert_ok(kiln_upload(rig.stream, make_buffer(KILN_MEMORY_DEVICE, MIB(8)), 0, scratch(MIB(8)), MIB(8)));
-  glob_t threads;
-  assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &threads), 0);
-  for (size_t i = 0; i < threads.gl_pathc; i++) {
-    char name[32] = "";
-    FILE *file = fopen(threads.gl_pathv[i], "r");
-    if (!file) continue;
-    bool stages = fgets(name, sizeof name, file) && strstr(name, "kiln-transfer");
-    fclose(file);
-    assert_false(stages);
-  }
-  globfree(&threads);
+  assert_int_equal(count_threads("kiln-transfer", false), 0);
 }
 
 static int allocate_beyond_the_address_space(void) {
-  char pages[32] = "";
-  FILE *sizes = fopen("/proc/self/statm", "r");
-  assert_true(sizes && fgets(pages, sizeof pages, sizes));
-  fclose(sizes);
-  rlim_t limit = strtoull(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) + MIB(256);
-  assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}), 0);
+  if (!limit_memory(MIB(256))) _exit(EXIT_SKIPPED);
   kiln_buffer buffer;
   assert_fails(kiln_buffer_create(rig.context, KILN_BUFFER_DESC(.bytes = MIB(512)), &buffer), KILN_ERROR_OUT_OF_MEMORY,
                "");
@@ -187,12 +170,15 @@ static int allocate_beyond_the_address_space(void) {
 
 TEST(a_lack_of_memory_shows_when_the_buffer_is_created) {
   require(!strcmp(rig.device->kind, "cpu") && !rig.simulated && rig.device->max_buffer_bytes >= MIB(512));
-  assert_int_equal(run_role("little memory", NULL)->status, 0);
+  int status = run_role("little memory", NULL)->status;
+  bool memory_can_be_limited = status != EXIT_SKIPPED;
+  require(memory_can_be_limited);
+  assert_int_equal(status, 0);
 }
 
 int main(int argc, char **argv) {
   if (is_role(argc, argv, "little memory")) return allocate_beyond_the_address_space();
-  setenv("KILN_TEST_TARGET", "opencl", 0);
+  set_default_variable("KILN_TEST_TARGET", "opencl");
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(many_queued_launches_may_have_offsets),
                         DEVICE_TEST(a_wrapped_sub_buffer_takes_offsets_and_views),
                         DEVICE_TEST(a_sync_waits_for_work_that_has_started),

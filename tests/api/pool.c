@@ -207,7 +207,7 @@ TEST(reuse_spares_a_slow_kernel) {
 }
 
 int main(int argc, char **argv) {
-  setenv("KILN_POOL", "on", 0); /* Oclgrind would turn it off */
+  set_default_variable("KILN_POOL", "on"); /* Oclgrind would turn it off */
   if (is_role(argc, argv, "small device")) return fill_a_small_device();
   if (is_role(argc, argv, "exact")) return allocate_exactly();
   return RUN_ON_DEVICES(

@@ -104,6 +104,15 @@ void gate_open(gate *closed) {
 
 void pause_briefly(void) { usleep(20000); }
 
+size_t count_threads(const char *name, bool only_running) {
+  struct thread_facts threads[MAX_THREADS_LISTED];
+  size_t listed = list_threads(threads), count = 0;
+  assert_int_not_equal(listed, 0);
+  for (size_t i = 0; i < listed; i++)
+    count += strstr(threads[i].name, name) && (!only_running || threads[i].is_running);
+  return count;
+}
+
 struct worker {
   pthread_t thread;
   pthread_barrier_t *start;

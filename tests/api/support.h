@@ -7,6 +7,7 @@
 #define assert_invalid(call, part) assert_fails(call, KILN_ERROR_INVALID_ARGUMENT, part)
 #define assert_bad_handle(call) assert_fails(call, KILN_ERROR_INVALID_HANDLE, "")
 #define assert_out_of_range(call, part) assert_fails(call, KILN_ERROR_OUT_OF_RANGE, part)
+#define assert_lost(call, part) assert_fails(call, KILN_ERROR_DEVICE_LOST, part)
 #define assert_unsupported(call) assert_fails(call, KILN_ERROR_UNSUPPORTED, "")
 
 /* The kinds of memory that the device has are those below this. */
@@ -45,6 +46,9 @@ void gate_open(gate *closed);
 
 /* Lets work that is wrongly free to run do so. */
 void pause_briefly(void);
+
+/* The threads that have `name` in theirs. Kiln's own start with "kiln-". */
+size_t count_threads(const char *name, bool only_running);
 
 /* Runs `body` on so many threads at once, and fails the test with the message of any that fails. */
 void run_threads(unsigned count, kiln_status (*body)(unsigned index, void *user), void *user);

@@ -1,11 +1,7 @@
 /* Uploads, downloads, copies and fills, between every kind of memory. */
 #include "support.h"
 
-#include <glob.h>
-#include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "fake_cuda/fake_cuda.h"
 
@@ -52,22 +48,6 @@ TEST(staged_transfers_of_odd_sizes_and_alignments) {
   check_round_trip(rig.stream, make_buffer(KILN_MEMORY_HOST, MIB(9)), 5, 9, MIB(8) + 1);
 }
 
-/* Kiln's own threads go by their names. */
-static size_t count_threads(bool only_running) {
-  glob_t files;
-  assert_int_equal(glob("/proc/self/task/*/stat", 0, NULL, &files), 0);
-  size_t count = 0;
-  for (size_t i = 0; i < files.gl_pathc; i++) {
-    char line[64] = "";
-    FILE *file = fopen(files.gl_pathv[i], "r");
-    if (!file) continue;
-    count += fgets(line, sizeof line, file) && strstr(line, "(kiln-") && (!only_running || strstr(line, ") R"));
-    fclose(file);
-  }
-  globfree(&files);
-  return count;
-}
-
 TEST(transfer_threads_can_be_capped_or_turned_off) {
   static const int32_t caps[] = {KILN_TRANSFER_THREADS_OFF, 1, 3};
   for (size_t i = 0; i < LENGTH(caps); i++) {
@@ -76,9 +56,9 @@ TEST(transfer_threads_can_be_capped_or_turned_off) {
     assert_ok(kiln_context_create(KILN_CONTEXT_DESC(.device = rig.device->id, .transfer_threads = caps[i]), &context));
     assert_ok(KILN_ALLOC(context, char, MIB(21), &buffer));
     check_round_trip(kiln_context_stream(context), buffer, 0, 0, 16);
-    size_t before = count_threads(false);
+    size_t before = count_threads("kiln-", false);
     check_round_trip(kiln_context_stream(context), buffer, 7, 1, MIB(20) + 5);
-    assert_true(count_threads(false) <= before + (caps[i] > 0 ? (size_t)caps[i] : 0));
+    assert_true(count_threads("kiln-", false) <= before + (caps[i] > 0 ? (size_t)caps[i] : 0));
     assert_ok(kiln_context_destroy(context));
   }
 }
@@ -86,26 +66,15 @@ TEST(transfer_threads_can_be_capped_or_turned_off) {
 TEST(transfer_threads_sleep_when_idle) {
   require(!rig.simulated);
   check_round_trip(rig.stream, make_buffer(KILN_MEMORY_DEVICE, MIB(33)), 0, 0, MIB(32));
-  for (int tries = 0; count_threads(true); pause_briefly()) assert_true(tries++ < 250);
+  for (int tries = 0; count_threads("kiln-", true); pause_briefly()) assert_true(tries++ < 250);
 }
 
 /* The fewest processors that any of Kiln's copy threads may run on; 0 if there is no such thread. */
 static int narrowest_copy_thread(void) {
-  glob_t files;
-  assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &files), 0);
+  struct thread_facts threads[MAX_THREADS_LISTED];
   int fewest = 0;
-  for (size_t i = 0; i < files.gl_pathc; i++) {
-    char name[32] = "";
-    cpu_set_t allowed;
-    FILE *file = fopen(files.gl_pathv[i], "r");
-    if (!file) continue;
-    pid_t id = (pid_t)strtol(files.gl_pathv[i] + strlen("/proc/self/task/"), NULL, 10);
-    bool counts = fgets(name, sizeof name, file) && strstr(name, "kiln-transfer") &&
-                  sched_getaffinity(id, sizeof allowed, &allowed) == 0;
-    if (counts && (!fewest || CPU_COUNT(&allowed) < fewest)) fewest = CPU_COUNT(&allowed);
-    fclose(file);
-  }
-  globfree(&files);
+  for (size_t i = 0, count = list_threads(threads); i < count; i++)
+    if (!strcmp(threads[i].name, "kiln-transfer") && (!fewest || threads[i].cpus < fewest)) fewest = threads[i].cpus;
   return fewest;
 }
 
@@ -113,16 +82,13 @@ TEST(transfer_threads_are_not_bound_with_their_caller) {
   kiln_context context = make_context();
   kiln_buffer buffer;
   assert_ok(KILN_ALLOC(context, char, MIB(5), &buffer));
-  cpu_set_t all, one;
-  CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
-  assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
-  assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+  int all = bind_to_one_cpu(true);
+  assert_int_not_equal(all, 0);
   kiln_status status = kiln_upload(kiln_context_stream(context), buffer, 0, scratch(MIB(4)), MIB(4));
-  assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+  assert_int_not_equal(bind_to_one_cpu(false), 0);
   assert_ok(status);
   require(narrowest_copy_thread() > 0);
-  assert_int_equal(narrowest_copy_thread(), CPU_COUNT(&all));
+  assert_int_equal(narrowest_copy_thread(), all);
 }
 
 /* With gaps between the rows too, of which one may not be touched. */
@@ -131,14 +97,14 @@ TEST(a_download_may_go_to_memory_that_has_no_pages_yet) {
   const char *data = noise(row_bytes * rows, 1);
   kiln_buffer buffer = make_buffer_of(data, row_bytes * rows);
   for (uint64_t host_pitch = row_bytes; host_pitch <= pitch; host_pitch *= 3) {
-    char *fresh = mmap(NULL, pitch * rows, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    assert_true(fresh != MAP_FAILED);
-    if (host_pitch == pitch) assert_int_equal(mprotect(fresh + row_bytes, row_bytes, PROT_NONE), 0);
+    char *fresh = pages_map(NULL, pitch * rows);
+    assert_non_null(fresh);
+    if (host_pitch == pitch) assert_true(pages_protect(fresh + row_bytes, row_bytes, false));
     assert_ok(kiln_download_2d(rig.stream, fresh, (kiln_layout){.row_pitch = host_pitch}, buffer, (kiln_layout){0},
                                row_bytes, rows));
     for (uint64_t row = 0; row < rows; row++)
       assert_same_bytes(fresh + row * host_pitch, data + row * row_bytes, row_bytes);
-    munmap(fresh, pitch * rows);
+    pages_unmap(fresh, pitch * rows);
   }
 }
 
@@ -146,11 +112,11 @@ TEST(any_host_memory_will_do) {
   const uint64_t bytes = MIB(6);
   const void *data = noise(bytes, 1);
   kiln_buffer device = make_buffer(KILN_MEMORY_DEVICE, bytes);
-  char *read_only = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  assert_true(read_only != MAP_FAILED);
-  mprotect(memcpy(read_only, data, bytes), bytes, PROT_READ);
+  char *read_only = pages_map(NULL, bytes);
+  assert_non_null(read_only);
+  assert_true(pages_protect(memcpy(read_only, data, bytes), bytes, true));
   assert_ok(kiln_upload(rig.stream, device, 0, read_only, bytes));
-  munmap(read_only, bytes);
+  pages_unmap(read_only, bytes);
   assert_holds(device, data, bytes);
 
   /* A driver may return early from a copy of pinned memory; an upload or a download may not. */

@@ -87,7 +87,7 @@ TEST(raw_calls_keep_their_place_in_a_stream) {
 }
 
 int main(void) {
-  setenv("FAKE_CUDA_DEVICES", "2", 1);
+  set_variable("FAKE_CUDA_DEVICES", "2");
   KILN_MUST(KILN_CU(cuInit(0)));
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(a_foreign_context_stays_current, push_foreign, check_nothing_is_left),

@@ -1,4 +1,4 @@
-/* Controls for the double of libcuda.so.1, which lets the CUDA back end be tested with no GPU.
+/* Controls for the double of NVIDIA's driver, which lets the CUDA back end be tested with no GPU.
  *
  * It enforces the driver's rules: a current context, live handles, ranges, launch limits, no calls from a callback or
  * after fork, and what spoils a capture. It runs no kernel, and proves nothing about a GPU. Device pointers can't be
@@ -18,11 +18,12 @@
 #ifndef KILN_TESTS_FAKE_CUDA_H
 #define KILN_TESTS_FAKE_CUDA_H
 
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#include "platform/platform.h"
 
 enum { FAKE_LAUNCHES_KEPT = 64, FAKE_MAX_ARGUMENTS = 256, FAKE_ARGUMENT_BYTES = 4096 };
 
@@ -60,8 +61,8 @@ struct fake_cuda {
 /* NULL unless the CUDA driver that Kiln would load is the double. */
 static inline const struct fake_cuda *fake_cuda(void) {
   const char *chosen = getenv("KILN_CUDA_LIBRARY");
-  void *library = dlopen(chosen && *chosen ? chosen : "libcuda.so.1", RTLD_LAZY);
-  return library ? dlsym(library, "fake_cuda_controls") : NULL;
+  const char *usual = on_windows ? "nvcuda.dll" : "libcuda.so.1";
+  return symbol_in_library(chosen && *chosen ? chosen : usual, "fake_cuda_controls");
 }
 
 #endif

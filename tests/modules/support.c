@@ -1,11 +1,8 @@
 #include "support.h"
 
-#include <ftw.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static char project[PATH_MAX], folder[PATH_MAX];
@@ -21,29 +18,25 @@ void use_cache_folder(const char *cache_folder) {
 
 int folder_open(void **state) {
   rig_open(state);
-  snprintf(folder, sizeof folder, "%s/kiln-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-  if (!getcwd(project, sizeof project) || !mkdtemp(folder) || chdir(folder) != 0) return -1;
+  if (!getcwd(project, sizeof project) || !make_temporary_folder(folder, sizeof folder) || !enter_folder(folder))
+    return -1;
   use_cache_folder("cache");
   return 0;
-}
-
-static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-  (void)facts, (void)kind, (void)place;
-  return remove(path);
 }
 
 int folder_close(void **state) {
   assert_ok(kiln_context_destroy(own_context));
   own_context = (kiln_context){0};
-  return chdir(project) || nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS) || rig_close(state) ? -1 : 0;
+  return enter_folder(project) && remove_tree(folder) ? rig_close(state) : -1;
 }
 
 struct file read_file(const char *path) {
-  struct stat facts;
-  assert_int_equal(stat(path, &facts), 0);
-  struct file file = {scratch(facts.st_size + 1), facts.st_size};
-  FILE *stream = fopen(path, "rb");
+  FILE *stream = open_file(path, "rb");
   assert_non_null(stream);
+  assert_int_equal(fseek(stream, 0, SEEK_END), 0);
+  size_t length = (size_t)ftell(stream);
+  struct file file = {scratch(length + 1), length};
+  rewind(stream);
   assert_int_equal(fread(file.bytes, 1, file.length, stream), file.length);
   fclose(stream);
   return file;
@@ -59,9 +52,9 @@ void write_bytes(const char *path, const void *bytes, size_t length) {
   char parent[PATH_MAX];
   for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
     snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
-    mkdir(parent, S_IRWXU);
+    make_folder(parent);
   }
-  FILE *stream = fopen(path, "wb");
+  FILE *stream = open_file(path, "wb");
   assert_non_null(stream);
   assert_int_equal(fwrite(bytes, 1, length, stream), length);
   assert_int_equal(fclose(stream), 0);
@@ -129,12 +122,11 @@ void write_bundle(const char *path, const kiln_module_desc *desc, const char *co
 }
 
 const char *expect_files(const char *pattern, size_t count) {
-  glob_t found = {0};
-  glob(pattern, 0, NULL, &found);
-  size_t found_count = found.gl_pathc;
+  struct file_list found = list_files(pattern);
+  size_t found_count = found.count;
   char *last = scratch(256);
-  if (found_count) snprintf(last, 256, "%s", found.gl_pathv[found_count - 1]);
-  globfree(&found);
+  if (found_count) snprintf(last, 256, "%s", found.paths[found_count - 1]);
+  file_list_free(&found);
   assert_int_equal(found_count, count);
   return last;
 }

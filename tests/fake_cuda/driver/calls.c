@@ -10,7 +10,7 @@ struct settings settings;
 size_t live_objects;
 
 /* newer_calls.c raises this. */
-__attribute__((weak)) int newest_version = 11040;
+int newest_version = 11040;
 
 static bool initialised, forked, verbose;
 static size_t refusals;
@@ -143,7 +143,7 @@ CALL(cuInit, unsigned flags) {
   ENTER(NEEDS_NOTHING);
   REQUIRE(flags == 0, INVALID_VALUE);
   TRY((CUresult)setting("FAKE_CUDA_INIT_ERROR", settings.devices ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE));
-  if (!initialised) pthread_atfork(NULL, NULL, note_fork);
+  if (!initialised) call_in_forked_child(note_fork);
   initialised = true;
   return CUDA_SUCCESS;
 }

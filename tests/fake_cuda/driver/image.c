@@ -1,6 +1,5 @@
 /* Finds the kernels, parameters and globals in a cubin or in PTX. Like the driver, it trusts a binary's own lengths. */
-#include <elf.h>
-
+#include "backend/cuda/inspect/elf_format.h"
 #include "internal.h"
 
 #define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
@@ -21,25 +20,26 @@ static struct symbol *add_symbol(struct image *image, const char *name, size_t l
 
 enum { SIZED_VALUE = 4, MAX_THREADS = 0x05, REQUIRED_THREADS = 0x10, PARAMETER = 0x17, LARGE_PARAMETER = 0x45 };
 
-static Elf64_Shdr section_at(const char *file, size_t index) {
-  return READ(Elf64_Shdr, file + READ(Elf64_Ehdr, file).e_shoff + index * sizeof(Elf64_Shdr));
+static struct elf_section section_at(const char *file, size_t index) {
+  return READ(struct elf_section,
+              file + READ(struct elf_header, file).sections_at + index * sizeof(struct elf_section));
 }
 
 /* Empty if there is none. */
-static Elf64_Shdr section_named(const char *file, const char *prefix, const char *name) {
-  Elf64_Ehdr header = READ(Elf64_Ehdr, file);
-  const char *names = file + section_at(file, header.e_shstrndx).sh_offset;
-  for (size_t i = 0; i < header.e_shnum; i++) {
-    const char *own = names + section_at(file, i).sh_name;
+static struct elf_section section_named(const char *file, const char *prefix, const char *name) {
+  struct elf_header header = READ(struct elf_header, file);
+  const char *names = file + section_at(file, header.names_section).offset;
+  for (size_t i = 0; i < header.section_count; i++) {
+    const char *own = names + section_at(file, i).name;
     if (starts_with(own, prefix) && strcmp(own + strlen(prefix), name) == 0) return section_at(file, i);
   }
-  return (Elf64_Shdr){0};
+  return (struct elf_section){0};
 }
 
 /* A list of records, each a format byte, an attribute byte, and a 16-bit value or length. */
 static CUresult read_kernel_facts(const char *file, struct symbol *kernel) {
-  Elf64_Shdr facts = section_named(file, ".nv.info.", kernel->name);
-  for (const char *at = file + facts.sh_offset, *end = at + facts.sh_size; at < end;) {
+  struct elf_section facts = section_named(file, ".nv.info.", kernel->name);
+  for (const char *at = file + facts.offset, *end = at + facts.bytes; at < end;) {
     const char *value = at + 4;
     if (at[1] == PARAMETER || at[1] == LARGE_PARAMETER) {
       unsigned index = READ(uint16_t, value + 4);
@@ -54,33 +54,33 @@ static CUresult read_kernel_facts(const char *file, struct symbol *kernel) {
     at = value + (at[0] == SIZED_VALUE ? READ(uint16_t, at + 2) : 0);
   }
   /* From sm_90 on, the section includes what the system reserves. */
-  size_t shared = section_named(file, ".nv.shared.", kernel->name).sh_size;
+  size_t shared = section_named(file, ".nv.shared.", kernel->name).bytes;
   kernel->bytes = settings.architecture >= 90 && shared >= 1024 ? shared - 1024 : shared;
   return CUDA_SUCCESS;
 }
 
 static bool runs_here(const char *file) {
-  Elf64_Ehdr header = READ(Elf64_Ehdr, file);
-  int architecture = (int)(header.e_ident[EI_ABIVERSION] >= 8 ? header.e_flags >> 8 : header.e_flags) & 0xff;
+  struct elf_header header = READ(struct elf_header, file);
+  int architecture = (int)(header.abi_version >= 8 ? header.flags >> 8 : header.flags) & 0xff;
   return architecture / 10 == settings.architecture / 10 && architecture <= settings.architecture;
 }
 
 static CUresult read_cubin(const char *file, struct image *out) {
-  enum { ENTRY_POINT = 0x10 };
-  if (READ(Elf64_Ehdr, file).e_machine != EM_CUDA) return CUDA_ERROR_INVALID_IMAGE;
+  if (READ(struct elf_header, file).machine != ELF_MACHINE_CUDA) return CUDA_ERROR_INVALID_IMAGE;
   if (!runs_here(file)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
-  Elf64_Shdr table = section_named(file, ".symtab", "");
-  const char *names = file + section_at(file, table.sh_link).sh_offset;
-  for (size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
-    Elf64_Sym symbol = READ(Elf64_Sym, file + table.sh_offset + at);
-    const char *name = names + symbol.st_name;
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_other & ENTRY_POINT) {
+  struct elf_section table = section_named(file, ".symtab", "");
+  const char *names = file + section_at(file, table.link).offset;
+  for (size_t at = 0; at < table.bytes; at += sizeof(struct elf_symbol)) {
+    struct elf_symbol symbol = READ(struct elf_symbol, file + table.offset + at);
+    const char *name = names + symbol.name;
+    int type = symbol.binding_and_type & SYMBOL_TYPE_MASK;
+    if (type == SYMBOL_FUNCTION && symbol.flags & SYMBOL_IS_KERNEL) {
       TRY(read_kernel_facts(file, add_symbol(out, name, strlen(name), true)));
-    } else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size && symbol.st_shndx != SHN_UNDEF) {
-      Elf64_Shdr home = section_at(file, symbol.st_shndx);
+    } else if (type == SYMBOL_OBJECT && symbol.bytes && symbol.section != INDEX_UNDEFINED) {
+      struct elf_section home = section_at(file, symbol.section);
       struct symbol *global = add_symbol(out, name, strlen(name), false);
-      global->bytes = symbol.st_size;
-      if (home.sh_type == SHT_PROGBITS) global->initial = file + home.sh_offset + symbol.st_value;
+      global->bytes = symbol.bytes;
+      if (home.type == SECTION_DATA) global->initial = file + home.offset + symbol.offset;
     }
   }
   return CUDA_SUCCESS;
@@ -158,5 +158,5 @@ CUresult image_read(const void *bytes, struct image *out) {
   REQUIRE(bytes, INVALID_VALUE);
   if (starts_with(bytes, "\x50\xed\x55\xba")) return read_fatbin(bytes, out);
   if (starts_with(bytes, LINKED_MARK)) return read_linked(bytes, out);
-  return starts_with(bytes, ELFMAG) ? read_cubin(bytes, out) : read_ptx(bytes, out);
+  return starts_with(bytes, "\177ELF") ? read_cubin(bytes, out) : read_ptx(bytes, out);
 }

@@ -11,6 +11,8 @@
 
 /* ---- Calls ---- */
 
+extern int newest_version; /* of the calls that are linked in */
+
 /* Defines an exact symbol. The compiler checks it against the prototype in Kiln's header. */
 #define CALL(symbol, ...)                                                \
   KILN_EXPORT_ __typeof__(kiln_##symbol) fake_##symbol __asm__(#symbol); \

@@ -1,6 +1,5 @@
 /* Allocations, and what the driver knows of an address. */
 #include <search.h>
-#include <sys/mman.h>
 
 #include "internal.h"
 
@@ -31,8 +30,8 @@ static uint64_t *usage(enum origin origin, const struct context *context) {
 }
 
 static char *map_storage(size_t bytes) {
-  char *storage = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return storage == MAP_FAILED ? NULL : memset(storage, 0xa5, bytes < POISON_BYTES ? bytes : POISON_BYTES);
+  char *storage = pages_map(NULL, bytes);
+  return storage ? memset(storage, 0xa5, bytes < POISON_BYTES ? bytes : POISON_BYTES) : NULL;
 }
 
 CUresult allocation_create(enum origin origin, size_t bytes, void *registered, CUdeviceptr *out) {
@@ -62,7 +61,7 @@ CUresult allocation_destroy(enum origin origin, CUdeviceptr start) {
   REQUIRE(found->origin == origin || (found->origin == MANAGED && origin == DEVICE), INVALID_VALUE);
   tdelete(found, &allocations, compare_ranges);
   wait_for_context(NULL);
-  if (origin != REGISTERED) munmap(found->storage, found->bytes);
+  if (origin != REGISTERED) pages_unmap(found->storage, found->bytes);
   *usage(origin, found->context) -= found->bytes;
   live_objects--;
   free(found);

@@ -1,7 +1,7 @@
 /* The symbols that came after CUDA 11.4, which fake_cuda_11_4 is built without. */
 #include "internal.h"
 
-int newest_version = 13000;
+__attribute__((constructor)) static void raise_version(void) { newest_version = 13000; }
 
 CALL(cuLaunchKernelEx, const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {
   ENTER(NEEDS_HEALTH); /* the stream tells the context */

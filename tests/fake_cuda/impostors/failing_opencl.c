@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include <kiln/api/compiler.h>
 #include <kiln/generated/opencl_types.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"

@@ -1,0 +1,5 @@
+kiln_find_sources(sources)
+add_library(test_platform STATIC ${sources})
+set_target_properties(test_platform PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(test_platform PUBLIC ..)
+target_link_libraries(test_platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
