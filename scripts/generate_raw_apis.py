@@ -179,6 +179,7 @@ def library_files(library: str, calls: list[Call], types: Iterable[str], declara
     # Constants keep the vendor's spelling, such as a bare -1, since C allows a macro twice only if it is the same.
     unchecked = ["/* NOLINTBEGIN(bugprone-macro-parentheses) */", *types, "/* NOLINTEND(bugprone-macro-parentheses) */"]
     types_header = [
+        "#include <kiln/api/compiler.h>",
         "#include <stdint.h>",
         "#include <stdlib.h>",
         *for_microsoft("#pragma warning(push)", f"#pragma warning(disable : {MICROSOFT_WARNINGS})"),
