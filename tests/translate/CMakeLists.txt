@@ -16,3 +16,6 @@ kiln_add_device_tests(translate/on_devices translate_on_devices opencl cuda)
 
 kiln_test_program(translate_widths kiln_objects widths.c cases.c translated.c)
 kiln_add_test(translate/widths translate_widths)
+
+# tests/ports/bundles.sh runs this one.
+kiln_test_program(translate_bundled kiln_harness bundled.c cases.c)

@@ -31,13 +31,13 @@ const int *case_input(void) {
   return input;
 }
 
-static kiln_status launch_case(kiln_context context, const char *path, struct notes *notes) {
+static kiln_status launch_case(kiln_context context, const kiln_module_desc *desc, struct notes *notes) {
   kiln_stream stream = kiln_context_stream(context);
   kiln_module module;
   kiln_kernel kernel;
   kiln_kernel_info info = {.struct_size = sizeof info};
   kiln_buffer out, in;
-  KILN_TRY(kiln_module_create(context, KILN_MODULE_DESC(.path = path, .options = case_options(path)), &module));
+  KILN_TRY(kiln_module_create(context, desc, &module));
   KILN_TRY(kiln_kernel_find(module, "run", &kernel));
   KILN_TRY(kiln_kernel_describe(kernel, &info));
   KILN_TRY(KILN_ALLOC(context, struct notes, 1, &out));
@@ -50,10 +50,14 @@ static kiln_status launch_case(kiln_context context, const char *path, struct no
   return kiln_download(stream, notes, out, 0, sizeof *notes);
 }
 
-bool run_case(kiln_context context, const char *path, struct notes *notes) {
-  if (launch_case(context, path, notes) == KILN_OK) return true;
-  print_error("%s: %s\n", path, kiln_error_message());
+bool run_case_from(kiln_context context, const kiln_module_desc *desc, struct notes *notes) {
+  if (launch_case(context, desc, notes) == KILN_OK) return true;
+  print_error("%s: %s\n", desc->path, kiln_error_message());
   return false;
+}
+
+bool run_case(kiln_context context, const char *path, struct notes *notes) {
+  return run_case_from(context, KILN_MODULE_DESC(.path = path, .options = case_options(path)), notes);
 }
 
 /* NAME.expected has a row for each NOTE that is reached, in order: what each work-item notes, or one value for all. */
@@ -119,7 +123,7 @@ bool record_notes(const char *path, const struct notes *notes) {
   static struct values values;
   if (!gather_values(path, notes, &values)) return false;
   if (!values.rows) return true;
-  FILE *file = open_expected(path, "w");
+  FILE *file = open_expected(path, "wb");
   assert_non_null(file);
   for (int row = 0; row < values.rows; row++) {
     bool all_agree = true;

@@ -30,8 +30,9 @@ const char *const *case_options(const char *path);
 kiln_grid case_grid(void);
 const int *case_input(void);
 
-/* Prints why, if it gives false. */
+/* These print why, if they give false. */
 bool run_case(kiln_context context, const char *path, struct notes *notes);
+bool run_case_from(kiln_context context, const kiln_module_desc *desc, struct notes *notes);
 
 /* Whether every EXPECT held, and every NOTE has the value in the case's .expected file. */
 bool notes_are_right(const char *path, const struct notes *notes);
