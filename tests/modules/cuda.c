@@ -21,6 +21,10 @@ static const char types[] =
     "template <class T> __global__ void __launch_bounds__(64) dependent(int *out, const typename T::number value,\n"
     "                                                                   uint64_t = 0) { *out = value; }\n";
 
+/* size_t and uint64_t are unsigned long on Linux, and unsigned long long on Windows. */
+#define WITH_SIZE_T(before, after) \
+  (sizeof(long) == 8 ? before "unsigned long" after : before "unsigned long long" after)
+
 TEST(signatures_come_from_the_compiler) {
   struct {
     char tag;
@@ -31,11 +35,11 @@ TEST(signatures_come_from_the_compiler) {
     static const char *const names[] = {"plain", "outer::inner::nested", "unqualified", "macro_made"};
     for (size_t i = 0; i < LENGTH(names); i++) {
       kiln_kernel kernel = find(module, names[i]);
-      assert_string_equal(declarations(kernel), "int *, float, unsigned long, unsigned char, item, int2");
+      assert_string_equal(declarations(kernel), WITH_SIZE_T("int *, float, ", ", unsigned char, item, int2"));
       assert_stores(42, kernel, 2.0, 10, 1, kiln_arg_bytes(&item, sizeof item), kiln_arg_bytes((int[]){0, 1}, 8));
     }
     kiln_kernel kernel = find(module, "dependent<traits>");
-    assert_string_equal(declarations(kernel), "int *out, short value, unsigned long");
+    assert_string_equal(declarations(kernel), WITH_SIZE_T("int *out, short value, ", ""));
     assert_int_equal(kernel_info(kernel).max_block_threads, 64);
     assert_stores(-7, kernel, -7, 0);
     assert_fails(KILN_LAUNCH(rig.stream, kernel, kiln_threads(1), make_result(), 1 << 20, 0),
@@ -181,7 +185,7 @@ TEST(ptx_loads_with_or_without_a_nul) {
   assert_string_equal(declarations(find(module, "store")), "<8 bytes>, <4 bytes>, float");
   assert_stores(8, find(module, "ns::set"), 8);
 
-  FILE *saved = fopen("saved.PTX", "w");
+  FILE *saved = fopen("saved.PTX", "wb");
   fputs("\xef\xbb\xbf", saved);
   for (size_t i = 0; i < ptx.length; i++) fprintf(saved, "%s%c", ptx.bytes[i] == '\n' ? "\r" : "", ptx.bytes[i]);
   fclose(saved);
@@ -191,6 +195,22 @@ TEST(ptx_loads_with_or_without_a_nul) {
   if (!rig.runs_kernels) return;
   assert_fails(TRY_CREATE(.source = ".version 7.0\n.target sm_50\n.entry k() { frobnicate; }"), KILN_ERROR_COMPILE,
                "line 3");
+}
+
+/* The symbol is that of `template <class T> void k(T)` for long, and the PTX is as NVRTC writes it on each system. */
+#define PTX_FOR_LONG(type) \
+  ".version 7.0\n.target sm_50\n.address_size 64\n.entry _Z1kIlEvT_(.param " type " x) { ret; }\n"
+
+TEST(a_long_is_as_wide_as_where_it_was_compiled) {
+  kiln_module from_linux = CREATE(.source = PTX_FOR_LONG(".u64")),
+              from_windows = CREATE(.source = PTX_FOR_LONG(".u32"));
+  assert_ok(KILN_LAUNCH(rig.stream, find(from_linux, "k<long>"), kiln_threads(1), GIB(8)));
+  assert_ok(KILN_LAUNCH(rig.stream, find(from_linux, "k<long long>"), kiln_threads(1), GIB(8)));
+  assert_ok(KILN_LAUNCH(rig.stream, find(from_windows, "k<long>"), kiln_threads(1), -7));
+  assert_fails(KILN_LAUNCH(rig.stream, find(from_windows, "k<long>"), kiln_threads(1), GIB(8)),
+               KILN_ERROR_INVALID_ARGUMENT, "int32 can't hold");
+  assert_fails(kiln_kernel_find(from_windows, "k<long long>", &(kiln_kernel){0}), KILN_ERROR_NOT_FOUND, "k<long>");
+  assert_fails(kiln_kernel_find(from_windows, "_Z1kIxEvT_", &(kiln_kernel){0}), KILN_ERROR_NOT_FOUND, "k<long>");
 }
 
 static void check_whole_and_halved(const char *path) {
@@ -281,13 +301,13 @@ TEST(overloads_from_different_inputs_go_by_their_symbols) {
 }
 
 int main(int argc, char **argv) {
-  return RUN_ON_DEVICES(argc, argv, FOLDER_TEST(signatures_come_from_the_compiler),
-                        FOLDER_TEST(a_kernel_that_cannot_be_named_spoils_no_other),
-                        FOLDER_TEST(cxx_kernels_are_found_by_name), FOLDER_TEST(common_headers_need_no_option),
-                        FOLDER_TEST(options_reach_nvrtc), FOLDER_TEST(globals_are_buffers_that_keep_their_module),
-                        FOLDER_TEST(occupancy_follows_the_block_and_its_shared_memory),
-                        FOLDER_TEST(ptx_loads_with_or_without_a_nul),
-                        FOLDER_TEST(a_cubin_loads_on_its_own_architecture), FOLDER_TEST(fatbins_load),
-                        FOLDER_TEST(a_bundle_gives_its_best_code), FOLDER_TEST(sources_and_binaries_are_linked),
-                        FOLDER_TEST(overloads_from_different_inputs_go_by_their_symbols));
+  return RUN_ON_DEVICES(
+      argc, argv, FOLDER_TEST(signatures_come_from_the_compiler),
+      FOLDER_TEST(a_kernel_that_cannot_be_named_spoils_no_other), FOLDER_TEST(cxx_kernels_are_found_by_name),
+      FOLDER_TEST(common_headers_need_no_option), FOLDER_TEST(options_reach_nvrtc),
+      FOLDER_TEST(globals_are_buffers_that_keep_their_module),
+      FOLDER_TEST(occupancy_follows_the_block_and_its_shared_memory), FOLDER_TEST(ptx_loads_with_or_without_a_nul),
+      FOLDER_TEST(a_long_is_as_wide_as_where_it_was_compiled), FOLDER_TEST(a_cubin_loads_on_its_own_architecture),
+      FOLDER_TEST(fatbins_load), FOLDER_TEST(a_bundle_gives_its_best_code),
+      FOLDER_TEST(sources_and_binaries_are_linked), FOLDER_TEST(overloads_from_different_inputs_go_by_their_symbols));
 }

@@ -30,6 +30,7 @@ TEST(the_c_library_is_whole) {
   check_case("c_library.cu");
   check_case("implied.cu");
   check_case("runtime_headers.cu");
+  check_case("widths.cu");
 }
 
 TEST(sources_for_release_1_0_still_compile) {
@@ -46,6 +47,15 @@ TEST(sources_for_release_1_0_still_compile) {
 TEST(a_users_own_header_wins) {
   write_text("mine/cmath", "#define VALUE 42\n");
   assert_answers(42, CREATE(.source = "#include <cmath>\n" ANSWER_CU("VALUE"), .options = KILN_LIST("-Imine")));
+}
+
+/* A macro in an #include makes NVRTC open the files itself, which on Windows it does by the system's code page. */
+TEST(folders_may_have_any_name) {
+  write_text("d\xc3\xa9j\xc3\xa0 vu/a.cu",
+             "#define BESIDE \"b.h\"\n#include BESIDE\n#include <c.h>\n" ANSWER_CU("B + C"));
+  write_text("d\xc3\xa9j\xc3\xa0 vu/b.h", "#define B 40\r\n");
+  write_text("\xe6\x97\xa5\xe6\x9c\xac/c.h", "#define C 2\r\n");
+  assert_answers(42, CREATE(.path = "d\xc3\xa9j\xc3\xa0 vu/a.cu", .options = KILN_LIST("-I\xe6\x97\xa5\xe6\x9c\xac")));
 }
 
 TEST(the_cxx_library_is_the_toolkits) {
@@ -150,8 +160,8 @@ TEST(blocks_come_in_whole_clusters) {
 int main(int argc, char **argv) {
   return RUN_ON_DEVICES(
       argc, argv, FOLDER_TEST(the_c_library_is_whole), FOLDER_TEST(sources_for_release_1_0_still_compile),
-      FOLDER_TEST(a_users_own_header_wins), FOLDER_TEST(the_cxx_library_is_the_toolkits),
-      FOLDER_TEST(cubs_umbrella_header_gives_its_device_code),
+      FOLDER_TEST(a_users_own_header_wins), FOLDER_TEST(folders_may_have_any_name),
+      FOLDER_TEST(the_cxx_library_is_the_toolkits), FOLDER_TEST(cubs_umbrella_header_gives_its_device_code),
       FOLDER_TEST(what_nvrtc_cannot_do_is_explained_in_one_line), FOLDER_TEST(a_mistake_is_reported_alone),
       FOLDER_TEST(hopper_gets_its_own_instructions), FOLDER_TEST(pointers_tell_what_they_point_at),
       FOLDER_TEST(bfloat16_is_checked_and_converted), FOLDER_TEST(blocks_come_in_whole_clusters));

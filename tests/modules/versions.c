@@ -61,7 +61,9 @@ TEST(a_driver_of_an_earlier_major_version_is_named) {
 
 static bool only_entry_holds(const char *text) {
   struct file entry = read_file(expect_files("cache/*", 1));
-  return memmem(entry.bytes, entry.length, text, strlen(text));
+  for (size_t at = 0; at < entry.length; at++)
+    if (strncmp(entry.bytes + at, text, strlen(text)) == 0) return true;
+  return false;
 }
 
 TEST(a_gpu_that_nvrtc_knows_gets_a_cubin_and_a_newer_one_ptx) {

@@ -10,7 +10,8 @@
 template <class A, class B> constexpr bool same = false;
 template <class A> constexpr bool same<A, A> = true;
 static_assert(same<uint64_t, size_t> && same<std::int64_t, ptrdiff_t> && same<decltype(INT64_MAX), int64_t>, "");
-static_assert(sizeof(int_least16_t) == 2 && UINT8_C(7) == 7 && INTPTR_MIN < 0 && sizeof(PRIu64) == 3, "");
+static_assert(sizeof(int_least16_t) == 2 && UINT8_C(7) == 7 && INTPTR_MIN < 0, "");
+static_assert(sizeof(PRIu64) == (same<uint64_t, unsigned long> ? sizeof "lu" : sizeof "llu"), "");
 
 constexpr float masked = -INFINITY, missing = NAN;
 static_assert(masked < -FLT_MAX && HUGE_VAL > DBL_MAX && HUGE_VALF > 0 && FLT_MANT_DIG == 24 && CHAR_BIT == 8, "");

@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <utility>
 
-static_assert(std::is_same_v<std::uint64_t, std::size_t> && std::is_same_v<cuda::std::int64_t, long>);
+static_assert(std::is_same_v<std::uint64_t, std::size_t> && std::is_same_v<cuda::std::int64_t, std::ptrdiff_t>);
 static_assert(std::is_same_v<decltype(INT64_MAX), int64_t> && std::numeric_limits<float>::max() == FLT_MAX);
 
 extern "C" __global__ void answer(int *out, int added) {
