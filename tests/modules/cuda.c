@@ -22,8 +22,7 @@ static const char types[] =
     "                                                                   uint64_t = 0) { *out = value; }\n";
 
 /* size_t and uint64_t are unsigned long on Linux, and unsigned long long on Windows. */
-#define WITH_SIZE_T(before, after) \
-  (sizeof(long) == 8 ? before "unsigned long" after : before "unsigned long long" after)
+#define WITH_SIZE_T(before, after) (on_windows ? before "unsigned long long" after : before "unsigned long" after)
 
 TEST(signatures_come_from_the_compiler) {
   struct {

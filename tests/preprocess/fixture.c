@@ -1,20 +1,10 @@
 #include "fixture.h"
 
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
 struct fixture fixture;
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-  (void)facts, (void)kind, (void)place;
-  return remove(path);
-}
 
 int fixture_reset(void **state) {
   (void)state;
-  int result = *fixture.folder ? nftw(fixture.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) : 0;
+  int result = *fixture.folder && !remove_tree(fixture.folder) ? -1 : 0;
   options_free(&fixture.options);
   text_free(&fixture.output);
   text_free(&fixture.log);
@@ -53,10 +43,7 @@ const char *list_tokens(const char *text, struct text *out) {
 }
 
 const char *path_of(const char *name) {
-  if (!*fixture.folder) {
-    snprintf(fixture.folder, sizeof fixture.folder, "%s/kiln-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    assert_non_null(mkdtemp(fixture.folder));
-  }
+  if (!*fixture.folder) assert_true(make_temporary_folder(fixture.folder, sizeof fixture.folder));
   CLEANUP(text_free) struct text path = {0};
   text_printf(&path, "%s/%s", fixture.folder, name);
   return arena_strdup(&fixture.paths, path.data);
@@ -65,8 +52,8 @@ const char *path_of(const char *name) {
 const char *write_file(const char *name, const char *text) {
   const char *path = path_of(name);
   for (const char *slash = name; (slash = strchr(slash, '/')); slash++)
-    mkdir(path_of(arena_copy(&fixture.paths, name, slash - name)), 0700);
-  FILE *file = fopen(path, "wb");
+    make_folder(path_of(arena_copy(&fixture.paths, name, slash - name)));
+  FILE *file = open_file(path, "wb");
   assert_non_null(file);
   fputs(text, file);
   assert_int_equal(fclose(file), 0);

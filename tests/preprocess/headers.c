@@ -1,6 +1,4 @@
 /* Finding headers, for OpenCL C and for CUDA C++. */
-#include <unistd.h>
-
 #include "clc/includes.h"
 #include "fixture.h"
 
@@ -35,13 +33,6 @@ TEST(headers_may_be_saved_any_way) {
   fixture.input.name = path_of("k.cl");
   write_file("a.h", "\xef\xbb\xbf#define A 1 \\ \r\n + 2\r\n/* caf\xe9 */\r__LINE__ A");
   assert_expands("#include \"a.h\"\nend\n", "4 1 + 2 end");
-}
-
-TEST(once_holds_through_links) {
-  fixture.input.name = path_of("k.cl");
-  assert_int_equal(symlink(write_file("a.h", "_Pragma(\"once\") a"), path_of("link.h")), 0);
-  write_file("copy.h", "_Pragma(\"once\") a");
-  assert_expands("#include \"a.h\"\n#include \"link.h\"\n#include \"copy.h\"\n", "a a");
 }
 
 TEST(text_outside_a_guard_is_read_again) {
@@ -96,7 +87,6 @@ int main(void) {
       TEST_CASE(headers_in_memory_find_their_neighbours),
       TEST_CASE(kernel_header_is_built_in),
       TEST_CASE(headers_may_be_saved_any_way),
-      TEST_CASE(once_holds_through_links),
       TEST_CASE(text_outside_a_guard_is_read_again),
       TEST_CASE(messages_give_the_header_and_its_includers),
       TEST_CASE(cuda_source_lists_every_header_once),

@@ -7,15 +7,18 @@ kiln_add_test(translate/accesses translate_accesses)
 kiln_test_program(translate_with_nvrtc kiln_objects with_nvrtc.c cases.c translated.c)
 kiln_add_test(translate/with_nvrtc translate_with_nvrtc)
 
-kiln_test_program(translate_on_host kiln_objects on_host.c cases.c host.c translated.c)
-kiln_add_test(translate/on_host translate_on_host)
-set_tests_properties(translate/on_host PROPERTIES LABELS local)
-
-kiln_test_program(translate_on_devices kiln_harness on_devices.c cases.c)
-kiln_add_device_tests(translate/on_devices translate_on_devices opencl cuda)
-
 kiln_test_program(translate_widths kiln_objects widths.c cases.c translated.c)
 kiln_add_test(translate/widths translate_widths)
 
 # tests/ports/bundles.sh runs this one.
 kiln_test_program(translate_bundled kiln_harness bundled.c cases.c)
+
+# These need a C++ compiler at run time, and PoCL or a GPU.
+if(NOT WIN32)
+  kiln_test_program(translate_on_host kiln_objects on_host.c cases.c host.c translated.c)
+  kiln_add_test(translate/on_host translate_on_host)
+  set_tests_properties(translate/on_host PROPERTIES LABELS local)
+
+  kiln_test_program(translate_on_devices kiln_harness on_devices.c cases.c)
+  kiln_add_device_tests(translate/on_devices translate_on_devices opencl cuda)
+endif()

@@ -32,7 +32,7 @@ static const char *bundle_of(const char *source_path) {
 static bool save(const kiln_module_desc *desc, const char *const *for_targets) {
   kiln_bundle *bundle;
   assert_ok(kiln_bundle_create(desc, for_targets, &bundle));
-  FILE *file = fopen(bundle_of(desc->path), "wb");
+  FILE *file = open_file(bundle_of(desc->path), "wb");
   bool saved = file && fwrite(bundle->data, 1, bundle->bytes, file) == bundle->bytes;
   if (file && fclose(file) != 0) saved = false;
   if (!saved) perror(bundle_of(desc->path));

@@ -1,6 +1,5 @@
 #include "cases.h"
 
-#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,11 +14,11 @@ const char *const *case_options(const char *path) {
 void for_each_case(const char *folder, bool (*check)(const char *path)) {
   char pattern[64];
   snprintf(pattern, sizeof pattern, "tests/translate/%s/*.cl", folder);
-  glob_t found;
-  assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+  struct file_list found = list_files(pattern);
+  assert_true(found.count > 0);
   int failures = 0;
-  for (size_t i = 0; i < found.gl_pathc; i++) failures += !check(found.gl_pathv[i]);
-  globfree(&found);
+  for (size_t i = 0; i < found.count; i++) failures += !check(found.paths[i]);
+  file_list_free(&found);
   assert_int_equal(failures, 0);
 }
 

@@ -62,7 +62,11 @@ TEST(later_additions_are_skipped_or_named) {
   assert_fails(decode_later(1, "IMAG\0\0\0\0", 8), KILN_ERROR_INVALID_ARGUMENT, "no code");
 }
 
-static bool has_record(const struct text *bytes, const char *tag) { return memmem(bytes->data, bytes->length, tag, 4); }
+static bool has_record(const struct text *bytes, const char *tag) {
+  for (size_t at = 0; at + 4 <= bytes->length; at++)
+    if (memcmp(bytes->data + at, tag, 4) == 0) return true;
+  return false;
+}
 
 /* Gives the bundle of a kernel with that one parameter, and checks that it comes back. */
 static struct text round_trip(kiln_parameter parameter) {

@@ -29,8 +29,8 @@ static void assert_points_at(const struct signature *kernel, const kiln_type typ
   assert_int_equal(kernel->traits, types[0] == KILN_I32 ? TRAIT_NARROW_LONG : 0);
 }
 
-static const kiln_type on_linux[] = {KILN_I64, KILN_U64, KILN_I32, KILN_I64};
-static const kiln_type on_windows[] = {KILN_I32, KILN_U32, KILN_U16, KILN_I32};
+static const kiln_type linux_types[] = {KILN_I64, KILN_U64, KILN_I32, KILN_I64};
+static const kiln_type windows_types[] = {KILN_I32, KILN_U32, KILN_U16, KILN_I32};
 
 TEST(one_parameter_tells_for_the_whole_binary) {
   static const struct {
@@ -38,13 +38,13 @@ TEST(one_parameter_tells_for_the_whole_binary) {
     const kiln_type *pointees;
     kiln_type value;
   } rows[] = {
-      {POINTERS TAKING("l", ".u64 x"), on_linux, KILN_I64},
-      {POINTERS TAKING("l", ".u32 x"), on_windows, KILN_I32},
-      {POINTERS TAKING("m", ".u32 x"), on_windows, KILN_U32},
-      {POINTERS TAKING("w", ".u32 x"), on_linux, KILN_I32},
-      {POINTERS TAKING("w", ".u16 x"), on_windows, KILN_U16},
-      {POINTERS TAKING("5long2", ".align 16 .b8 x[16]"), on_linux, KILN_I64},
-      {POINTERS TAKING("5long2", ".align 8 .b8 x[8]"), on_windows, KILN_I32},
+      {POINTERS TAKING("l", ".u64 x"), linux_types, KILN_I64},
+      {POINTERS TAKING("l", ".u32 x"), windows_types, KILN_I32},
+      {POINTERS TAKING("m", ".u32 x"), windows_types, KILN_U32},
+      {POINTERS TAKING("w", ".u32 x"), linux_types, KILN_I32},
+      {POINTERS TAKING("w", ".u16 x"), windows_types, KILN_U16},
+      {POINTERS TAKING("5long2", ".align 16 .b8 x[16]"), linux_types, KILN_I64},
+      {POINTERS TAKING("5long2", ".align 8 .b8 x[8]"), windows_types, KILN_I32},
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
     for (int assumed = DATA_MODEL_UNKNOWN; assumed <= DATA_MODEL_WINDOWS; assumed++) {
@@ -58,9 +58,9 @@ TEST(one_parameter_tells_for_the_whole_binary) {
 TEST(pointers_alone_tell_nothing) {
   static const kiln_type anything[4] = {KILN_UNTYPED};
   const char *ptx = POINTERS TAKING("x", ".u64 x");
-  assert_points_at(interpret(ptx, DATA_MODEL_LINUX), on_linux);
-  assert_points_at(interpret(ptx, DATA_MODEL_WINDOWS), on_windows);
-  assert_points_at(interpret(ptx, DATA_MODEL_UNKNOWN), sizeof(long) == 8 ? on_linux : anything);
+  assert_points_at(interpret(ptx, DATA_MODEL_LINUX), linux_types);
+  assert_points_at(interpret(ptx, DATA_MODEL_WINDOWS), windows_types);
+  assert_points_at(interpret(ptx, DATA_MODEL_UNKNOWN), sizeof(long) == 8 ? linux_types : anything);
 }
 
 static enum data_model model_of_fatbin(const struct text *bytes) {
