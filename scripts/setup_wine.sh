@@ -41,7 +41,8 @@ make_cmocka() {
   "${apt[@]}" update
   (cd "$scratch" && "${apt[@]}" source --download-only cmocka && tar -xf cmocka_*.orig.tar.?z)
   cmake -S "$scratch"/cmocka-*/ -B "$scratch/build" -G Ninja --toolchain "$PWD/cmake/mingw.cmake" --log-level=ERROR \
-    -DWITH_EXAMPLES=OFF -DCMAKE_INSTALL_PREFIX="$1" -DCMAKE_C_FLAGS='-w -D__USE_MINGW_ANSI_STDIO=1' >/dev/null
+    -DWITH_EXAMPLES=OFF -DCMAKE_SHARED_LINKER_FLAGS=-static -DCMAKE_INSTALL_PREFIX="$1" \
+    -DCMAKE_C_FLAGS='-w -D__USE_MINGW_ANSI_STDIO=1' >/dev/null
   cmake --build "$scratch/build" --target install >/dev/null
 }
 

@@ -18,7 +18,9 @@ configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TEST_INCLUDE_FILES
              ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
 
-add_library(harness_alone STATIC harness.c)
+# An object, and not an archive, so that it may come after the library on the linker's command line.
+add_library(harness_alone OBJECT harness.c)
+target_sources(harness_alone INTERFACE $<TARGET_OBJECTS:harness_alone>)
 target_include_directories(harness_alone PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(harness_alone PUBLIC ${CMOCKA_LIBRARY} test_platform)
 target_compile_definitions(harness_alone PRIVATE KILN_BUILDING_DLL) # so that it links with kiln_objects too
@@ -68,7 +70,7 @@ endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 if(WIN32) # The others compare with Linux's tools, or test what only Linux has.
-  list(FILTER suites INCLUDE REGEX "/(algorithms|api|fake_cuda|modules|platform)/CMakeLists.txt$")
+  list(FILTER suites INCLUDE REGEX "/(algorithms|api|fake_cuda|modules|platform|windows)/CMakeLists.txt$")
 endif()
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

@@ -22,8 +22,8 @@ struct exit_hook {
 void process_at_very_end(struct exit_hook *hook);
 void process_run_exit_hooks(void); /* for each system's file to call */
 
-/* For an atexit handler. False in a forked child, and in a DLL, whose handlers run after all threads have ended. */
-bool process_drivers_still_work(void);
+/* Whether Kiln's atexit handlers may call a driver. A DLL's run only after the drivers' threads have been ended. */
+extern const bool process_has_drivers_at_exit;
 
 /* Seconds on a clock that never steps back. */
 double process_clock(void);

@@ -50,7 +50,7 @@ struct file read_project_file(const char *path) {
 
 void write_bytes(const char *path, const void *bytes, size_t length) {
   char parent[PATH_MAX];
-  for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+  for (const char *slash = path; (slash = strpbrk(slash + 1, "/\\"));) {
     snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
     make_folder(parent);
   }
@@ -61,6 +61,16 @@ void write_bytes(const char *path, const void *bytes, size_t length) {
 }
 
 void write_text(const char *path, const char *text) { write_bytes(path, text, strlen(text)); }
+
+const char *printed(const char *format, ...) {
+  enum { ROOM = 2 * PATH_MAX + 1024 };
+  char *text = scratch(ROOM);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, ROOM, format, arguments);
+  va_end(arguments);
+  return text;
+}
 
 kiln_module create_module(const kiln_module_desc *desc) {
   kiln_module module;

@@ -24,6 +24,9 @@ void write_bytes(const char *path, const void *bytes, size_t length); /* makes i
 void write_text(const char *path, const char *text);
 void write_bundle(const char *path, const kiln_module_desc *desc, const char *const *targets);
 
+/* sprintf, into scratch memory. */
+const char *printed(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* So many files must match the pattern. Gives the last of them. */
 const char *expect_files(const char *pattern, size_t count);
 

@@ -37,12 +37,6 @@ static kiln_version nvrtc(void) {
   return version;
 }
 
-static const char *printed(const char *format, unsigned a, unsigned b) {
-  char *text = scratch(64);
-  snprintf(text, 64, format, a, b);
-  return text;
-}
-
 static const char *driver(unsigned major, unsigned minor) { return printed("FAKE_CUDA_VERSION=%u%02u0", major, minor); }
 
 TEST(a_driver_of_an_earlier_major_version_is_named) {

@@ -176,8 +176,7 @@ int main(int argc, char **argv) {
   const char *target = getenv("KILN_TEST_TARGET"), *step = getenv("STEP"), *role = argc == 3 ? argv[2] : "";
   if (target && !strcmp(target, "double")) driver = fake_cuda();
   const char *opencl = getenv("KILN_OPENCL_LIBRARY");
-  void *library = opencl && !driver ? dlopen(opencl, RTLD_LAZY) : NULL;
-  if (library) loader = dlsym(library, "flaky_opencl_controls");
+  if (opencl && !driver) loader = symbol_in_library(opencl, "flaky_opencl_controls");
   if (!strcmp(role, "start without memory")) return sweep_start_up(&no_heap);
   if (!strcmp(role, "start with a broken driver")) return sweep_start_up(driver ? &broken_driver : &full_loader);
   if (step && driver && is_role(argc, argv, "fault")) return fault_before_step(strtoul(step, NULL, 10));

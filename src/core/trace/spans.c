@@ -173,7 +173,8 @@ void spans_collect_now_and_then(struct context *context) {
   if (!spans) return;
   ERROR_QUIET();
   LOCK_SCOPE(&spans->lock);
-  if (process_clock() - spans->last_collected < collect_seconds) return;
+  /* Where nothing can be collected at exit, any call may be the last chance. */
+  if (process_has_drivers_at_exit && process_clock() - spans->last_collected < collect_seconds) return;
   for (struct timeline *each = atomic_load(&context->timelines); each; each = each->older) collect(each, false);
   spans->last_collected = process_clock();
 }
@@ -201,7 +202,7 @@ static void collect_context(uint64_t id, void *unused) {
 
 static void collect_at_exit(void) {
   ERROR_QUIET();
-  if (process_drivers_still_work()) objects_visit(NULL, collect_context, NULL);
+  if (process_has_drivers_at_exit && !process_forked()) objects_visit(NULL, collect_context, NULL);
 }
 
 /* ---- Start and end ---- */

@@ -24,7 +24,7 @@ long process_id(void) { return getpid(); }
 
 __attribute__((destructor)) static void at_very_end(void) { process_run_exit_hooks(); }
 
-bool process_drivers_still_work(void) { return !process_forked(); }
+const bool process_has_drivers_at_exit = true;
 
 double process_clock(void) {
   struct timespec now;

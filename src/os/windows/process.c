@@ -55,11 +55,7 @@ __attribute__((constructor)) static void at_start(void) {
   atexit(process_run_exit_hooks); /* the first handler to be added is the last to run */
 }
 
-bool process_drivers_still_work(void) {
-  typedef BOOLEAN NTAPI question(void);
-  FARPROC is_ending = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlDllShutdownInProgress");
-  return is_ending && !((question *)(void (*)(void))is_ending)();
-}
+const bool process_has_drivers_at_exit = false;
 
 double process_clock(void) {
   LARGE_INTEGER ticks, each_second;
