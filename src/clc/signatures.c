@@ -55,7 +55,7 @@ static void read_accesses(void *context) {
 static kiln_status read_by(void (*step)(void *context), struct signature_reader *reader) {
   struct tree *tree = &reader->tree;
   *tree = (struct tree){.language_version = 300};
-  kiln_status status = tree_try(tree, step, reader) == KILN_ERROR_OUT_OF_MEMORY ? tree_report(tree) : KILN_OK;
+  kiln_status status = tree_run(tree, step, reader) == KILN_ERROR_OUT_OF_MEMORY ? tree_report(tree) : KILN_OK;
   arena_free(&tree->arena);
   return status;
 }

@@ -28,7 +28,7 @@ kiln_status translate(const struct translate_input *input, struct arena *arena, 
     tree->option_flags = input->options->flags;
     tree->language_version = input->options->language_version;
   }
-  kiln_status status = tree_try(tree, run_steps, &translator) == KILN_OK ? KILN_OK : tree_report(tree);
+  kiln_status status = tree_run(tree, run_steps, &translator) == KILN_OK ? KILN_OK : tree_report(tree);
   if (status == KILN_OK) *out = translator.translation;
   arena_free(&tree->arena);
   return status;

@@ -8,4 +8,7 @@
 /* Appends such a spelling of `path`. False if it has none, and then `path` is appended as it is. */
 bool narrow_path(const char *path, struct text *out);
 
+/* Appends, in UTF-8, what such a library takes the bytes of `name` to spell. */
+void narrow_reading(const char *name, struct text *out);
+
 #endif

@@ -58,6 +58,14 @@ TEST(folders_may_have_any_name) {
   assert_answers(42, CREATE(.path = "d\xc3\xa9j\xc3\xa0 vu/a.cu", .options = KILN_LIST("-I\xe6\x97\xa5\xe6\x9c\xac")));
 }
 
+TEST(files_may_have_any_name) {
+  write_text("\xc3\xa9\xe6\x97\xa5.h", "#define VALUE 42\n");
+  const char *source = "#include \"\xc3\xa9\xe6\x97\xa5.h\"\n#warning\n" ANSWER_CU("VALUE");
+  kiln_module module = CREATE(.path = "\xe6\x9c\xac.cu", .source = source);
+  assert_contains(module_info(module).log, "\xe6\x9c\xac.cu(2): warning");
+  assert_answers(42, module);
+}
+
 TEST(the_cxx_library_is_the_toolkits) {
   kiln_error_clear();
   if (toolkit_has("cuda/std/__algorithm_")) check_case("cxx_library.cu");
@@ -161,7 +169,8 @@ int main(int argc, char **argv) {
   return RUN_ON_DEVICES(
       argc, argv, FOLDER_TEST(the_c_library_is_whole), FOLDER_TEST(sources_for_release_1_0_still_compile),
       FOLDER_TEST(a_users_own_header_wins), FOLDER_TEST(folders_may_have_any_name),
-      FOLDER_TEST(the_cxx_library_is_the_toolkits), FOLDER_TEST(cubs_umbrella_header_gives_its_device_code),
+      FOLDER_TEST(files_may_have_any_name), FOLDER_TEST(the_cxx_library_is_the_toolkits),
+      FOLDER_TEST(cubs_umbrella_header_gives_its_device_code),
       FOLDER_TEST(what_nvrtc_cannot_do_is_explained_in_one_line), FOLDER_TEST(a_mistake_is_reported_alone),
       FOLDER_TEST(hopper_gets_its_own_instructions), FOLDER_TEST(pointers_tell_what_they_point_at),
       FOLDER_TEST(bfloat16_is_checked_and_converted), FOLDER_TEST(blocks_come_in_whole_clusters));

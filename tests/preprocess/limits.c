@@ -3,9 +3,9 @@
 
 static struct text source;
 
-/* `format` may use the count, from 0, as %1$d and the one after it as %2$d. */
+/* `format` may use the count, from 0, as its first %d, and the one after it as the others. */
 static void repeat(int times, const char *format) {
-  for (int i = 0; i < times; i++) text_printf(&source, format, i, i + 1);
+  for (int i = 0; i < times; i++) text_printf(&source, format, i, i + 1, i + 1);
 }
 
 /* Runs what has been written to `source`, and empties it. */
@@ -43,7 +43,7 @@ TEST(conditions_nest_256_deep) {
 }
 
 TEST(doubling_macros_are_refused) {
-  repeat(40, "#define m%1$d m%2$d m%2$d\n");
+  repeat(40, "#define m%d m%d m%d\n");
   text_puts(&source, "#define m40\nm0\n");
   assert_over_limit("k.cl:42:1: error: this macro's expansion passes the limit");
   nest(60, "#define join(x) x##x\n#define f(x) join(x)\n", "f(", ")", "\n");
@@ -74,9 +74,9 @@ TEST(guarded_headers_are_read_once) {
 }
 
 TEST(long_chains_have_no_limit) {
-  repeat(50000, "#if 1\n#define m%1$d m%2$d\n");
+  repeat(50000, "#if 1\n#define m%d m%d\n");
   text_puts(&source, "#define f(");
-  repeat(50000, "p%1$d, ");
+  repeat(50000, "p%d, ");
   text_puts(&source, "last) last\nf(");
   repeat(50000, ",");
   text_puts(&source, "m0)\n");
@@ -86,7 +86,7 @@ TEST(long_chains_have_no_limit) {
 }
 
 TEST(warnings_stop_at_100) {
-  repeat(500, "#warning %1$d\n");
+  repeat(500, "#warning %d\n");
   assert_ok(run_source());
   assert_contains(fixture.log.data, "#warning 99\n");
   assert_null(strstr(fixture.log.data, "#warning 100\n"));

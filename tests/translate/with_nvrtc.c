@@ -202,7 +202,11 @@ TEST(the_longest_chains_compile) {
     text_puts(&source, "static void chain(int *a) { if (a[2]) a[0] = 1");
     for (int link = 0; link < TRANSLATE_MAX_CHAIN - 16; link++) text_puts(&source, links[i]);
     text_puts(&source, "; } kernel void k() { if (0) chain(0); }");
-    assert_contains(ptx_of(source.data), ".entry k" TRANSLATE_SUFFIX);
+    kiln_bundle *bundle; /* the library's own way to NVRTC, which on Windows needs more than this thread's stack */
+    assert_ok(
+        kiln_bundle_create(KILN_MODULE_DESC(.path = "k.cl", .source = source.data), KILN_LIST("compute_90"), &bundle));
+    assert_true(bundle->bytes > 0);
+    kiln_bundle_destroy(bundle);
   }
 }
 

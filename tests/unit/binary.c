@@ -36,10 +36,13 @@ static void check_kernels(const char *name, int device, const char *want) {
   assert_string_equal(text_string(&kernels), want);
 }
 
+/* Windows comes with neither LZ4 nor Zstandard. */
+static bool can_read(const char *name) { return !on_windows || (!strstr(name, "lz4") && !strstr(name, "zstd")); }
+
 TEST(every_format_tells_the_same) {
   static const char *const names[] = {"sample.ptx", "sample.cubin", "plain.fatbin", "lz4.fatbin", "zstd.fatbin"};
   for (size_t i = 0; i < COUNT_OF(names); i++)
-    for (int device = 80; device <= 90; device += 10)
+    for (int device = 80; device <= 90 && can_read(names[i]); device += 10)
       check_kernels(names[i], device, "_ZN2ns3setEPii(8 4)4x2x1 store(8 4 4)0x0x0 ");
   CLEANUP(text_free) struct text fatbin = sample("plain.fatbin");
   assert_fails(read_kernels(fatbin.data, fatbin.length, 35, NULL), KILN_ERROR_UNSUPPORTED, "sm_90, compute_50");
@@ -64,6 +67,7 @@ TEST(every_cut_is_noticed) {
 }
 
 static void check_damage(const char *name, size_t offset) {
+  if (!can_read(name)) return;
   CLEANUP(text_free) struct text bytes = sample(name);
   bytes.data[offset] ^= (char)0xff;
   assert_fails(read_kernels(bytes.data, bytes.length, 90, NULL), KILN_ERROR_INVALID_ARGUMENT, "damaged");

@@ -27,7 +27,8 @@ TEST(converts_utf16) {
   assert_cleans("\xff\xfex\0\r\0\n\0\xe9\0", "x\n\xc3\xa9\n");
   assert_cleans("\xfe\xff\0x\xd8\x3d\xde\x00", "x\xf0\x9f\x98\x80\n");
   assert_cleans("x\0y\0", "xy\n");
-  assert_cleans("\xff\xfex\0\x3d\xd8y\0\n", "xy\n"); /* half a pair, and half a unit */
+  /* Half a pair, which Windows replaces, and half a unit. */
+  assert_cleans("\xff\xfex\0\x3d\xd8y\0\n", on_windows ? "x\xef\xbf\xbdy\n" : "xy\n");
 }
 
 TEST(names_what_it_cannot_read) {

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "clc/lexer.h"
+#include "os/deep_stack.h"
 
 kiln_status tree_try(struct tree *tree, void (*step)(void *context), void *context) {
   jmp_buf here, *outer = tree->on_failure;
@@ -14,6 +15,23 @@ kiln_status tree_try(struct tree *tree, void (*step)(void *context), void *conte
     tree->status = KILN_OK;
   }
   tree->on_failure = outer;
+  return tree->status;
+}
+
+struct attempt {
+  struct tree *tree;
+  void (*step)(void *context);
+  void *context;
+};
+
+static void make_attempt(void *argument) {
+  const struct attempt *attempt = argument;
+  tree_try(attempt->tree, attempt->step, attempt->context);
+}
+
+kiln_status tree_run(struct tree *tree, void (*step)(void *context), void *context) {
+  if (!call_on_deep_stack(make_attempt, &(struct attempt){tree, step, context}))
+    tree->status = KILN_ERROR_OUT_OF_MEMORY;
   return tree->status;
 }
 

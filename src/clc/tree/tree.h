@@ -39,6 +39,9 @@ struct tree {
 
 /* Runs `step`. After a failure, the tree holds the message; tree_report makes it the thread's last error. */
 kiln_status tree_try(struct tree *tree, void (*step)(void *context), void *context);
+
+/* The outermost tree_try, which sees to it that the stack has room for the deepest source. */
+kiln_status tree_run(struct tree *tree, void (*step)(void *context), void *context);
 kiln_status tree_report(const struct tree *tree);
 
 _Noreturn void fail_at(struct tree *tree, struct position position, const char *format, ...) PRINTF_LIKE(3);

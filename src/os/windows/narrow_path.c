@@ -1,6 +1,7 @@
 #include "os/narrow_path.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "os/windows/win32.h"
 
@@ -40,4 +41,11 @@ bool narrow_path(const char *path, struct text *out) {
   if (wide && (append_short_name(wide, out) || append_in_code_page(wide, out))) return true;
   text_puts(out, path);
   return false;
+}
+
+void narrow_reading(const char *name, struct text *out) {
+  size_t length;
+  CLEANUP(wide_free) wchar_t *wide = wide_from(name, strlen(name), CP_ACP, 0, &length);
+  if (wide) text_append_wide(out, wide, length);
+  else text_puts(out, name);
 }

@@ -7,6 +7,7 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "clc/named_headers.h"
+#include "os/deep_stack.h"
 #include "os/narrow_path.h"
 #include "os/path.h"
 
@@ -116,7 +117,17 @@ static kiln_status add_standard_options(struct program *program, uint32_t flags)
 
 /* ---- Headers ---- */
 
+/* On Windows, NVRTC reads a name in the system's code page. This leaves `*name` as it is unless that changes it. */
+static kiln_status read_as_nvrtc(struct program *program, const char **name) {
+  CLEANUP(text_free) struct text reading = {0};
+  narrow_reading(*name, &reading);
+  KILN_TRY(text_status(&reading));
+  if (strcmp(text_string(&reading), *name) != 0) *name = arena_strdup(&program->arena, reading.data);
+  return *name ? KILN_OK : FAIL_NO_MEMORY();
+}
+
 kiln_status program_add_header(struct program *program, const char *name, const char *text) {
+  KILN_TRY(read_as_nvrtc(program, &name));
   for (size_t i = 0; i < program->header_names.count; i++)
     if (strcmp(program->header_names.items[i], name) == 0) return KILN_OK;
   KILN_TRY(ARRAY_PUSH(program->header_texts, text));
@@ -138,9 +149,9 @@ static bool is_handed_its_headers(const struct unit *unit) {
 static kiln_status add_source_folder(struct program *program) {
   const char *folder = arena_copy(&program->arena, program->name, path_folder_length(program->name));
   if (!folder) return FAIL_NO_MEMORY();
-  CLEANUP(text_free) struct text narrow = {0};
-  bool is_read_rightly = narrow_path(folder, &narrow) && strcmp(text_string(&narrow), folder) == 0;
-  return is_read_rightly ? KILN_OK : program_add_path(program, "-I", folder);
+  const char *reading = folder;
+  KILN_TRY(read_as_nvrtc(program, &reading));
+  return reading == folder ? KILN_OK : program_add_path(program, "-I", folder);
 }
 
 /* Where it can, NVRTC gets the very text that the cache's key was made of, cleaned. Else it reads the files itself. */
@@ -203,16 +214,49 @@ static kiln_status read_string(nvrtcProgram handle, nvrtcResult (*get_size)(nvrt
   return check(result, "reading NVRTC's output");
 }
 
-kiln_status program_run(struct program *program, const char *const *expressions, struct text *log) {
+static kiln_status create_as(struct program *program, const char *name, const char *source) {
   if (program->handle) nvrtcDestroyProgram(&program->handle);
   program->handle = NULL;
-  KILN_TRY(check(nvrtcCreateProgram(&program->handle, program->source, program->name, (int)program->header_names.count,
-                                    program->header_texts.items, program->header_names.items),
-                 "starting NVRTC"));
+  return check(nvrtcCreateProgram(&program->handle, source, name, (int)program->header_names.count,
+                                  program->header_texts.items, program->header_names.items),
+               "starting NVRTC");
+}
+
+/* NVRTC can't find a source whose name it misreads. That gets a name in ASCII, and its own from a #line. */
+static kiln_status create(struct program *program) {
+  const char *reading = program->name;
+  KILN_TRY(read_as_nvrtc(program, &reading));
+  if (reading == program->name) return create_as(program, program->name, program->source);
+
+  CLEANUP(text_free) struct text name = {0}, source = {0};
+  for (const char *at = program->name; *at; at++) text_putc(&name, *at & 0x80 ? (char)'_' : *at);
+  text_puts(&source, "#line 1 ");
+  source_quote(&source, program->name);
+  text_printf(&source, "\n%s", program->source);
+  KILN_TRY(text_status(&name));
+  KILN_TRY(text_status(&source));
+  return create_as(program, name.data, source.data);
+}
+
+struct compiler_call {
+  const struct program *program;
+  nvrtcResult result;
+};
+
+static void call_compiler(void *argument) {
+  struct compiler_call *call = argument;
+  const struct program *program = call->program;
+  call->result = nvrtcCompileProgram(program->handle, (int)program->options.count, program->options.items);
+}
+
+kiln_status program_run(struct program *program, const char *const *expressions, struct text *log) {
+  KILN_TRY(create(program));
   for (; expressions && *expressions; expressions++)
     KILN_TRY(check(nvrtcAddNameExpression(program->handle, *expressions), "naming a kernel to NVRTC"));
 
-  nvrtcResult result = nvrtcCompileProgram(program->handle, (int)program->options.count, program->options.items);
+  struct compiler_call call = {.program = program};
+  if (!call_on_deep_stack(call_compiler, &call)) return FAIL_NO_MEMORY();
+  nvrtcResult result = call.result;
   KILN_TRY(read_string(program->handle, nvrtcGetProgramLogSize, nvrtcGetProgramLog, true, log));
   if (result == NVRTC_SUCCESS) return KILN_OK;
   if (result != NVRTC_ERROR_COMPILATION && result != NVRTC_ERROR_INVALID_OPTION) return check(result, "compiling");
