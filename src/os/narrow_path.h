@@ -1,5 +1,5 @@
-/* Paths for a library that opens files with the C library's narrow calls, as NVRTC does. On Windows those take the
- * system's code page, and not UTF-8. */
+/* Paths for a library that takes them as narrow strings, as NVRTC does. On Windows those are in the system's code page,
+ * and not in UTF-8. */
 #ifndef KILN_OS_NARROW_PATH_H
 #define KILN_OS_NARROW_PATH_H
 

@@ -39,10 +39,10 @@ struct tree {
 
 /* Runs `step`. After a failure, the tree holds the message; tree_report makes it the thread's last error. */
 kiln_status tree_try(struct tree *tree, void (*step)(void *context), void *context);
-
-/* The outermost tree_try, which sees to it that the stack has room for the deepest source. */
-kiln_status tree_run(struct tree *tree, void (*step)(void *context), void *context);
 kiln_status tree_report(const struct tree *tree);
+
+/* The outermost tree_try, on a stack with room for the deepest source. */
+kiln_status tree_run(struct tree *tree, void (*step)(void *context), void *context);
 
 _Noreturn void fail_at(struct tree *tree, struct position position, const char *format, ...) PRINTF_LIKE(3);
 _Noreturn void fail_limit(struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
