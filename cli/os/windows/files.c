@@ -29,7 +29,7 @@ size_t input_bytes(FILE *file) {
 }
 
 static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *out) {
-  if (is_device(path)) return false; /* opening a pipe would use up a connection to it */
+  if (is_device(path)) return false;
   HANDLE file = CreateFileA(path, 0, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
   if (file == INVALID_HANDLE_VALUE) return false;
   bool is_known = GetFileInformationByHandle(file, out);

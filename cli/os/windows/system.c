@@ -27,10 +27,20 @@ int windows_failure(const char *action, const char *path) {
   return failure("can't %s %s: %.*s", action, path, (int)length, cause);
 }
 
-bool is_device(const char *path) {
+static bool is_named_as_device(const char *path) {
   char full[LONGEST_PATH];
   if (!was_filled(GetFullPathNameA(path, sizeof full, full, NULL))) return false;
   return strncmp(full, "\\\\.\\", 4) == 0 && path_after_drive(full) == full;
+}
+
+/* The name comes first, because opening a pipe uses up a connection to it. */
+bool is_device(const char *path) {
+  if (is_named_as_device(path)) return true;
+  HANDLE file = CreateFileA(path, FILE_READ_ATTRIBUTES, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+  if (file == INVALID_HANDLE_VALUE) return false;
+  bool is_on_disk = GetFileType(file) == FILE_TYPE_DISK;
+  CloseHandle(file);
+  return !is_on_disk;
 }
 
 char *unique_path(const char *folder, const char *name) {
