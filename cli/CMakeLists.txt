@@ -1,12 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake)
 include(os/utf8_program.cmake)
 
-if(WIN32)
-  set(system windows)
-else()
-  set(system posix)
-endif()
-file(GLOB sources CONFIGURE_DEPENDS *.c bench/*.c run/*.c os/${system}/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c bench/*.c run/*.c os/${KILN_SYSTEM}/*.c)
 add_executable(kiln_command ${sources} ${PROJECT_SOURCE_DIR}/src/base/json.c)
 # On Windows kiln.pdb is the library's.
 set_target_properties(kiln_command PROPERTIES OUTPUT_NAME kiln PDB_NAME kiln_command)

@@ -15,11 +15,14 @@ void progress_show(struct bench *bench, const struct row *row) {
   size_t chosen = 0;
   for (size_t i = 0; i < bench->row_count; i++) chosen += bench->rows[i].is_chosen;
   fprintf(stderr, "[%zu/%zu] %-*s\r", ++bench->rows_begun, chosen, ROW_NAME_BYTES, row->name);
+  fflush(stderr);
 }
 
 /* With spaces, since a Windows console takes no escape sequences unless it is asked to. */
 void progress_clear(void) {
-  if (standard_error_is_terminal()) fprintf(stderr, "%*s\r", PROGRESS_COLUMNS, "");
+  if (!standard_error_is_terminal()) return;
+  fprintf(stderr, "%*s\r", PROGRESS_COLUMNS, "");
+  fflush(stderr);
 }
 
 static void add_transfer(struct table *table, const struct row *row) {

@@ -90,6 +90,7 @@ static int build_kernel(const struct arguments *arguments, struct run *run) {
                               &module));
   TRY_KILN(kiln_module_describe(module, &info));
   if (*info.log) fprintf(stderr, "%s%s", info.log, info.log[strlen(info.log) - 1] == '\n' ? "" : "\n");
+  fflush(stderr); /* the kernel may run for long */
   run->is_opencl_c = info.language == KILN_LANGUAGE_OPENCL_C;
   TRY_KILN(kiln_kernel_find(module, name, &run->kernel));
   run->kernel_info.struct_size = sizeof run->kernel_info;

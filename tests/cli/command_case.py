@@ -3,13 +3,19 @@
 $KILN_TEST_PROGRAMS is their folder. Programs for Windows run through $KILN_TEST_EMULATOR, whose words end at each "|".
 """
 
+import fcntl
 import json
 import os
+import pty
+import re
+import struct
 import subprocess
 import sys
 import tempfile
+import termios
 import unittest
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NoReturn
 
@@ -20,6 +26,7 @@ FAILURE, USAGE, SKIPPED = 1, 2, 77
 
 # How each system words a cause.
 NOT_FOUND = "not found" if IS_WINDOWS else "No such file"
+DISK_FULL = "Disk full" if IS_WINDOWS else "No space"
 IS_A_FOLDER = "is a folder" if IS_WINDOWS else "Is a directory"
 
 
@@ -58,6 +65,21 @@ class CommandCase(unittest.TestCase):
         result = self.execute(command, stdin)
         self.assertEqual(result.returncode, 0, result.stderr)
         return text_of(result.stdout)
+
+    def screen_after(self, command: Sequence[str]) -> str:
+        """What it draws on a terminal, which Wine makes a console of, with a space for each escape sequence."""
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
+        drawn = b""
+        with subprocess.Popen(
+            command, cwd=self.folder, env=self.environment, stdin=terminal, stdout=terminal, stderr=terminal
+        ):
+            os.close(terminal)
+            with suppress(OSError):  # how a terminal ends
+                while more := os.read(screen, 4096):
+                    drawn += more
+        return re.sub(r"\x1b\[[\d;?]*\w", " ", drawn.decode())
 
     def kiln(self, *words: str) -> str:
         return self.output_of(*KILN, *words)

@@ -1,9 +1,6 @@
 """kiln bench: its rows and reports. How fast anything is doesn't matter here."""
 
 import json
-import os
-import pty
-import subprocess
 
 from command_case import FAILURE, KILN, USAGE, CommandCase, main
 
@@ -31,12 +28,9 @@ class Bench(CommandCase):
             self.assertAlmostEqual(row["speedup"] * row["kiln"] / row["baseline"], 1, places=3)
 
     def test_an_aligned_table_and_progress_on_a_terminal(self) -> None:
-        screen, terminal = pty.openpty()
-        self.addCleanup(os.close, screen)
-        self.addCleanup(os.close, terminal)
-        text = subprocess.check_output([*KILN, "bench", "*/16KiB"], stderr=terminal, text=True)
-        self.assertIn(b"[2/2] download/16KiB", os.read(screen, 4096))
-        table = text.splitlines()[2:]
+        text = self.screen_after([*KILN, "bench", "*/16KiB"])
+        self.assertIn("[2/2] download/16KiB", text)
+        table = [line.strip() for line in text.splitlines() if line.strip()][-3:]
         self.assertEqual([line.split()[0] for line in table], ["transfer", "upload/16KiB", "download/16KiB"])
         self.assertEqual(len({len(line) for line in table}), 1, text)
 

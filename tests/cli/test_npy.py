@@ -7,7 +7,7 @@ import unittest
 from typing import Any
 
 import numpy as np
-from command_case import FAILURE, IS_A_FOLDER, IS_WINDOWS, KERNELS, KILN, NOT_FOUND, CommandCase, main
+from command_case import DISK_FULL, FAILURE, IS_A_FOLDER, IS_WINDOWS, KERNELS, KILN, NOT_FOUND, CommandCase, main
 from numpy.typing import NDArray
 
 KEEP = ["run", KERNELS, "keep", "--threads=1"]
@@ -124,7 +124,7 @@ class Writing(CommandCase):
     def test_a_failed_write_leaves_every_output_as_it_was(self) -> None:
         (self.folder / "old.npy").write_text("precious")
         count = ["run", KERNELS, "count", "--threads=1", "out:old.npy:i32:1"]
-        self.assert_refused(FAILURE, [*count, "out:/dev/full:i32:1"], "/dev/full", "No space")
+        self.assert_refused(FAILURE, [*count, "out:/dev/full:i32:1"], "/dev/full", DISK_FULL)
         self.assert_refused(FAILURE, [*count, "out:nowhere/new.npy:i32:1"], "nowhere/new.npy", NOT_FOUND)
         self.assert_refused(FAILURE, [*count, "out:.:i32:1"], IS_A_FOLDER)
 

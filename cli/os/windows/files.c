@@ -9,7 +9,7 @@
 
 /* Windows has no path for a redirected standard input. The handle is a copy, so closing it leaves that open. */
 static HANDLE open_to_read(const char *path) {
-  if (strcmp(path, "/dev/stdin") != 0) return CreateFileA(path, GENERIC_READ, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+  if (strcmp(path, "/dev/stdin") != 0) return open_existing(path, GENERIC_READ);
   HANDLE self = GetCurrentProcess(), copy;
   bool is_copied = DuplicateHandle(self, GetStdHandle(STD_INPUT_HANDLE), self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS);
   return is_copied ? copy : INVALID_HANDLE_VALUE;
@@ -30,7 +30,7 @@ size_t input_bytes(FILE *file) {
 
 static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *out) {
   if (is_device(path)) return false;
-  HANDLE file = CreateFileA(path, 0, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+  HANDLE file = open_existing(path, FILE_READ_ATTRIBUTES);
   if (file == INVALID_HANDLE_VALUE) return false;
   bool is_known = GetFileInformationByHandle(file, out);
   CloseHandle(file);
@@ -44,9 +44,9 @@ bool is_same_file(const char *first, const char *second) {
 }
 
 int temporary_folder_create(const char *name, char **out) {
-  char parent[LONGEST_PATH];
-  if (!was_filled(GetTempPathA(sizeof parent, parent))) return windows_failure("find", "%TEMP%");
-  char *path = unique_path(parent, name);
+  char parent[3 * MAX_PATH + 1]; /* in UTF-8, and with its last slash */
+  if (!GetTempPathA(sizeof parent, parent)) return windows_failure("find", "%TEMP%");
+  char *path = text_format("%s%s-%lx-%lx", parent, name, GetCurrentProcessId(), GetTickCount());
   if (CreateDirectoryA(path, NULL)) {
     *out = path;
     return EXIT_SUCCESS;

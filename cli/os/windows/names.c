@@ -21,16 +21,10 @@ const char *path_file_name(const char *path) {
   return name;
 }
 
-static bool to_full_wide_path(const char *path, wchar_t out[LONGEST_PATH]) {
-  wchar_t wide[LONGEST_PATH];
-  if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, LONGEST_PATH)) return false;
-  return was_filled(GetFullPathNameW(wide, LONGEST_PATH, out, NULL));
-}
-
 bool paths_are_equal(const char *first, const char *second) {
-  wchar_t full[2][LONGEST_PATH];
-  return to_full_wide_path(first, full[0]) && to_full_wide_path(second, full[1]) &&
-         CompareStringOrdinal(full[0], -1, full[1], -1, TRUE) == CSTR_EQUAL;
+  struct full_path a, b;
+  return full_path_of(first, &a) && full_path_of(second, &b) &&
+         CompareStringOrdinal(a.text, -1, b.text, -1, TRUE) == CSTR_EQUAL;
 }
 
 /* Windows' patterns have only * and ?. */

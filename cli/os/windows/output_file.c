@@ -2,23 +2,22 @@
  * ended by Ctrl-C, by closing its window or from the Task Manager. */
 #include "os/output_file.h"
 
-#include "os/names.h"
+#include "command.h"
 #include "system.h"
-#include "text.h"
 
 #include <aclapi.h>
 #include <string.h>
+#include <wchar.h>
 
 enum { WRITE_BYTES = 16 << 20 }; /* one call can't take 4 GiB, and a network drive may refuse much less */
 
 struct staged_file {
-  char target[LONGEST_PATH];        /* the path, with links followed */
+  struct full_path target;          /* the path, with links followed */
   PSECURITY_DESCRIPTOR permissions; /* of the file that is replaced, or NULL */
-  char *temporary;                  /* NULL unless it exists */
+  struct full_path temporary;       /* empty unless it exists */
   HANDLE handle;                    /* of the temporary file, or NULL */
 };
 
-/* The functions that return bool leave the cause in the thread's last error. */
 static bool write_all(HANDLE handle, const char *data, size_t bytes) {
   for (size_t done = 0; done < bytes;) {
     DWORD written;
@@ -43,7 +42,7 @@ static bool is_written_directly(const char *path) { return is_standard_output(pa
 static int write_directly(const struct output_file *file) {
   if (is_standard_output(file->path))
     return write_content(GetStdHandle(STD_OUTPUT_HANDLE), file) ? EXIT_SUCCESS : windows_failure("write", file->path);
-  HANDLE device = CreateFileA(file->path, GENERIC_WRITE, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+  HANDLE device = open_existing(file->path, GENERIC_WRITE);
   if (device == INVALID_HANDLE_VALUE) return windows_failure("write", file->path);
   int code = write_content(device, file) ? EXIT_SUCCESS : windows_failure("write", file->path);
   CloseHandle(device);
@@ -54,13 +53,13 @@ static int write_directly(const struct output_file *file) {
 
 /* Asking for the right to delete shows now that another program holds the file, and not halfway through the renames. */
 static bool find_target(const char *path, struct staged_file *staged) {
-  if (!was_filled(GetFullPathNameA(path, LONGEST_PATH, staged->target, NULL))) return false;
-  HANDLE old = CreateFileA(path, GENERIC_WRITE | DELETE, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+  if (!full_path_of(path, &staged->target)) return false;
+  HANDLE old = open_existing(path, GENERIC_WRITE | DELETE);
   if (old == INVALID_HANDLE_VALUE) return GetLastError() == ERROR_FILE_NOT_FOUND;
 
   /* Some file systems have no permissions, and no links to follow. Then these calls fail, and change nothing. */
   GetSecurityInfo(old, SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, NULL, NULL, NULL, NULL, &staged->permissions);
-  GetFinalPathNameByHandleA(old, staged->target, LONGEST_PATH, FILE_NAME_NORMALIZED);
+  GetFinalPathNameByHandleW(old, staged->target.text, LONGEST_PATH, FILE_NAME_NORMALIZED);
   CloseHandle(old);
   return true;
 }
@@ -71,19 +70,17 @@ static bool mark_for_deletion(HANDLE handle, bool is_marked) {
 }
 
 static bool create_temporary(const char *path, struct staged_file *staged) {
+  static unsigned count;
   if (!find_target(path, staged)) return false;
-  char *folder = text_format("%.*s", (int)(path_file_name(staged->target) - staged->target), staged->target);
-  char *temporary = unique_path(folder, ".kiln");
-  free(folder);
+  const wchar_t *target = staged->target.text;
+  int folder_length = (int)(wcsrchr(target, L'\\') - target);
+  struct full_path temporary;
+  swprintf(temporary.text, LONGEST_PATH, L"%.*ls\\.kiln-%lx-%lx-%x", folder_length, target, GetCurrentProcessId(),
+           GetTickCount(), count++);
 
   SECURITY_ATTRIBUTES security = {.nLength = sizeof security, .lpSecurityDescriptor = staged->permissions};
-  HANDLE handle = CreateFileA(temporary, GENERIC_WRITE | DELETE, 0, &security, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
-  if (handle == INVALID_HANDLE_VALUE) {
-    DWORD error = GetLastError();
-    free(temporary);
-    SetLastError(error);
-    return false;
-  }
+  HANDLE handle = CreateFileW(temporary.text, GENERIC_WRITE | DELETE, 0, &security, CREATE_NEW, 0, NULL);
+  if (handle == INVALID_HANDLE_VALUE) return false;
   staged->temporary = temporary;
   staged->handle = handle;
   return mark_for_deletion(handle, true);
@@ -100,16 +97,14 @@ static bool replace_target(struct staged_file *staged) {
   if (!mark_for_deletion(staged->handle, false)) return false;
   CloseHandle(staged->handle);
   staged->handle = NULL;
-  if (!MoveFileExA(staged->temporary, staged->target, MOVEFILE_REPLACE_EXISTING)) return false;
-  free(staged->temporary);
-  staged->temporary = NULL;
+  if (!MoveFileExW(staged->temporary.text, staged->target.text, MOVEFILE_REPLACE_EXISTING)) return false;
+  staged->temporary.text[0] = L'\0';
   return true;
 }
 
 static void discard(struct staged_file *staged) {
   if (staged->handle) CloseHandle(staged->handle);
-  if (staged->temporary) DeleteFileA(staged->temporary);
-  free(staged->temporary);
+  if (staged->temporary.text[0]) DeleteFileW(staged->temporary.text);
   LocalFree(staged->permissions);
 }
 
@@ -120,7 +115,7 @@ static int replace_targets(const struct output_file *files, struct staged_file *
   int code = EXIT_SUCCESS;
   SetConsoleCtrlHandler(ignore_interrupt, TRUE);
   for (size_t i = 0; i < count && code == EXIT_SUCCESS; i++)
-    if (staged[i].temporary && !replace_target(&staged[i])) code = windows_failure("write", files[i].path);
+    if (staged[i].handle && !replace_target(&staged[i])) code = windows_failure("write", files[i].path);
   SetConsoleCtrlHandler(ignore_interrupt, FALSE);
   return code;
 }

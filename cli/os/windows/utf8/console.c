@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <windows.h>
 
+enum { BUFFER_BYTES = 1 << 16 };
+
 static UINT earlier_code_page;
 
 /* The code page belongs to the console, which outlives the program. */
@@ -13,6 +15,7 @@ static void restore_code_page(void) { SetConsoleOutputCP(earlier_code_page); }
 
 static void at_exit(void) {
   fflush(stdout);
+  fflush(stderr);
   restore_code_page();
 }
 
@@ -22,18 +25,18 @@ static BOOL WINAPI at_interrupt(DWORD event) {
   return FALSE; /* go on to end the program */
 }
 
-/* In text mode the C library may convert what it writes to a console, as if it weren't UTF-8. */
-static bool pass_bytes_if_console(FILE *stream) {
+/* In text mode the C library may convert what it writes to a console, as if it weren't UTF-8. With no buffer, it would
+ * write a character's bytes one at a time. So a program must flush what is to be seen before it ends. */
+static bool prepare_if_console(FILE *stream) {
   if (!GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &(DWORD){0})) return false;
   (void)_setmode(_fileno(stream), _O_BINARY);
+  setvbuf(stream, NULL, _IOFBF, BUFFER_BYTES);
   return true;
 }
 
 __attribute__((constructor)) static void use_utf8(void) {
-  bool shows_output = pass_bytes_if_console(stdout), shows_errors = pass_bytes_if_console(stderr);
+  bool shows_output = prepare_if_console(stdout), shows_errors = prepare_if_console(stderr);
   if (!shows_output && !shows_errors) return;
-  /* Unbuffered, a character's bytes could reach the console one at a time. */
-  if (shows_output) setvbuf(stdout, NULL, _IOFBF, 1 << 16);
   earlier_code_page = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
   atexit(at_exit);
