@@ -70,7 +70,7 @@ endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 if(WIN32) # The others compare with Linux's tools, or test what only Linux has.
-  list(FILTER suites INCLUDE REGEX "/(algorithms|api|fake_cuda|modules|platform|windows)/CMakeLists.txt$")
+  list(FILTER suites INCLUDE REGEX "/(algorithms|api|cli|fake_cuda|modules|platform|preprocess|translate|unit|windows)/CMakeLists.txt$")
 endif()
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

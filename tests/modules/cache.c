@@ -137,9 +137,9 @@ TEST(the_least_recently_used_go_first) {
 
 TEST(cold_processes_share_a_folder) {
   intptr_t children[15];
-  for (size_t i = 0; i < LENGTH(children); i++)
-    children[i] = start_role("build", KILN_LIST("KILN_CACHE_DIR=cache"), NULL);
-  for (size_t i = 0; i < LENGTH(children); i++) assert_int_equal(child_wait(children[i]), 0);
+  size_t count = on_windows ? 3 : LENGTH(children); /* a process takes seconds to start under Wine */
+  for (size_t i = 0; i < count; i++) children[i] = start_role("build", KILN_LIST("KILN_CACHE_DIR=cache"), NULL);
+  for (size_t i = 0; i < count; i++) assert_int_equal(child_wait(children[i]), 0);
   assert_true(CACHED(42, .source = SOURCE));
   expect_files("cache/*", 1);
 }

@@ -173,9 +173,13 @@ void spans_collect_now_and_then(struct context *context) {
   if (!spans) return;
   ERROR_QUIET();
   LOCK_SCOPE(&spans->lock);
-  /* Where nothing can be collected at exit, any call may be the last chance. */
-  if (process_has_drivers_at_exit && process_clock() - spans->last_collected < collect_seconds) return;
-  for (struct timeline *each = atomic_load(&context->timelines); each; each = each->older) collect(each, false);
+  bool may_be_last_chance = !process_has_drivers_at_exit;
+  if (!may_be_last_chance && process_clock() - spans->last_collected < collect_seconds) return;
+  for (struct timeline *each = atomic_load(&context->timelines); each; each = each->older) {
+    /* When a download returns, the event behind it is still on its way. */
+    if (may_be_last_chance && timeline_passed(each, atomic_load(&each->queued))) collect_down_to(each, 0);
+    else collect(each, false);
+  }
   spans->last_collected = process_clock();
 }
 

@@ -7,9 +7,17 @@
 
 #include <sddl.h>
 
-FILE *open_file(const char *path, const char *mode) { return _wfopen(WIDE(path), WIDE(mode)); }
+/* In the form that may be longer than 260 characters. */
+#define WIDE_PATH(path) long_form(WIDE(path), (wchar_t[WIDE_ROOM]){L"\\\\?\\"})
 
-bool make_folder(const char *path) { return CreateDirectoryW(WIDE(path), NULL); }
+static wchar_t *long_form(const wchar_t *path, wchar_t *prefix) {
+  GetFullPathNameW(path, WIDE_ROOM - wcslen(prefix), prefix + wcslen(prefix), NULL);
+  return prefix;
+}
+
+FILE *open_file(const char *path, const char *mode) { return _wfopen(WIDE_PATH(path), WIDE(mode)); }
+
+bool make_folder(const char *path) { return CreateDirectoryW(WIDE_PATH(path), NULL); }
 
 bool enter_folder(const char *path) { return SetCurrentDirectoryW(WIDE(path)); }
 
@@ -29,13 +37,13 @@ bool remove_tree(const char *path) {
   struct file_list inside = list_files(pattern);
   for (size_t i = 0; i < inside.count; i++) remove_tree(inside.paths[i]);
   file_list_free(&inside);
-  return DeleteFileW(WIDE(path)) || RemoveDirectoryW(WIDE(path));
+  return DeleteFileW(WIDE_PATH(path)) || RemoveDirectoryW(WIDE_PATH(path));
 }
 
 bool set_file_time(const char *path, int64_t seconds_since_1970) {
   const int64_t seconds_from_1601_to_1970 = 11644473600, ticks_each_second = 10000000;
   ULARGE_INTEGER ticks = {.QuadPart = (seconds_since_1970 + seconds_from_1601_to_1970) * ticks_each_second};
-  HANDLE file = CreateFileW(WIDE(path), FILE_WRITE_ATTRIBUTES, 0, NULL, OPEN_EXISTING, 0, NULL);
+  HANDLE file = CreateFileW(WIDE_PATH(path), FILE_WRITE_ATTRIBUTES, 0, NULL, OPEN_EXISTING, 0, NULL);
   bool is_set = SetFileTime(file, NULL, NULL, &(FILETIME){ticks.LowPart, ticks.HighPart});
   CloseHandle(file);
   return is_set;
@@ -46,7 +54,7 @@ bool let_everyone_write(const char *path, bool allowed) {
   const char *rules = allowed ? "D:(A;;FA;;;OW)(A;;FA;;;BA)(A;;FA;;;WD)" : "D:(A;;FA;;;OW)(A;;FA;;;BA)(A;;FR;;;WD)";
   void *descriptor = NULL;
   bool is_set = ConvertStringSecurityDescriptorToSecurityDescriptorA(rules, SDDL_REVISION_1, &descriptor, NULL) &&
-                SetFileSecurityW(WIDE(path), DACL_SECURITY_INFORMATION, descriptor);
+                SetFileSecurityW(WIDE_PATH(path), DACL_SECURITY_INFORMATION, descriptor);
   LocalFree(descriptor);
   return is_set;
 }
@@ -58,7 +66,7 @@ struct file_list list_files(const char *pattern) {
   const char *slash = strrchr(pattern, '/');
   size_t folder_length = slash ? (size_t)(slash + 1 - pattern) : 0;
   WIN32_FIND_DATAW entry;
-  HANDLE listing = FindFirstFileW(WIDE(pattern), &entry);
+  HANDLE listing = FindFirstFileW(WIDE_PATH(pattern), &entry);
   if (listing == INVALID_HANDLE_VALUE) return list;
   do {
     if (!wcscmp(entry.cFileName, L".") || !wcscmp(entry.cFileName, L"..")) continue;
