@@ -8,7 +8,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
 if(MSVC) # clang-cl, to which -Wall means every warning there is
-  add_compile_options(/W4)
+  add_compile_options(/W4 -Wno-sign-compare) # enums are signed in Microsoft's ABI
 else()
   add_compile_options(-Wall -Wextra)
 endif()
