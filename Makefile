@@ -1,7 +1,8 @@
 # Short cuts for a Debian or Ubuntu machine. The build itself is plain CMake.
 #   make         the library, the kiln command and the examples
 #   make demo    installs what is missing, builds, and draws the histogram of a file (FILE=... picks it)
-#   make test    installs what is missing, builds, and runs the tests (TESTS=regex picks some)
+#   make test    installs what is missing, builds, and runs the tests (TESTS=regex picks some, EXCEPT=regex drops some)
+#   make test-windows  the same for Windows: builds with MinGW-w64, and runs the tests under Wine
 #   make pack    puts the tests and benchmarks in a folder that runs on another machine
 #   make conformance   runs piglit's OpenCL C cases through Kiln (DEVICE=selector and CASES=regex pick some)
 #   make lint    clang-format, clang-tidy, ruff and mypy
@@ -18,7 +19,7 @@ COMPILE = cmake --build $(BUILD) -j $(JOBS) $(if $(TARGETS),--target $(TARGETS))
 # scripts/setup.sh puts the Python tools that it had to install here.
 export PATH := $(CURDIR)/build-tools/bin:$(PATH)
 
-.PHONY: all demo test pack conformance lint clean setup-demo setup-test setup-lint setup-conformance
+.PHONY: all demo test test-windows pack conformance lint clean setup-demo setup-test setup-lint setup-conformance setup-windows
 
 all:
 	$(CONFIGURE)
@@ -33,9 +34,12 @@ demo: setup-demo
 test: setup-test
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
 	$(COMPILE)
-	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --timeout 300 --output-on-failure --output-junit tests.xml \
-	  --test-output-size-passed 100000
+	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' $(if $(EXCEPT),-E '$(EXCEPT)') --timeout 300 \
+	  --output-on-failure --output-junit tests.xml --test-output-size-passed 100000
 	@python3 -B scripts/check_skips.py --list $(BUILD)/tests.xml
+
+test-windows: setup-windows
+	$(MAKE) --no-print-directory test BUILD=build-windows OPTIONS='--toolchain cmake/mingw.cmake $(OPTIONS)'
 
 pack: setup-test
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
@@ -49,10 +53,10 @@ conformance: setup-conformance
 
 lint: setup-lint
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
-	scripts/lint.sh $(BUILD)
+	scripts/lint.sh $(BUILD) $(wildcard build-windows)
 
 clean:
 	cmake --build $(BUILD) --target clean
 
-setup-demo setup-test setup-lint setup-conformance: setup-%:
+setup-demo setup-test setup-lint setup-conformance setup-windows: setup-%:
 	@scripts/setup.sh $*

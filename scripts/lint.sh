@@ -1,17 +1,26 @@
 #!/bin/bash
 # Checks the format and lints of all C and Python that isn't generated, the includes' direction, and the docs.
-# Usage: scripts/lint.sh BUILD_FOLDER
+# Usage: scripts/lint.sh BUILD_FOLDER...      (each has its compile_commands.json; the Windows build is one)
 set -euo pipefail
 cd "$(dirname "$0")/.."
-build=${1:?usage: $0 BUILD_FOLDER}
+: "${1:?usage: $0 BUILD_FOLDER...}"
 
 # The programs of past releases may not be edited, whatever a newer tool thinks of them.
 sources() {
   git ls-files --cached --others --exclude-standard -- "$@" ':!*/generated/*' ':!tests/*/cases/*' ':!tests/compat/*/*'
 }
 
-# clang-tidy needs a file's flags, so it sees those that this machine can build.
-built() { while read -r file; do if grep -qF "/$file\"" "$build/compile_commands.json"; then echo "$file"; fi; done; }
+# clang-tidy needs a file's flags, so it takes them from the first of the builds that has the file.
+with_their_builds() {
+  local file build
+  while read -r file; do
+    for build; do
+      grep -qF "/$file\"" "$build/compile_commands.json" || continue
+      printf '%s\n' "-p=$build" "$file"
+      break
+    done
+  done
+}
 
 status=0
 check() {
@@ -27,6 +36,7 @@ check links python3 scripts/check_links.py < <(sources '*.md')
 echo '== includes and docs/api.md'
 python3 scripts/check_includes.py || status=1
 python3 -B scripts/generate_api_docs.py --check || status=1
-check clang-tidy -n 1 -P "$(nproc)" clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics \
-  < <(sources '*.c' | built)
+# At its default limit of paths the analyser takes three times as long as at this one, that of its shallow mode.
+check clang-tidy -n 2 -P "$(nproc)" clang-tidy --quiet --extra-arg={-fno-caret-diagnostics,-Wno-unused-command-line-argument} \
+  --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000} < <(sources '*.c' | with_their_builds "$@")
 exit $status

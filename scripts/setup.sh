@@ -2,15 +2,16 @@
 # Installs what a Debian or Ubuntu machine lacks, saying so first. With nothing missing it prints and changes nothing.
 # Usage: scripts/setup.sh demo|test|lint|ci      (each level includes the ones before it)
 #        scripts/setup.sh conformance            (test, and piglit's cases)
+#        scripts/setup.sh windows                (test, and what the Windows build is made and tested with)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1-} in
   demo) level=1 ;;
-  test | conformance) level=2 ;;
+  test | conformance | windows) level=2 ;;
   lint) level=3 ;;
   ci) level=4 ;;
-  *) echo "usage: $0 demo|test|lint|ci|conformance" >&2; exit 2 ;;
+  *) echo "usage: $0 demo|test|lint|ci|conformance|windows" >&2; exit 2 ;;
 esac
 
 tools=$PWD/build-tools
@@ -44,10 +45,12 @@ install_debian_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
+make_environment() { [[ -x $tools/bin/pip ]] || python3 -m venv --system-site-packages "$tools"; }
+
 install_python_packages() {
   ((${#missing[@]})) || return 0
   echo "Installing with pip, into $tools: ${missing[*]}"
-  [[ -x $tools/bin/pip ]] || python3 -m venv --system-site-packages "$tools"
+  make_environment
   "$tools/bin/pip" install --quiet --disable-pip-version-check "${missing[@]}"
 }
 
@@ -71,8 +74,14 @@ if ((level >= 2)); then
   if uses_system_python; then need python3-numpy have_module numpy; fi
 fi
 if [[ $1 == conformance ]]; then need piglit have_piglit; fi
+if [[ $1 == windows || $1 == ci ]]; then
+  need g++-mingw-w64-x86-64-win32 have x86_64-w64-mingw32-g++
+  need wine have wine
+  need wine64 test -x /usr/lib/wine/wine64
+  need xz-utils have xz
+fi
+if ((level >= 3)) || [[ $1 == windows ]]; then need python3-venv have_module ensurepip; fi
 if ((level >= 3)); then
-  need python3-venv have_module ensurepip
   need git have git
   need clang-format have clang-format
   need clang-tidy have clang-tidy
@@ -102,14 +111,19 @@ install_python_packages
 install_apart() {
   [[ ! -d $tools/$1 ]] || return 0
   echo "Installing with pip, into $tools/$1: ${*:2}"
-  [[ -x $tools/bin/pip ]] || python3 -m venv --system-site-packages "$tools"
+  make_environment
   rm -rf "$tools/partial"
   "$tools/bin/pip" install --quiet --disable-pip-version-check --ignore-installed --prefix "$tools/partial" "${@:2}"
   mv "$tools/partial" "$tools/$1"
 }
 
-if ((level >= 4)) && [[ $(uname -m) == x86_64 ]]; then
+if ((level >= 4)); then
   install_apart nvrtc-11.8 nvidia-cuda-nvrtc-cu11==11.8.89
   install_apart nvrtc-12.1 nvidia-cuda-nvrtc-cu12==12.1.105
   install_apart intel-opencl intel-opencl-rt intel-cmplr-lib-rt
+fi
+
+if [[ $1 == windows ]]; then
+  make_environment
+  scripts/setup_wine.sh
 fi

@@ -34,6 +34,7 @@ make_opencl() {
 make_cmocka() {
   local scratch=$windows/scratch repository suite
   mkdir -p "$scratch/lists/partial"
+  [[ $(apt-cache madison libcmocka-dev) ]] || { echo "apt has no list of packages; run apt-get update" >&2; exit 1; }
   read -r repository suite _ < <(apt-cache madison libcmocka-dev | cut -d '|' -f 3)
   echo "deb-src $repository ${suite%/*} ${suite##*/}" >"$scratch/sources.list"
   local apt=(apt-get -qq -o "Dir::Etc::SourceList=$scratch/sources.list" -o Dir::Etc::SourceParts=-
