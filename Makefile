@@ -53,7 +53,7 @@ conformance: setup-conformance
 
 lint: setup-lint
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
-	scripts/lint.sh $(BUILD) $(wildcard build-windows)
+	scripts/lint.sh $(BUILD) build-windows
 
 clean:
 	cmake --build $(BUILD) --target clean

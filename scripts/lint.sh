@@ -15,7 +15,7 @@ with_their_builds() {
   local file build
   while read -r file; do
     for build; do
-      grep -qF "/$file\"" "$build/compile_commands.json" || continue
+      grep -sqF "/$file\"" "$build/compile_commands.json" || continue
       printf '%s\n' "-p=$build" "$file"
       break
     done

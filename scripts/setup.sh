@@ -117,7 +117,7 @@ install_apart() {
   mv "$tools/partial" "$tools/$1"
 }
 
-if ((level >= 4)); then
+if ((level >= 4)) && [[ $(uname -m) == x86_64 ]]; then
   install_apart nvrtc-11.8 nvidia-cuda-nvrtc-cu11==11.8.89
   install_apart nvrtc-12.1 nvidia-cuda-nvrtc-cu12==12.1.105
   install_apart intel-opencl intel-opencl-rt intel-cmplr-lib-rt
