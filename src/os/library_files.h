@@ -10,6 +10,12 @@ struct library_file {
 };
 extern const struct library_file cuda_driver_file, opencl_loader_file, lz4_file, zstd_file;
 
+/* For a message that says the OpenCL loader found no driver. */
+extern const struct opencl_drivers {
+  const char *list; /* where the loader looks */
+  const char *one_for_cpus;
+} opencl_drivers;
+
 /* NVRTC has a name for each major version of CUDA, newest first. */
 enum { NVRTC_VERSION_COUNT = 3 };
 extern const struct nvrtc_file {

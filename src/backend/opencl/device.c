@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/opencl/functions.h"
+#include "os/library_files.h"
 
 enum { DEVICE_UUID_KHR = 0x106a, DEVICE_WARP_SIZE_NV = 0x4003, DEVICE_WAVEFRONT_WIDTH_AMD = 0x4043 };
 
@@ -179,9 +180,8 @@ static kiln_status add_platforms(struct discovery *out) {
   cl_int code = clGetPlatformIDs(0, NULL, &count);
   if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && !count))
     return FAIL(KILN_ERROR_NO_DEVICE,
-                "%s found no platform in /etc/OpenCL/vendors; install your GPU's OpenCL driver, or pocl-opencl-icd to "
-                "use the CPU",
-                out->record.library);
+                "%s found no platform in %s; install your GPU's OpenCL driver, or %s to use the CPU",
+                out->record.library, opencl_drivers.list, opencl_drivers.one_for_cpus);
   KILN_TRY(opencl_check(code, "counting platforms"));
   cl_platform_id *platforms = arena_alloc(&out->arena, count, sizeof *platforms);
   if (!platforms) return FAIL_NO_MEMORY();

@@ -8,6 +8,8 @@ const struct library_file opencl_loader_file = {{"libOpenCL.so.1", "libOpenCL.so
 const struct library_file lz4_file = {{"liblz4.so.1"}, "install the package liblz4-1"};
 const struct library_file zstd_file = {{"libzstd.so.1"}, "install the package libzstd1"};
 
+const struct opencl_drivers opencl_drivers = {"/etc/OpenCL/vendors", "pocl-opencl-icd"};
+
 const struct nvrtc_file nvrtc_files[] = {{13, "libnvrtc.so.13"}, {12, "libnvrtc.so.12"}, {11, "libnvrtc.so.11.2"}};
 const char nvrtc_builtins_format[] = "libnvrtc-builtins.so.%d.%d";
 

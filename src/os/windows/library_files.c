@@ -5,6 +5,8 @@ const struct library_file opencl_loader_file = {{"OpenCL.dll"}, "install the gra
 const struct library_file lz4_file = {{"liblz4.dll", "lz4.dll"}, "put LZ4's DLL beside the program"};
 const struct library_file zstd_file = {{"libzstd.dll", "zstd.dll"}, "put Zstandard's DLL beside the program"};
 
+const struct opencl_drivers opencl_drivers = {"the registry", "Intel's CPU Runtime for OpenCL"};
+
 const struct nvrtc_file nvrtc_files[] = {
     {13, "nvrtc64_130_0.dll"}, {12, "nvrtc64_120_0.dll"}, {11, "nvrtc64_112_0.dll"}};
 const char nvrtc_builtins_format[] = "nvrtc-builtins64_%d%d.dll";

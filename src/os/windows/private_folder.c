@@ -83,11 +83,18 @@ static FILETIME now(void) {
   return time;
 }
 
+/* Through a handle of its own, since a file may be read where it can't be changed. */
+static void touch(const char *path) {
+  CLEANUP(handle_close) HANDLE file = handle_open(path, FILE_WRITE_ATTRIBUTES, OPEN_EXISTING);
+  FILETIME used = now();
+  if (file) SetFileTime(file, NULL, NULL, &used);
+}
+
 kiln_status private_folder_read(const struct private_folder *folder, const char *name, uint64_t max_bytes,
                                 struct text *out) {
   CLEANUP(text_free) struct text path = {0};
   KILN_TRY(path_within(folder, name, &path));
-  CLEANUP(handle_close) HANDLE file = handle_open(path.data, GENERIC_READ | FILE_WRITE_ATTRIBUTES, OPEN_EXISTING);
+  CLEANUP(handle_close) HANDLE file = handle_open(path.data, GENERIC_READ, OPEN_EXISTING);
   if (!file) return fail_to("read", name);
   KILN_TRY(permissions_check_private(file, name)); /* it may date from before the folder was private */
   BY_HANDLE_FILE_INFORMATION facts;
@@ -100,8 +107,7 @@ kiln_status private_folder_read(const struct private_folder *folder, const char 
   if (!to) return FAIL_NO_MEMORY();
   DWORD got;
   if (!ReadFile(file, to, (DWORD)bytes, &got, NULL) || got != bytes) return fail_to("read", name);
-  FILETIME used = now();
-  SetFileTime(file, NULL, NULL, &used);
+  touch(path.data);
   return KILN_OK;
 }
 
