@@ -1,11 +1,12 @@
 #include "support.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static char project[PATH_MAX], folder[PATH_MAX];
+enum { PATH_ROOM = 4096 };
+
+static char project[PATH_ROOM], folder[PATH_ROOM];
 static kiln_context own_context;
 
 void use_cache_folder(const char *cache_folder) {
@@ -43,13 +44,13 @@ struct file read_file(const char *path) {
 }
 
 struct file read_project_file(const char *path) {
-  char whole[2 * PATH_MAX];
+  char whole[2 * PATH_ROOM];
   snprintf(whole, sizeof whole, "%s/%s", project, path);
   return read_file(whole);
 }
 
 void write_bytes(const char *path, const void *bytes, size_t length) {
-  char parent[PATH_MAX];
+  char parent[PATH_ROOM];
   for (const char *slash = path; (slash = strpbrk(slash + 1, "/\\"));) {
     snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
     make_folder(parent);
@@ -63,11 +64,10 @@ void write_bytes(const char *path, const void *bytes, size_t length) {
 void write_text(const char *path, const char *text) { write_bytes(path, text, strlen(text)); }
 
 const char *printed(const char *format, ...) {
-  enum { ROOM = 2 * PATH_MAX + 1024 };
-  char *text = scratch(ROOM);
+  char *text = scratch(PATH_ROOM);
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(text, ROOM, format, arguments);
+  vsnprintf(text, PATH_ROOM, format, arguments);
   va_end(arguments);
   return text;
 }

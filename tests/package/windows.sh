@@ -32,7 +32,8 @@ cmake -E tar xf packages/kiln-*-windows-x86_64.zip
 prefix="$work/Zoë's kiln"
 mv kiln-*-windows-x86_64 "$prefix"
 [[ $(needed "$prefix/bin/kiln.dll") == 'advapi32.dll kernel32.dll msvcrt.dll' ]] || fail 'kiln.dll needs other DLLs'
-[[ $(needed "$prefix/bin/kiln.exe") == 'kernel32.dll kiln.dll msvcrt.dll' ]] || fail 'kiln.exe needs other DLLs'
+[[ $(needed "$prefix/bin/kiln.exe") == 'advapi32.dll kernel32.dll kiln.dll msvcrt.dll' ]] ||
+  fail 'kiln.exe needs other DLLs'
 diff "$source/tests/abi/exports.txt" <(exported "$prefix/bin/kiln.dll") || fail 'kiln.dll exports other names'
 ! grep -rIlF -e "$source" -e "$build" "$prefix" || fail 'those files name the checkout'
 [[ $(run "$prefix/bin/kiln.exe" info) == *opencl:0* ]] || fail 'kiln.exe finds no device'

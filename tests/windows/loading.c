@@ -107,6 +107,14 @@ TEST(nvrtc_compiles_from_a_folder_off_the_path) {
   assert_role_passes("compile", KILN_LIST(printed("KILN_NVRTC_LIBRARY=%s", kiln_backend_at(0)->compiler)));
 }
 
+/* Windows doesn't come with it. */
+TEST(a_compressed_fatbin_names_the_dll_that_it_needs) {
+  struct file fatbin = read_project_file("tests/modules/binaries/zstd.fatbin");
+  assert_fails(TRY_CREATE(.source = fatbin.bytes, .source_bytes = fatbin.length), KILN_ERROR_UNSUPPORTED,
+               "libzstd.dll can't be used to unpack it");
+  assert_contains(kiln_error_message(), "beside the program, or build with nvcc --no-compress");
+}
+
 int main(int argc, char **argv) {
   const char *role = argc == 3 ? argv[2] : ""; /* is_role would need a device */
   if (!strcmp(role, "driver")) return print_driver();
@@ -115,5 +123,6 @@ int main(int argc, char **argv) {
   return RUN_ON_DEVICES(argc, argv, FOLDER_TEST(the_working_directory_is_never_searched),
                         FOLDER_TEST(a_driver_is_found_on_the_path), FOLDER_TEST(a_driver_is_found_beside_the_program),
                         FOLDER_TEST(a_damaged_driver_is_named), FOLDER_TEST(nvrtc_is_found_where_it_gets_installed),
-                        FOLDER_TEST(nvrtc_compiles_from_a_folder_off_the_path));
+                        FOLDER_TEST(nvrtc_compiles_from_a_folder_off_the_path),
+                        FOLDER_TEST(a_compressed_fatbin_names_the_dll_that_it_needs));
 }
