@@ -23,7 +23,11 @@ case $verb in
     own=$(mktemp -d)
     trap 'rm -r "$own"' EXIT
     "$build/bin/translate_bundled" save "$own" "${targets[@]}"
-    diff -r --exclude='*.cu.kiln' "$own" "$folder" # CUDA C++ has each system's own long
+    if ! diff -r --exclude='*.cu.kiln' "$own" "$folder"; then # CUDA C++ has each system's own long
+      echo "The bundles differ. These versions of NVRTC made them:" >&2
+      grep -ahro 'Cuda compilation tools, release [0-9., V]*' "$own" "$folder" | sort -u >&2
+      exit 1
+    fi
     echo "Windows and Linux make the same bundles."
     ;;
   run)

@@ -28,9 +28,13 @@ kiln_status toolkit_find(struct toolkit *out) {
   } places[] = {
       {"../include", "cuda_fp16.h"},
       {"../include/cccl", "cuda/std/cstdint"},
-      /* Debian's, and from CUDA 13 on Windows', where NVRTC is in bin/x64 or in pip's bin/x86_64. */
+      /* NVRTC is a folder deeper in Debian's, and on Windows from CUDA 13: in bin/x64, or in pip's bin/x86_64. */
       {"../../include", "cuda_fp16.h"},
       {"../../include/cccl", "cuda/std/cstdint"},
+      /* conda on Windows keeps libcu++ apart. */
+      {"../include/targets/x64", "cuda/std/cstdint"},
+      {"../include/targets/x64/cccl", "cuda/std/cstdint"},
+      {"../../include/targets/x64/cccl", "cuda/std/cstdint"},
       /* pip's packages for CUDA 11 and 12 have a folder each. */
       {"../../cuda_runtime/include", "cuda_fp16.h"},
       {"../../cuda_cccl/include", "cuda/std/cstdint"},
