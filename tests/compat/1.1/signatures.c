@@ -25,11 +25,13 @@ static void opencl_c(kiln_context gpu, const char *path) {
   CHECK(describe(gpu, path, "layers").parameters[1]->image_kind == KILN_IMAGE_2D_ARRAY);
 }
 
-static void cuda(kiln_context gpu, const char *path) {
+static void cuda(kiln_context gpu, const char *path, size_t long_bytes) {
   const kiln_parameter *const *store = describe(gpu, path, "store").parameters;
   CHECK(store[0]->kind == KILN_PARAMETER_POINTER && store[0]->type == KILN_BF16);
   CHECK(store[1]->kind == KILN_PARAMETER_NUMBER && store[1]->type == KILN_BF16);
   CHECK(describe(gpu, path, "middle").parameters[1]->kind == KILN_PARAMETER_IMAGE);
+  const kiln_parameter *const *widen = describe(gpu, path, "widen").parameters;
+  CHECK(widen[0]->type == KILN_I64 && widen[1]->bytes == long_bytes);
 }
 
 int main(void) {
@@ -37,8 +39,8 @@ int main(void) {
   opencl_c(gpu, "tests/compat/1.1/opencl-c.kiln");
   if (kiln_context_device(gpu)->features & KILN_FEATURE_CUDA_SOURCE) {
     opencl_c(gpu, "tests/compat/1.1/kernels.cl");
-    cuda(gpu, "tests/compat/1.1/cuda.kiln");
-    cuda(gpu, "tests/compat/1.1/kernels.cu");
+    cuda(gpu, "tests/compat/1.1/cuda.kiln", 4);
+    cuda(gpu, "tests/compat/1.1/kernels.cu", sizeof(long));
   }
   return kiln_context_destroy(gpu);
 }
