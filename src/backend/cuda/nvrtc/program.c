@@ -262,8 +262,8 @@ kiln_status program_run(struct program *program, const char *const *expressions,
   if (result != NVRTC_ERROR_COMPILATION && result != NVRTC_ERROR_INVALID_OPTION) return check(result, "compiling");
   if (program->unreachable_path && strstr(text_string(log), "open source file"))
     return FAIL_NATIVE(KILN_ERROR_COMPILE, result,
-                       "%s lacks a header, and NVRTC can't look in %s, whose name has characters outside the system's "
-                       "code page; rename it:\n%s",
+                       "%s lacks a header, and NVRTC can't look in %s. If that exists, rename it with characters of "
+                       "the system's code page:\n%s",
                        program->name, program->unreachable_path, log->data);
   if (diagnosis_applies(text_string(log))) return diagnosis_report(program->name, result, log->data);
   return FAIL_NATIVE(KILN_ERROR_COMPILE, result, "%s doesn't compile:\n%s", program->name, text_string(log));
