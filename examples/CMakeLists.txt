@@ -43,6 +43,8 @@ kiln_example_test(words words examples/words_sample.txt)
 set_tests_properties(example/words PROPERTIES PASS_REGULAR_EXPRESSION
                                               "^ +5 the\r?\n +3 kiln\r?\n +2 über\r?\n.*17 words, 10 different\r?\n$"
                                               SKIP_REGULAR_EXPRESSION "no device")
+kiln_example_test(words/latin1 words examples/words_latin1.txt)
+set_tests_properties(example/words/latin1 PROPERTIES PASS_REGULAR_EXPRESSION "isn't UTF-8 text")
 
 kiln_example(pipeline)
 kiln_example_test(pipeline pipeline)

@@ -32,6 +32,15 @@ static uint32_t fold(char32_t character) {
   return is_known && iswalnum((wint_t)character) ? towlower((wint_t)character) : 0;
 }
 
+/* How many bytes the first character takes, or 0 if they aren't UTF-8 text. Some C libraries decode any bytes, so the
+ * character must encode to the same ones again. */
+static size_t decode(const char *text, size_t length, char32_t *character) {
+  char again[MB_LEN_MAX];
+  size_t bytes = mbrtoc32(character, text, length, &(mbstate_t){0});
+  if (bytes > length || c32rtomb(again, *character, &(mbstate_t){0}) != bytes) return 0;
+  return memcmp(again, text, bytes) == 0 ? bytes : 0;
+}
+
 static struct text read_text(const char *path) {
   /* The locale "C" knows only ASCII's letters. Windows has no C.UTF-8, but each of its languages knows them all. */
   if (!setlocale(LC_CTYPE, "C.UTF-8") && !setlocale(LC_CTYPE, "English"))
@@ -39,11 +48,10 @@ static struct text read_text(const char *path) {
   struct bytes file = read_file(path);
   if (file.length > UINT32_MAX - 2) QUIT(EXIT_FAILURE, "%s is too large: the limit is 4 GiB", path);
   struct text text = {allocate(file.length + 2, sizeof *text.characters), 1};
-  mbstate_t state = {0};
   for (size_t at = 0; at < file.length;) {
     char32_t character;
-    size_t bytes = mbrtoc32(&character, file.data + at, file.length - at, &state);
-    if (bytes == 0 || bytes > MB_LEN_MAX) QUIT(EXIT_FAILURE, "%s isn't UTF-8 text; save it as UTF-8", path);
+    size_t bytes = decode(file.data + at, file.length - at, &character);
+    if (bytes == 0) QUIT(EXIT_FAILURE, "%s isn't UTF-8 text; save it as UTF-8", path);
     text.characters[text.length++] = fold(character);
     at += bytes;
   }
