@@ -36,8 +36,8 @@ static struct vocabulary vocabulary_beside(const char *model_path) {
   static const char name[] = "vocab.json";
   size_t folder_bytes = strlen(model_path);
   while (folder_bytes > 0 && !strchr("/\\", model_path[folder_bytes - 1])) folder_bytes--;
-  char *path = memcpy(allocate(folder_bytes + sizeof name, 1), model_path, folder_bytes);
-  memcpy(path + folder_bytes, name, sizeof name);
+  char *path = allocate(folder_bytes + sizeof name, 1);
+  snprintf(path, folder_bytes + sizeof name, "%.*s%s", (int)folder_bytes, model_path, name);
   struct vocabulary vocabulary = vocabulary_read(path);
   free(path);
   return vocabulary;
