@@ -55,6 +55,9 @@ find_package(Python3 3.10 QUIET)
 if(Python3_FOUND)
   kiln_example_test(gpt2 Python3::Interpreter -B examples/gpt2/test_gpt2.py ${CMAKE_CROSSCOMPILING_EMULATOR}
                     $<TARGET_FILE:gpt2>)
+  if(WIN32 AND CMAKE_CROSSCOMPILING) # this starts it many times, and Wine's own OpenCL starts sooner than Intel's
+    set_tests_properties(example/gpt2 PROPERTIES ENVIRONMENT "WINEDLLOVERRIDES=opencl=b;KILN_OPENCL_LIBRARY=")
+  endif()
 endif()
 
 kiln_example(raw_driver)
