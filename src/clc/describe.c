@@ -105,8 +105,9 @@ static struct signature describe_kernel(struct tree *tree, const struct function
   if (tree->signatures_only) return signature;
 
   signature.symbol = kept(tree, arena_strdup(arena, entry_symbol(tree, kernel)));
-  signature.traits =
-      TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH | TRAIT_SEES_OFFSET | (takes_any_block(kernel) ? TRAIT_ANY_BLOCK : 0);
+  signature.traits = TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH;
+  if (takes_any_block(kernel)) signature.traits |= TRAIT_ANY_BLOCK;
+  if (!tree->linkable) signature.traits |= TRAIT_SEES_OFFSET;
   describe_accesses(kernel, &signature);
   memcpy(signature.required_block, kernel->required_block, sizeof signature.required_block);
   return signature;

@@ -290,6 +290,22 @@ TEST(sources_and_binaries_are_linked) {
   assert_fails(kiln_module_link(rig.context, inputs + 1, 3, &module), KILN_ERROR_COMPILE, "one");
 }
 
+TEST(what_release_1_0_compiled_links_with_todays_source) {
+  struct file library = read_project_file("tests/compat/linkable.kiln");
+  const char *source = "int plus_id(int x);\n"
+                       "__attribute__((overloadable)) long sum(long2 x);\n"
+                       "__attribute__((overloadable)) long sum(global int *x, size_t count);\n" /* reads -1 */
+      ANSWER_CL("plus_id(30) + sum((long2)(5, 8)) + sum(out, 1)");
+  const kiln_module_desc *inputs[] = {KILN_MODULE_DESC(.source = library.bytes, .source_bytes = library.length),
+                                      KILN_MODULE_DESC(.source = source)};
+  kiln_module module;
+  assert_ok(kiln_module_link(rig.context, inputs, 2, &module));
+  assert_answers(42, module);
+  assert_fails(KILN_LAUNCH_WITH(rig.stream, find(module, "answer"), KILN_LAUNCH_DESC(.offset = {1}), kiln_threads(1),
+                                make_result(), 0),
+               KILN_ERROR_UNSUPPORTED, "OpenCL C that isn't linked");
+}
+
 TEST(overloads_from_different_inputs_go_by_their_symbols) {
   const kiln_module_desc *inputs[] = {KILN_MODULE_DESC(.source = "__global__ void k(int *out, int) { *out = 1; }"),
                                       KILN_MODULE_DESC(.source = "__global__ void k(int *out, float) { *out = 2; }")};
@@ -308,5 +324,6 @@ int main(int argc, char **argv) {
       FOLDER_TEST(occupancy_follows_the_block_and_its_shared_memory), FOLDER_TEST(ptx_loads_with_or_without_a_nul),
       FOLDER_TEST(a_long_is_as_wide_as_where_it_was_compiled), FOLDER_TEST(a_cubin_loads_on_its_own_architecture),
       FOLDER_TEST(fatbins_load), FOLDER_TEST(a_bundle_gives_its_best_code),
-      FOLDER_TEST(sources_and_binaries_are_linked), FOLDER_TEST(overloads_from_different_inputs_go_by_their_symbols));
+      FOLDER_TEST(sources_and_binaries_are_linked), FOLDER_TEST(what_release_1_0_compiled_links_with_todays_source),
+      FOLDER_TEST(overloads_from_different_inputs_go_by_their_symbols));
 }

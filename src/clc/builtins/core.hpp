@@ -86,5 +86,7 @@ struct launch_extent {
   enum : uint { rounded_up = 1, waits = 2, signals = 4, has_offset = 8 };
   ulong threads[3];
   uint dimensions, flags;
+#ifndef LINKABLE /* Code that release 1.0 compiled for linking passes this on, and a linker insists on its size. */
   ulong offset[3];
+#endif
 };

@@ -19,8 +19,12 @@ __device__ inline ulong place_in_grid(uint axis) {
 
 /* Release 1.0 passes no offset, and leaves the flag clear. */
 __device__ inline ulong get_global_offset(uint axis, const launch_extent &extent) {
+#ifdef LINKABLE
+  return 0;
+#else
   ulong offset = axis == 0 ? extent.offset[0] : axis == 1 ? extent.offset[1] : axis == 2 ? extent.offset[2] : 0;
   return extent.flags & extent.has_offset ? offset : 0;
+#endif
 }
 
 __device__ inline ulong get_global_id(uint axis, const launch_extent &extent) {

@@ -21,6 +21,7 @@ static void write_source(void *context) {
   struct emitter *e = context;
   switch_to(e, SECTION_HEADERS);
   if (e->tree->option_flags & OPTION_FAST_RELAXED_MATH) emit(e, "#define RELAXED_MATH\n");
+  if (e->tree->linkable) emit(e, "#define LINKABLE\n");
   emit(e, "#line 1 \"<built-ins>\"\nnamespace opencl {\n");
   use_header(e, "core.hpp");
   use_header(e, "work_item.hpp");

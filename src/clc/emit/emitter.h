@@ -23,6 +23,7 @@ struct emitter {
   struct dictionary pasted_headers, by_lane_names;
   bool needs_designators;  /* for a union, which takes C++20 */
   bool casts_give_offsets; /* a `local` pointer's number is its offset in shared memory, not its generic address */
+  bool spells_for_linker;  /* within emit_type_for_linker */
   bool may_load_read_only; /* the compiler may prove that a kernel never writes what another kernel does */
 
   struct dictionary instances_by_key;
@@ -67,6 +68,10 @@ void use_header(struct emitter *e, const char *name);
 /* ---- types.c ---- */
 
 void emit_type(struct emitter *e, const struct type *type);
+
+/* The same type as release 1.0 had it, where `long` was C++'s own. An overloaded function's symbol tells them apart. */
+void emit_type_for_linker(struct emitter *e, const struct type *type);
+
 void emit_member_name(struct emitter *e, const struct member *member);
 void emit_records(struct emitter *e);
 

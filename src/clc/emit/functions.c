@@ -12,11 +12,26 @@ static void emit_function_name(struct emitter *e, const struct instance *instanc
   else emit_numbered_name(e, instance->function->name, instance->id);
 }
 
+/* Whether its symbol spells out its parameters' types for other inputs of a link. */
+static bool is_exported_overload(const struct instance *instance) {
+  return is_exported(instance) && instance->function->is_overloadable;
+}
+
 void emit_call(struct emitter *e, struct expression *call) {
-  emit_function_name(e, called_instance(e, call));
+  const struct instance *instance = called_instance(e, call);
+  emit_function_name(e, instance);
   emit(e, "(");
-  emit_list(e, call->operands, call->count);
-  emit(e, call->count ? ", extent)" : "extent)");
+  for (uint32_t i = 0; i < call->count; i++) {
+    if (is_exported_overload(instance)) {
+      const struct type *type = unqualified(instance->function->type->parameters[i].type);
+      emit(e, "bit_cast<");
+      emit_type_for_linker(e, type);
+      emit(e, ", %t>(%e), ", type, call->operands[i]);
+    } else {
+      emit(e, "%e, ", call->operands[i]);
+    }
+  }
+  emit(e, "extent)");
 }
 
 /* NVVM takes __restrict__ to rule out other threads too, and moves loads and stores across barriers. */
@@ -38,8 +53,14 @@ static void emit_head(struct emitter *e, const struct instance *instance) {
   emit(e, "(");
   for (uint64_t i = 0; i < function->type->length; i++) {
     const struct type *type = function->type->parameters[i].type;
-    if (function->is_defined) emit(e, "%t%s %v, ", type, restriction(function, type), function->parameters[i]);
-    else emit(e, "%t, ", type);
+    if (is_exported_overload(instance)) {
+      emit_type_for_linker(e, unqualified(type));
+      emit(e, " argument_%l, ", i);
+    } else if (function->is_defined) {
+      emit(e, "%t%s %v, ", type, restriction(function, type), function->parameters[i]);
+    } else {
+      emit(e, "%t, ", type);
+    }
     e->may_load_read_only |= is_restrict(type);
   }
   emit(e, "launch_extent extent)");
@@ -61,7 +82,12 @@ static void emit_definition(struct emitter *e, const struct instance *instance) 
   emit_head(e, instance);
   /* C lets a function end without a value that nobody uses; C++ takes that path to be unreachable. */
   const char *ending = function->type->target->kind == TYPE_VOID ? "" : " return {};";
-  emit(e, " {%s%s%s }\n", text_string(temporaries), text_string(body), ending);
+  emit(e, " {");
+  for (uint64_t i = 0; is_exported_overload(instance) && i < function->type->length; i++) {
+    const struct type *type = function->type->parameters[i].type;
+    emit(e, " %t %v = bit_cast<%t>(argument_%l);", type, function->parameters[i], unqualified(type), i);
+  }
+  emit(e, "%s%s%s }\n", text_string(temporaries), text_string(body), ending);
   e->marked_file = NULL;
 }
 

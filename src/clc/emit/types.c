@@ -11,8 +11,9 @@ static void emit_record_name(struct emitter *e, const struct record *record) {
 void emit_type(struct emitter *e, const struct type *type) {
   switch (type->kind) {
   case TYPE_CHAR: emit(e, "schar"); break;
-  case TYPE_LONG: emit(e, "slong"); break;
-  case TYPE_EVENT: emit(e, "ulong"); break;
+  case TYPE_LONG: emit(e, e->spells_for_linker ? "::ptrdiff_t" : "slong"); break;
+  case TYPE_ULONG:
+  case TYPE_EVENT: emit(e, e->spells_for_linker ? "::size_t" : "ulong"); break;
   case TYPE_SAMPLER: emit(e, "uint"); break;
   case TYPE_ATOMIC: emit_type(e, type->target); break;
   case TYPE_IMAGE:
@@ -32,6 +33,12 @@ void emit_type(struct emitter *e, const struct type *type) {
   default: emit(e, "%s", type->name); break;
   }
   if (type->qualifiers & IS_VOLATILE) emit(e, " volatile");
+}
+
+void emit_type_for_linker(struct emitter *e, const struct type *type) {
+  e->spells_for_linker = true;
+  emit_type(e, type);
+  e->spells_for_linker = false;
 }
 
 void emit_member_name(struct emitter *e, const struct member *member) {
