@@ -12,16 +12,11 @@ fail() { echo "$0: $*" >&2; exit 1; }
 quietly() { "$@" >"$work/log" 2>&1 || { cat "$work/log"; fail "this failed: $*"; }; }
 headers() { x86_64-w64-mingw32-objdump --private-headers "$1"; }
 needed() { headers "$1" | sed -n 's/.*DLL Name: //p' | tr '[:upper:]' '[:lower:]' | sort | xargs; }
-exported() { headers "$1" | sed -n '/Name Pointer\] Table/,/^$/s/.*\] \(kiln_.*\|[^ ]*\)$/\1/p' | grep -vx Table | LC_ALL=C sort; }
+exported() { headers "$1" | sed -n '/Name Pointer] Table/,/^$/s/^\t.*] //p' | LC_ALL=C sort; }
 
-# run PROGRAM ARGUMENT...: under Wine, in the tests' environment, with the zip's bin/ on PATH.
+# run 'PROGRAM;ARGUMENT...': with the zip's bin/ on PATH.
 run() {
-  cat >run.cmake <<END
-include("$build/tests/environment.cmake")
-set(ENV{WINEPATH} "Z:$prefix/bin")
-execute_process(COMMAND wine $(printf '"%s" ' "$@") COMMAND_ERROR_IS_FATAL ANY)
-END
-  cmake -P run.cmake | tr -d '\r'
+  cmake -DBUILD="$build" -DCOMMAND="$1" -DPATH="$prefix/bin" -P "$source/tests/platform/windows/run.cmake" | tr -d '\r'
 }
 
 check_readme_program() { [[ $(run "$1") == '12 24 36 48' ]] || fail "the README's program is wrong as $1"; }
@@ -36,7 +31,7 @@ mv kiln-*-windows-x86_64 "$prefix"
   fail 'kiln.exe needs other DLLs'
 diff "$source/tests/abi/exports.txt" <(exported "$prefix/bin/kiln.dll") || fail 'kiln.dll exports other names'
 ! grep -rIlF -e "$source" -e "$build" "$prefix" || fail 'those files name the checkout'
-[[ $(run "$prefix/bin/kiln.exe" info) == *opencl:0* ]] || fail 'kiln.exe finds no device'
+[[ $(run "$prefix/bin/kiln.exe;info") == *opencl:0* ]] || fail 'kiln.exe finds no device'
 
 awk '/^```/ && inside { exit } inside; /^```c$/ { inside = 1 }' "$source/README.md" >readme.c
 

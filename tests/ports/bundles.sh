@@ -1,6 +1,6 @@
 #!/bin/bash
 # Shows that bundles made on Windows give the same results on Linux, with the translator's cases.
-#   bundles.sh make WINDOWS_BUILD FOLDER   makes them under Wine, whose WINEPREFIX and NVRTC the caller has set up
+#   bundles.sh make WINDOWS_BUILD FOLDER   makes them under Wine, after `make test-windows`
 #   bundles.sh compare BUILD FOLDER        they must equal, byte for byte, what this build makes with that NVRTC's version
 #   bundles.sh run BUILD FOLDER            runs them on the devices that KILN_TEST_TARGET picks; BUILD may be a pack's build/
 # TARGET is the architecture to compile for; the default is sm_90, whose PTX serves newer cards too.
@@ -17,7 +17,8 @@ cd "$(dirname "$0")/../.."
 case $verb in
   make)
     mkdir -p "$folder"
-    wine "$build/bin/translate_bundled.exe" save "Z:$folder" "${targets[@]}"
+    command="$build/bin/translate_bundled.exe;save;Z:$folder$(printf ';%s' "${targets[@]}")"
+    cmake -DBUILD="$build" -DCOMMAND="$command" -P tests/platform/windows/run.cmake
     ;;
   compare)
     own=$(mktemp -d)
