@@ -34,7 +34,7 @@ demo: setup-demo
 test: setup-test
 	$(CONFIGURE) -DKILN_BUILD_TESTS=ON
 	$(COMPILE)
-	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' $(if $(EXCEPT),-E '$(EXCEPT)') --timeout 300 \
+	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(value TESTS)' $(if $(value EXCEPT),-E '$(value EXCEPT)') --timeout 300 \
 	  --output-on-failure --output-junit tests.xml --test-output-size-passed 100000
 	@python3 -B scripts/check_skips.py --list $(BUILD)/tests.xml
 
