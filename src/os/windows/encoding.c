@@ -1,6 +1,5 @@
 #include "os/encoding.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -9,7 +8,7 @@
 enum { LATIN_1 = 28591 };
 
 static kiln_status append_utf16(const unsigned char *bytes, size_t count, bool big_endian, struct text *out) {
-  CLEANUP(wide_free) wchar_t *units = calloc(count + 1, sizeof *units);
+  CLEANUP(wide_free) wchar_t *units = wide_allocate(count);
   if (!units) return FAIL_NO_MEMORY();
   for (size_t i = 0; i < count; i++) {
     unsigned first = bytes[2 * i], second = bytes[2 * i + 1];

@@ -1,6 +1,5 @@
 #include "os/narrow_path.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "os/windows/win32.h"
@@ -32,11 +31,9 @@ static bool append_in_code_page(const wchar_t *path, struct text *out) {
 /* Such as C:\Users\JOS~1. Only what exists has one, and a volume may keep none. */
 static bool append_short_name(const wchar_t *path, struct text *out) {
   DWORD room = GetShortPathNameW(path, NULL, 0);
-  wchar_t *name = room ? calloc(room, sizeof *name) : NULL;
+  CLEANUP(wide_free) wchar_t *name = room ? wide_allocate(room) : NULL;
   DWORD length = name ? GetShortPathNameW(path, name, room) : 0;
-  bool appended = length && length < room && append_in_code_page(name, out);
-  free(name);
-  return appended;
+  return length && length < room && append_in_code_page(name, out);
 }
 
 /* A short name comes first since it is ASCII, which keeps the library's messages valid as UTF-8. */

@@ -30,7 +30,7 @@ static const char *lasting(char *value) {
 const char *process_variable(const char *name) {
   CLEANUP(wide_free) wchar_t *wide_name = wide_string(name);
   DWORD room = wide_name ? GetEnvironmentVariableW(wide_name, NULL, 0) : 0;
-  CLEANUP(wide_free) wchar_t *wide = room ? calloc(room, sizeof *wide) : NULL;
+  CLEANUP(wide_free) wchar_t *wide = room ? wide_allocate(room) : NULL;
   DWORD length = wide ? GetEnvironmentVariableW(wide_name, wide, room) : 0;
   if (!length || length >= room) return NULL;
   struct text utf8 = {0};

@@ -2,20 +2,19 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* ---- Text ---- */
 
-static wchar_t *wide_allocate(size_t length) {
-  wchar_t *string = length < INT_MAX ? calloc(length + 1, sizeof *string) : NULL;
+wchar_t *wide_allocate(size_t length) {
+  wchar_t *string = length < INT_MAX ? LocalAlloc(LMEM_ZEROINIT, (length + 1) * sizeof *string) : NULL;
   if (!string) SetLastError(ERROR_NOT_ENOUGH_MEMORY);
   return string;
 }
 
 void wide_free(wchar_t **string) {
   DWORD cause = GetLastError();
-  free(*string);
+  LocalFree(*string);
   *string = NULL;
   SetLastError(cause);
 }

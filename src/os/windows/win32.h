@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 /* These give a string for wide_free, or NULL with the cause in GetLastError. */
+wchar_t *wide_allocate(size_t length); /* zeros */
 wchar_t *wide_from(const char *bytes, size_t length, UINT code_page, DWORD flags, size_t *wide_length);
 wchar_t *wide_string(const char *utf8);
 wchar_t *wide_path(const char *path); /* absolute, and in the form that lifts the limit of 260 characters if need be */
