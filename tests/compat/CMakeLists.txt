@@ -39,6 +39,7 @@ if(TARGET kiln_command)
   kiln_add_test(compat/1.0/commands ${python} tests/compat/1.0/commands.py $<TARGET_FILE:kiln_command>)
   kiln_add_test(compat/1.1/commands ${python} tests/compat/1.1/commands.py $<TARGET_FILE:kiln_command>)
   kiln_add_test(compat/earlier_release ${python} tests/compat/earlier_release.py $<TARGET_FILE:kiln_command>)
+  kiln_add_test(compat/linkable ${python} tests/compat/linkable.py $<TARGET_FILE:kiln_command>)
   set_tests_properties(compat/1.0/commands compat/1.1/commands compat/earlier_release PROPERTIES ENVIRONMENT
                        KILN_DEVICE=opencl)
 endif()

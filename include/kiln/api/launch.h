@@ -84,7 +84,7 @@ typedef struct kiln_launch_desc {
   size_t struct_size;
   uint64_t flags; /* KILN_LAUNCH_* */
   /* OpenCL's global offset, which get_global_id adds. Entries beyond the grid's dimensions are ignored. UNSUPPORTED for
-   * a kernel that can't see it: CUDA C++, or one in a bundle from release 1.0. */
+   * a kernel that can't see it, which on CUDA is one that is C++, is linked, or was compiled by release 1.0. */
   uint64_t offset[3];
 } kiln_launch_desc;
 #ifndef __cplusplus
