@@ -1,7 +1,7 @@
 # Runs cmake/SCRIPT.cmake to make OUTPUT from FILES. Their list goes through a file, being too long for a command line
 # on Windows.
 function(generate output script files)
-  file(CONFIGURE OUTPUT ${script}.list CONTENT "${files}" @ONLY)
+  file(CONFIGURE OUTPUT ${script}.list CONTENT @files@ @ONLY)
   add_custom_command(
     OUTPUT ${output}
     COMMAND ${CMAKE_COMMAND} -DLIST=${script}.list -DOUTPUT=${output} -P ${PROJECT_SOURCE_DIR}/cmake/${script}.cmake
