@@ -20,8 +20,7 @@ static bool is_called(const char *name, const char *symbol, const char *wanted) 
   return (rest && !*rest) || strcmp(symbol, wanted) == 0;
 }
 
-/* In release 1.0, int64_t was long long, as it is on Windows, and that shows in the names of overloads and instances.
- */
+/* In release 1.0 and on Windows, int64_t is long long, and that shows in the names of overloads and instances. */
 static bool differs_only_in_long(const struct signature *kernel, const char *wanted) {
   if (kernel->traits & TRAIT_NARROW_LONG) return false;
   for (const char *name = kernel->name;; name++, wanted++) {
@@ -32,8 +31,7 @@ static bool differs_only_in_long(const struct signature *kernel, const char *wan
   }
 }
 
-/* It shows in symbols too, where `long long` is x or y, and `long` is l or m. The kernel's own name must still match.
- */
+/* In a symbol, `long long` is x or y, and `long` is l or m. The kernel's own name must still match. */
 static bool symbol_differs_only_in_long(const struct signature *kernel, const char *wanted) {
   const char *symbol = kernel->symbol;
   if (kernel->traits & TRAIT_NARROW_LONG || strncmp(symbol, "_Z", 2) != 0 || strlen(wanted) != strlen(symbol))
