@@ -72,6 +72,13 @@ static kiln_status fill_copy_and_launch(void) {
   return expect_words(made.stream, made.words, stepped(5, 1));
 }
 
+/* On OpenCL a thread of Kiln's does this fill, and has no caller to report a failure to. */
+static kiln_status fill_on_the_host(void) {
+  static uint32_t value; /* the memory may still hold the last run's */
+  KILN_TRY(fill_words(made.stream, made.host, WORDS, ++value));
+  return expect_words(made.stream, made.host, value);
+}
+
 static void count_callback(kiln_status status, void *user) {
   (void)status, (void)user;
   made.callbacks_run++;
@@ -221,6 +228,7 @@ const struct step everyday_steps[] = {
   STEP(open_contexts), STEP(make_objects), STEP(load_module), STEP(transfer_in_stages), STEP(fill_copy_and_launch),
   STEP(order_two_streams), STEP(run_graphs), STEP(reuse_memory_in_flight), STEP(cross_contexts),
   STEP(use_views_and_images), STEP(pin), STEP(wrap), STEP(make_mistakes), STEP(leave_work_queued), {NULL, NULL}};
+const struct step host_work_steps[] = {STEP(open_contexts), STEP(make_objects), STEP(fill_on_the_host), {NULL, NULL}};
 const struct step compiling_steps[] = {STEP(open_contexts), STEP(load_a_bundle), STEP(compile_and_link), {NULL, NULL}};
 /* clang-format on */
 

@@ -81,10 +81,10 @@ static void sweep(const struct step *steps, const struct saboteur *saboteur) {
   problems = 0;
   assert_null(run_sabotaged(steps, saboteur, 1000000)); /* fills the cache and the tables that last */
   assert_int_equal(problems, 0);
-  const unsigned stride = getenv("KILN_TEST_THOROUGH")         ? 1
-                          : steps == compiling_steps           ? 13
-                          : driver && saboteur != &full_driver ? 1
-                                                               : 3;
+  const unsigned stride = getenv("KILN_TEST_THOROUGH") || steps == host_work_steps ? 1
+                          : steps == compiling_steps                               ? 13
+                          : driver && saboteur != &full_driver                     ? 1
+                                                                                   : 3;
   unsigned nth = 1;
   for (;; nth += stride) {
     const int64_t bytes = heap_bytes();
@@ -106,6 +106,11 @@ TEST(each_driver_call) {
   require(driver || loader);
   if (driver) sweep(everyday_steps, &broken_driver);
   sweep(everyday_steps, driver ? &full_driver : &full_loader);
+}
+
+TEST(each_driver_call_around_host_work) {
+  require(driver || loader);
+  sweep(host_work_steps, driver ? &broken_driver : &full_loader);
 }
 
 TEST(each_allocation_while_compiling) { sweep(compiling_steps, &no_heap); }
@@ -181,6 +186,7 @@ int main(int argc, char **argv) {
   if (!strcmp(role, "start with a broken driver")) return sweep_start_up(driver ? &broken_driver : &full_loader);
   if (step && driver && is_role(argc, argv, "fault")) return fault_before_step(strtoul(step, NULL, 10));
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(each_allocation), DEVICE_TEST(each_driver_call),
-                        DEVICE_TEST(each_allocation_while_compiling), DEVICE_TEST(each_driver_call_while_compiling),
-                        DEVICE_TEST(a_fault_before_each_step), DEVICE_TEST(each_failure_at_start_up));
+                        DEVICE_TEST(each_driver_call_around_host_work), DEVICE_TEST(each_allocation_while_compiling),
+                        DEVICE_TEST(each_driver_call_while_compiling), DEVICE_TEST(a_fault_before_each_step),
+                        DEVICE_TEST(each_failure_at_start_up));
 }

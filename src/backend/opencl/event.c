@@ -42,9 +42,10 @@ kiln_status opencl_event_record(struct native_stream *stream, struct native_even
 kiln_status opencl_poll(const struct native_context *context, cl_event event, bool *done) {
   cl_int state = CL_QUEUED;
   KILN_TRY(opencl_check_work(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL)));
-  *done = state == CL_COMPLETE;
   /* The status alone doesn't promise that the work's results can be seen. A wait does, and now returns at once. */
-  if (*done && !quirks_of(context)->finish_locks_queue) return opencl_check_work(clWaitForEvents(1, &event));
+  if (state == CL_COMPLETE && !quirks_of(context)->finish_locks_queue)
+    KILN_TRY(opencl_check_work(clWaitForEvents(1, &event)));
+  *done = state == CL_COMPLETE;
   return state < 0 ? opencl_check_work(state) : KILN_OK;
 }
 
