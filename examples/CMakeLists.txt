@@ -49,7 +49,8 @@ set_tests_properties(example/words/latin1 PROPERTIES PASS_REGULAR_EXPRESSION "is
 kiln_example(pipeline)
 kiln_example_test(pipeline pipeline)
 
-kiln_example(gpt2 gpt2/main.c gpt2/model.c gpt2/safetensors.c gpt2/vocabulary.c gpt2/json.c)
+kiln_example(gpt2 gpt2/main.c gpt2/model.c gpt2/safetensors.c gpt2/vocabulary.c gpt2/json.c
+             gpt2/${KILN_SYSTEM}/mapping.c)
 kiln_embed_text(gpt2 gpt2/gpt2.cl)
 find_package(Python3 3.10 QUIET)
 if(Python3_FOUND)

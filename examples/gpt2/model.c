@@ -83,7 +83,7 @@ static const struct tensor *find(const struct loader *loader, const char *part, 
   return tensor;
 }
 
-/* The tensor goes to the device as the file has it, and is converted there. A vector has one row. */
+/* The tensor goes to the device straight from the mapped file, and is converted there. A vector has one row. */
 static kiln_buffer upload(const struct loader *loader, const struct tensor *tensor, uint64_t rows, uint64_t columns) {
   bool fits = tensor->dimensions == 1 ? rows == 1 && tensor->shape[0] == columns
                                       : tensor->shape[0] == rows && tensor->shape[1] == columns;

@@ -23,7 +23,7 @@ static uint64_t read_pair(struct json *json, uint64_t out[2]) {
 }
 
 /* Reads an entry of the header, whose other kind is the metadata: strings, which are passed over. */
-static struct tensor read_entry(struct json *json, struct bytes data) {
+static struct tensor read_entry(struct json *json, struct mapping data) {
   char name[NAME_BYTES], key[NAME_BYTES];
   json_name(json, name);
   json_expect(json, ':');
@@ -50,8 +50,8 @@ static struct tensor read_entry(struct json *json, struct bytes data) {
 }
 
 struct safetensors safetensors_open(const char *path) {
-  struct safetensors file = {path, read_file(path), NULL, 0};
-  char *start = file.content.data, *end = start + file.content.length;
+  struct safetensors file = {path, map_file(path), NULL, 0};
+  const char *start = file.content.data, *end = start + file.content.length;
   uint64_t header_bytes;
   if (file.content.length <= sizeof header_bytes || start[sizeof header_bytes] != '{')
     QUIT(EXIT_FAILURE, "%s is no safetensors file; a clone without Git LFS holds only a note in its place", path);
@@ -60,7 +60,7 @@ struct safetensors safetensors_open(const char *path) {
   if (header_bytes > (uint64_t)(end - start)) QUIT(EXIT_FAILURE, "%s is cut short: it ends within its header", path);
 
   struct json json = {start, start + header_bytes, path};
-  struct bytes data = {start + header_bytes, (size_t)(end - json.end)};
+  struct mapping data = {start + header_bytes, (size_t)(end - json.end)};
   size_t most_entries = 0;
   for (const char *at = json.at; at < json.end; at++) most_entries += *at == '{';
   file.tensors = allocate(most_entries, sizeof *file.tensors);
@@ -70,7 +70,7 @@ struct safetensors safetensors_open(const char *path) {
 
 void safetensors_close(struct safetensors *file) {
   free(file->tensors);
-  free(file->content.data);
+  unmap_file(file->content);
 }
 
 const struct tensor *safetensors_find(const struct safetensors *file, const char *name) {

@@ -4,6 +4,7 @@
 
 #include "../example.h"
 #include "json.h"
+#include "mapping.h"
 
 enum stored_type { STORED_F32, STORED_F16, STORED_BF16, STORED_OTHER }; /* as in gpt2.cl */
 
@@ -11,13 +12,13 @@ struct tensor {
   char name[NAME_BYTES]; /* without the "transformer." that some files put first */
   enum stored_type type;
   uint64_t dimensions, shape[2]; /* the first two */
-  const char *data;              /* in the file's content */
+  const char *data;              /* in the mapped file */
   uint64_t bytes;
 };
 
 struct safetensors {
   const char *path;
-  struct bytes content;
+  struct mapping content;
   struct tensor *tensors;
   size_t count;
 };

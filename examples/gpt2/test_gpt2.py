@@ -81,6 +81,7 @@ class Gpt2(unittest.TestCase):
     def test_names_what_is_wrong_with_the_file(self) -> None:
         whole = self.model.read_bytes()
         damaged = {
+            "is empty": b"",
             "within its header": whole[:100],
             "ends before the tensor": whole[:-1],
             "Git LFS": b"version https://git-lfs.github.com/spec/v1\n",
