@@ -46,12 +46,12 @@ __device__ inline void assume_block(uint x, uint y, uint z) {
   __builtin_assume(::threadIdx.x < x && ::threadIdx.y < y && ::threadIdx.z < z);
 }
 
-/* Whether this thread is to run the kernel. Most large launches have no flags, and skip all of this. */
+/* Whether this thread is to run the kernel. The entry point asks only if the launch has flags, which most large ones
+ * don't. */
 template <bool TakesAnyBlock, bool MayLoadReadOnly> __device__ inline bool begin_kernel(const launch_extent &extent) {
-  if (!extent.flags) return true;
-  bool runs = !TakesAnyBlock || is_within(extent);
+  if (TakesAnyBlock && !is_within(extent)) return false;
 #if __CUDA_ARCH__ >= 900
-  /* Read again, as a byte, so that ptxas does the test above in its quicker uniform registers. */
+  /* Read again, as a byte, so that ptxas does the entry point's test in its quicker uniform registers. */
   uchar flags = *(const uchar *)&extent.flags;
 
   /* Signalling first would let a whole queue of kernels in, whose blocks pile up on the first multiprocessors to come
@@ -64,8 +64,8 @@ template <bool TakesAnyBlock, bool MayLoadReadOnly> __device__ inline bool begin
   if (MayLoadReadOnly) {
     uint now;
     asm volatile("mov.u32 %0, %%clock;" : "=r"(now) : : "memory");
-    runs &= (now & extent.dimensions & ~3u) == 0;
+    return (now & extent.dimensions & ~3u) == 0;
   }
 #endif
-  return runs;
+  return true;
 }

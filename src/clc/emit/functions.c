@@ -146,7 +146,7 @@ static void emit_entry_point(struct emitter *e, const struct function *kernel) {
   emit(e, " { ");
   if (block[0]) emit(e, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
   bool may_load_read_only = e->may_load_read_only || e->tree->linkable;
-  emit(e, "if (begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), may_load_read_only);
+  emit(e, "if (!extent.flags || begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), may_load_read_only);
   bool by_format = is_copied_by_format(kernel);
   if (by_format) emit(e, "run_on_images<");
   emit_function_name(e, general_instance(e, kernel));
