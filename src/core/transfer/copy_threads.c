@@ -5,8 +5,8 @@
 #include "os/aligned_memory.h"
 #include "os/process.h"
 
-/* Longer than the gaps within a transfer, and about the price of a few wake-ups. */
-static const double linger_seconds = 200e-6;
+/* Longer than the device takes to work off an upload's last chunks, so that the next of a series finds them awake. */
+static const double linger_seconds = 500e-6;
 
 /* A thread that loses its core holds up a transfer for a whole time slice, so on a busy machine help does harm. Each
  * loss means one thread fewer from then on, and each quiet spell one more. */
