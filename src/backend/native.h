@@ -83,7 +83,8 @@ struct native_module {
 
 struct native_kernel {
   const struct signature *signature;
-  void *handle;
+  void *handle, *state;
+  _Atomic bool shared; /* the user has the handle too */
   uint32_t max_block_threads, block_multiple, registers;
   uint64_t static_shared_bytes, private_bytes;
   uint32_t hopeful_block_threads; /* if not 0, a block past max_block_threads and up to this is the driver's to judge */

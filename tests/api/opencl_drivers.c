@@ -123,6 +123,19 @@ TEST(a_native_queue_keeps_the_times_of_its_commands) {
   assert_cl(clReleaseEvent(filled));
 }
 
+/* The back end doesn't set a number again that the kernel has already, unless the user may have changed it. */
+TEST(a_launch_has_its_own_numbers_whatever_the_kernel_had_before) {
+  kiln_kernel step = make_step();
+  kiln_buffer words = make_words(1, 0);
+  uint32_t want = 0;
+  for (uint32_t i = 0; i < 8; i++) {
+    if (i >= 5) assert_cl(clSetKernelArg(NATIVE(kiln_kernel_native, step), 1, sizeof(cl_uint), &(cl_uint){99}));
+    assert_ok(KILN_LAUNCH(rig.stream, step, kiln_threads(1), words, i / 2));
+    want = step_result(want, i / 2);
+  }
+  assert_words(words, 1, want);
+}
+
 static void pause_long(kiln_status status, void *user) {
   (void)status, (void)user;
   for (int i = 0; i < 10; i++) pause_briefly();
@@ -185,6 +198,7 @@ int main(int argc, char **argv) {
                         DEVICE_TEST(results_can_be_seen_once_a_polled_event_is_done),
                         DEVICE_TEST(queued_work_starts_without_a_later_call), DEVICE_TEST(a_query_sees_native_work),
                         DEVICE_TEST(a_native_queue_keeps_the_times_of_its_commands),
+                        DEVICE_TEST(a_launch_has_its_own_numbers_whatever_the_kernel_had_before),
                         DEVICE_TEST(a_sleeping_context_does_not_spin_in_a_transfer),
                         DEVICE_TEST(a_device_that_shares_the_hosts_memory_is_not_staged),
                         DEVICE_TEST(a_lack_of_memory_shows_when_the_buffer_is_created));

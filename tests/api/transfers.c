@@ -166,6 +166,35 @@ TEST(transfers_come_after_earlier_work) {
   }
 }
 
+TEST(a_small_upload_on_nvidias_opencl_waits_for_nothing) {
+  require(!rig.cuda && strstr(rig.device->name, "NVIDIA"));
+  kiln_buffer buffer = make_words(1, 0);
+  for (uint32_t round = 1; round <= 3; round++) {
+    gate *held = gate_close(rig.stream);
+    uint32_t word = round;
+    assert_ok(kiln_upload(rig.stream, buffer, 0, &word, sizeof word));
+    word = 0;
+    gate_open(held);
+    assert_words(buffer, 1, round);
+  }
+}
+
+TEST(many_small_uploads_from_one_place_each_keep_their_bytes) {
+  enum { BYTES = 3001, UPLOADS = 100, UPLOADS_PER_SYNC = 40 };
+  const char *data = noise((uint64_t)BYTES * UPLOADS, 1);
+  char place[BYTES];
+  kiln_buffer buffer = make_buffer(KILN_MEMORY_DEVICE, (uint64_t)BYTES * UPLOADS);
+  for (uint64_t i = 0; i < UPLOADS; i++) {
+    if (i % UPLOADS_PER_SYNC == 0) {
+      assert_ok(kiln_stream_sync(rig.stream));
+      assert_ok(kiln_stream_add_callback(rig.stream, delay, NULL));
+    }
+    memcpy(place, data + i * BYTES, BYTES);
+    assert_ok(kiln_upload(rig.stream, buffer, i * BYTES, place, BYTES));
+  }
+  assert_holds(buffer, data, (uint64_t)BYTES * UPLOADS);
+}
+
 TEST(copies_and_fills_of_every_kind_only_queue_work) {
   enum { BYTES = 70001, PAIRS = 9 };
   const size_t kinds = memory_kinds();
@@ -358,6 +387,8 @@ int main(int argc, char **argv) {
       DEVICE_TEST(transfer_threads_are_not_bound_with_their_caller),
       DEVICE_TEST(a_download_may_go_to_memory_that_has_no_pages_yet), DEVICE_TEST(any_host_memory_will_do),
       DEVICE_TEST(host_memory_may_be_pinned_only_in_part), DEVICE_TEST(transfers_come_after_earlier_work),
+      DEVICE_TEST(a_small_upload_on_nvidias_opencl_waits_for_nothing),
+      DEVICE_TEST(many_small_uploads_from_one_place_each_keep_their_bytes),
       DEVICE_TEST(copies_and_fills_of_every_kind_only_queue_work),
       DEVICE_TEST(a_copy_within_a_buffer_may_touch_but_not_overlap),
       DEVICE_TEST(ranges_are_checked_and_a_refusal_changes_nothing), DEVICE_TEST(fills_of_every_pattern_size),

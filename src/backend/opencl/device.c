@@ -102,7 +102,8 @@ static bool has_unified_memory(cl_device_id device) {
 
 static struct quirks find_quirks(const char *platform, bool is_cpu) {
   if (strcmp(platform, "NVIDIA CUDA") == 0) /* driver 580 */
-    return (struct quirks){.starts_unflushed = true, .switches_profiling = true, .copies_first_layer_only = true};
+    return (struct quirks){
+        .starts_unflushed = true, .switches_profiling = true, .blocks_slowly = true, .copies_first_layer_only = true};
   if (strcmp(platform, "rusticl") == 0) /* Mesa 22.3 */
     return (struct quirks){.finish_needs_marker = true, .finish_locks_queue = true};
   if (strcmp(platform, "Portable Computing Language") == 0) /* the first in 7.1, the others in 3.1 */

@@ -3,6 +3,7 @@
 #define KILN_BACKEND_OPENCL_FUNCTIONS_H
 
 #include "backend/opencl/check.h"
+#include "backend/opencl/small_uploads.h"
 
 struct context_state {
   cl_command_queue service; /* for maps and allocation, which must not wait behind the user's work */
@@ -20,13 +21,21 @@ struct stream_state {
   mutex lock;
   bool profiles_on_demand; /* the queue keeps times only while a timed event is recorded */
   cl_event probe;          /* opencl_stream_query's marker, until it is seen done */
+  struct small_uploads small_uploads;
   struct task_runner *tasks;
+};
+
+/* A kernel's state is one of these for each parameter, under the kernel's lock. */
+struct last_number {
+  bool is_set;
+  uint64_t bits;
 };
 
 /* Where a driver departs from the specification, or promises more. Each was seen on the driver that device.c names. */
 struct quirks {
   bool starts_unflushed;    /* work starts without clFlush, which only costs time */
   bool switches_profiling;  /* clSetCommandQueueProperty works, and profiling doubles a small transfer's time */
+  bool blocks_slowly;       /* a small write and clFinish take a fifth longer if the write blocks */
   bool finish_needs_marker; /* clFinish overlooks work that has been flushed, unless more follows */
   bool finish_locks_queue;  /* while one thread is in clFinish, another can't even wait for an event that is done */
   bool frees_sub_buffers_unsafely;    /* see sub_buffers.c */

@@ -55,6 +55,7 @@ void opencl_stream_close(struct native_stream *stream) {
   struct stream_state *state = stream->state;
   opencl_tasks_free(state->tasks);
   release_event(&state->probe);
+  free(state->small_uploads.room);
   free(state);
   if (stream->handle && !stream->foreign) clReleaseCommandQueue(stream->handle);
 }
@@ -86,10 +87,13 @@ kiln_status opencl_mark(struct native_stream *stream, bool timed, cl_event *mark
 }
 
 kiln_status opencl_stream_sync(struct native_stream *stream) {
+  uint64_t uploads = small_uploads_count(stream);
   if (quirks_of(stream->context)->finish_needs_marker)
     KILN_TRY(
         opencl_check_queued(stream, clEnqueueMarkerWithWaitList(stream->handle, 0, NULL, NULL), "queueing a marker"));
-  return opencl_check_work(clFinish(stream->handle));
+  KILN_TRY(opencl_check_work(clFinish(stream->handle)));
+  small_uploads_finished(stream, uploads);
+  return KILN_OK;
 }
 
 static kiln_status poll_for(const struct native_stream *stream, double seconds, cl_event marker, bool *done) {
@@ -101,9 +105,12 @@ static kiln_status poll_for(const struct native_stream *stream, double seconds, 
 }
 
 kiln_status opencl_stream_sleep(struct native_stream *stream) {
+  uint64_t uploads = small_uploads_count(stream);
   CLEANUP(release_event) cl_event marker = NULL;
   KILN_TRY(opencl_mark(stream, false, &marker));
-  return poll_for(stream, INFINITY, marker, &(bool){false});
+  KILN_TRY(poll_for(stream, INFINITY, marker, &(bool){false}));
+  small_uploads_finished(stream, uploads);
+  return KILN_OK;
 }
 
 /* Puts `probe` in the place of the stream's, and gives that one. */

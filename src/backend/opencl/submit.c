@@ -1,4 +1,6 @@
 /* Queues commands on a stream. */
+#include <string.h>
+
 #include "backend/opencl/functions.h"
 #include "backend/opencl/image.h"
 
@@ -18,12 +20,29 @@ static cl_mem buffer_for(struct native_context *context, struct place place, str
   return tail;
 }
 
+/* A kernel keeps its arguments, and setting one costs NVIDIA's driver as much as all of Kiln's checks. So a number is
+ * set only when it changes. A handle may have come to mean another object, and is always set. */
+static cl_int set_value(struct native_kernel *kernel, cl_uint index, const struct argument *argument) {
+  const struct signature *signature = kernel->signature;
+  bool is_number = index < signature->parameter_count && signature->parameters[index].kind == KILN_PARAMETER_NUMBER;
+  if (!is_number || argument->bytes != signature->parameters[index].bytes || atomic_load(&kernel->shared))
+    return clSetKernelArg(kernel->handle, index, argument->bytes, argument_value(argument));
+
+  struct last_number *last = (struct last_number *)kernel->state + index;
+  uint64_t bits = 0;
+  memcpy(&bits, argument->value, argument->bytes);
+  if (last->is_set && last->bits == bits) return CL_SUCCESS;
+  cl_int code = clSetKernelArg(kernel->handle, index, argument->bytes, argument->value);
+  *last = (struct last_number){code == CL_SUCCESS, bits};
+  return code;
+}
+
 static cl_int set_argument(struct native_context *context, const struct launch *launch, cl_uint index,
                            struct held_tails *held) {
   cl_kernel kernel = launch->kernel->handle;
   const struct argument *argument = &launch->arguments[index];
   switch (argument->kind) {
-  case ARGUMENT_VALUE: return clSetKernelArg(kernel, index, argument->bytes, argument_value(argument));
+  case ARGUMENT_VALUE: return set_value(launch->kernel, index, argument);
   case ARGUMENT_SHARED: return clSetKernelArg(kernel, index, argument->bytes, NULL);
   case ARGUMENT_IMAGE: return clSetKernelArg(kernel, index, sizeof(cl_mem), &argument->image->pixels.memory->handle);
   case ARGUMENT_SAMPLER: {
@@ -54,8 +73,9 @@ static cl_int queue_launch(struct native_stream *stream, const struct launch *la
   for (cl_uint i = 0; code == CL_SUCCESS && i < launch->argument_count; i++)
     code = set_argument(stream->context, launch, i, &held);
   if (code == CL_SUCCESS)
-    code = clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->extent.dimensions, offset, global,
-                                  local, 0, NULL, NULL);
+    code =
+        clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->extent.dimensions,
+                               launch->extent.flags & EXTENT_HAS_OFFSET ? offset : NULL, global, local, 0, NULL, NULL);
   while (held.count) clReleaseMemObject(held.items[--held.count]);
   return code;
 }
@@ -171,10 +191,13 @@ static void describe(const struct command *command, struct text *doing) {
 }
 
 /* The steps that give a status rather than a code. */
-static kiln_status prepare(struct native_stream *stream, const struct command *command) {
+static kiln_status prepare(struct native_stream *stream, const struct command *command, bool *is_queued) {
   switch (command->kind) {
-  case COMMAND_COPY: /* a driver may spin while a blocking call waits for earlier work */
-    return stream->context->sleeps && copy_is_pageable(&command->copy) ? opencl_stream_sleep(stream) : KILN_OK;
+  case COMMAND_COPY: {
+    *is_queued = small_upload_queue(stream, &command->copy);
+    bool blocks = !*is_queued && copy_is_pageable(&command->copy); /* a driver may spin while it waits */
+    return blocks && stream->context->sleeps ? opencl_stream_sleep(stream) : KILN_OK;
+  }
   case COMMAND_NATIVE: return native_work_queue(&command->native, stream);
   case COMMAND_LAUNCH:
   case COMMAND_FILL: break;
@@ -183,8 +206,9 @@ static kiln_status prepare(struct native_stream *stream, const struct command *c
 }
 
 kiln_status opencl_submit(struct native_stream *stream, const struct command *command) {
-  KILN_TRY(prepare(stream, command));
-  cl_int code = queue_command(stream, command);
+  bool is_queued = false;
+  KILN_TRY(prepare(stream, command, &is_queued));
+  cl_int code = is_queued ? CL_SUCCESS : queue_command(stream, command);
   if (code == CL_SUCCESS) {
     /* The command will run even if this fails, so it must not be tried again. Any wait flushes too, and reports. */
     if (!quirks_of(stream->context)->starts_unflushed) (void)clFlush(stream->handle);

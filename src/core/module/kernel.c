@@ -127,6 +127,7 @@ kiln_status kiln_kernel_native(kiln_kernel handle, void **out) {
   API_CALL_WITH_OUTPUT(call, out);
   struct kernel *kernel;
   KILN_TRY(hold_kernel(&call, handle, &kernel));
+  atomic_store(&kernel->native.shared, true);
   *out = kernel->native.handle;
   return KILN_OK;
 }

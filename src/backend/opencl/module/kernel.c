@@ -1,3 +1,6 @@
+#include <stdlib.h>
+
+#include "backend/opencl/functions.h"
 #include "backend/opencl/module/functions.h"
 #include "backend/opencl/module/program.h"
 
@@ -33,12 +36,17 @@ kiln_status opencl_kernel_open(struct native_module *module, struct native_kerne
   /* NVIDIA's says 256 of every kernel, and runs any block that the kernel's registers allow. */
   if (is_nvidias_opencl(device)) kernel->hopeful_block_threads = device->record.max_block_threads;
   kernel->block_multiple = multiple;
+  kernel->state = calloc(kernel->signature->parameter_count + 1, sizeof(struct last_number));
+  if (!kernel->state) return FAIL_NO_MEMORY();
   kernel->handle = handle;
   handle = NULL;
   return KILN_OK;
 }
 
-void opencl_kernel_close(struct native_kernel *kernel) { clReleaseKernel(kernel->handle); }
+void opencl_kernel_close(struct native_kernel *kernel) {
+  clReleaseKernel(kernel->handle);
+  free(kernel->state);
+}
 
 /* It has a queue of its own, so that it waits for none of the user's work. */
 kiln_status run_size_probe(const struct native_module *module, const char *name, uint32_t *sizes, size_t count) {
