@@ -16,10 +16,13 @@ struct tap {
   bool on_border;
 };
 
-/* The two places that a linear filter mixes along one axis, and the weight of each. */
+/* The two places that a linear filter mixes along one axis. */
 struct taps {
   tap place[2];
-  float weight[2];
+  float share; /* of the second */
+
+  /* The part of `whole` that falls to one of the places. */
+  __device__ float part(int which, float whole) const { return which ? whole * share : ::fmaf(-whole, share, whole); }
 };
 
 __device__ inline tap tap_at(int index, unsigned size, unsigned sampler) {
@@ -50,11 +53,11 @@ __device__ inline tap layer_tap(float layer, unsigned layers) {
 __device__ inline taps linear_taps(float s, unsigned size, unsigned sampler) {
   float u = ::__fsub_rn(unnormalized(s, size, sampler), 0.5f), share = ::__saturatef(u - ::floorf(u));
   int low = ::__float2int_rd(u), high = int(low + 1u); /* where this wraps, its share is 0 */
-  return {{wrapped_tap(low, size, sampler), wrapped_tap(high, size, sampler)}, {1 - share, share}};
+  return {{wrapped_tap(low, size, sampler), wrapped_tap(high, size, sampler)}, share};
 }
 
 /* For an axis that isn't filtered. */
-__device__ inline taps only(tap place) { return {{place}, {1}}; }
+__device__ inline taps only(tap place) { return {{place}, 0}; }
 
 __device__ inline unsigned index_of(const kiln_image_view &image, unsigned x, unsigned y, unsigned z) {
   return (z * image.height + y) * image.width + x;
@@ -90,7 +93,10 @@ template <class As, int Axes> struct linear_read {
       int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
       color c = format.load_raw(image.pixels, index_of(image, x.place[i].index, y.place[j].index, z.place[k].index));
       if (x.place[i].on_border || y.place[j].on_border || z.place[k].on_border) c = {};
-      float weight = x.weight[i] * (y.weight[j] * (z.weight[k] * Format::raw_scale));
+      float weight = Format::raw_scale;
+      if (Axes > 2) weight = z.part(k, weight);
+      if (Axes > 1) weight = y.part(j, weight);
+      weight = x.part(i, weight);
 #pragma unroll
       for (int channel = 0; channel < 4; channel++)
         sum.at[channel] = ::__fmaf_ieee_rn(weight, c.at[channel], sum.at[channel]);

@@ -26,6 +26,9 @@ enum signature_trait {
   TRAIT_SYNCS_GRID = 64,
   /* It is C++ that was compiled on Windows, so a `long` in its name or symbol has 32 bits. */
   TRAIT_NARROW_LONG = 128,
+  /* If all its images are 8-bit RGBA, it may have too few blocks along y. Each thread then runs again a whole grid
+   * further down, to the end of launch_extent. */
+  TRAIT_REPEATS_DOWN_ROWS = 256,
 };
 
 enum { SHARED_ALIGNMENT = 128 }; /* that of double16 */

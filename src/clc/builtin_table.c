@@ -55,13 +55,14 @@ enum {
 
 const struct builtin builtins[] = {
     {"get_global_id", "size_t uint", ONE_FORM, NEEDS_EXTENT | DIFFERS_BY_THREAD, "work_item.hpp"},
-    {"get_global_size get_global_offset", "size_t uint", ONE_FORM, NEEDS_EXTENT, "work_item.hpp"},
+    {"get_global_size", "size_t uint", ONE_FORM, NEEDS_EXTENT, "work_item.hpp"},
+    {"get_global_offset", "size_t uint", ONE_FORM, NEEDS_EXTENT | SHOWS_OFFSET, "work_item.hpp"},
     {"get_work_dim", "uint", ONE_FORM, NEEDS_EXTENT, "work_item.hpp"},
     {"get_local_id", "size_t uint", ONE_FORM, USES_WORK_GROUP | DIFFERS_BY_THREAD, "work_item.hpp"},
     {"get_local_size get_group_id get_num_groups", "size_t uint", ONE_FORM, USES_WORK_GROUP, "work_item.hpp"},
     {"get_enqueued_local_size", "size_t uint", ONE_FORM, USES_WORK_GROUP, "linear_id.hpp"},
     {"get_local_linear_id", "size_t", ONE_FORM, USES_WORK_GROUP | DIFFERS_BY_THREAD, "linear_id.hpp"},
-    {"get_global_linear_id", "size_t", ONE_FORM, NEEDS_EXTENT | DIFFERS_BY_THREAD, "linear_id.hpp"},
+    {"get_global_linear_id", "size_t", ONE_FORM, NEEDS_EXTENT | DIFFERS_BY_THREAD | SHOWS_OFFSET, "linear_id.hpp"},
 
     {"barrier work_group_barrier", "void uint", ONE_FORM, BARRIER, "sync.hpp"},
     {"work_group_barrier", "void uint memory_scope", ONE_FORM, BARRIER, "sync.hpp"},

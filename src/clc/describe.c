@@ -107,6 +107,7 @@ static struct signature describe_kernel(struct tree *tree, const struct function
   signature.symbol = kept(tree, arena_strdup(arena, entry_symbol(tree, kernel)));
   signature.traits = TRAIT_TRANSLATED | TRAIT_EARLY_LAUNCH;
   if (takes_any_block(kernel)) signature.traits |= TRAIT_ANY_BLOCK;
+  if (repeats_down_rows(tree, kernel)) signature.traits |= TRAIT_REPEATS_DOWN_ROWS;
   if (!tree->linkable) signature.traits |= TRAIT_SEES_OFFSET;
   describe_accesses(kernel, &signature);
   memcpy(signature.required_block, kernel->required_block, sizeof signature.required_block);

@@ -232,6 +232,42 @@ static int write_outside(void) {
   return rig_close(NULL);
 }
 
+static const char visiting_source[] =
+    "kernel void visit(write_only image2d_t to, global uint *visits, int width) {\n"
+    "  int x = get_global_id(0), y = get_global_id(1);\n"
+    "  if (x >= width || y >= get_image_height(to)) return;\n"
+    "  atomic_add(&visits[y * width + x], 1);\n"
+    "  write_imagef(to, (int2)(x, y), (float4)(1));\n"
+    "}\n"
+    "kernel void visit_by_offset(write_only image2d_t to, global uint *visits, int width) {\n"
+    "  atomic_add(&visits[get_global_id(1) * width + get_global_id(0)], get_global_offset(1) == 5 ? 1 : 100);\n"
+    "}\n";
+
+static void check_visits(kiln_kernel kernel, kiln_pixel pixel, kiln_grid grid) {
+  enum { SKIPPED_ROWS = 5 };
+  const uint64_t width = grid.threads[0], height = SKIPPED_ROWS + grid.threads[1];
+  kiln_image image;
+  assert_ok(kiln_image_create(rig.context, KILN_IMAGE_DESC(.width = width, .height = height, .pixel = pixel), &image));
+  kiln_buffer visits = make_words(width * height, 0);
+  const kiln_arg args[] = {kiln_arg_image(image), kiln_arg_buffer(visits), kiln_arg_int((int)width)};
+  assert_ok(kiln_launch_with(rig.stream, kernel, KILN_LAUNCH_DESC(.offset = {0, SKIPPED_ROWS}), grid, args, 3));
+  const uint32_t *counts = contents(visits, width * height * sizeof *counts);
+  for (uint64_t i = 0; i < width * height; i++)
+    if (counts[i] != (i / width >= SKIPPED_ROWS)) fail_msg("pixel %d had %u visits", (int)i, counts[i]);
+}
+
+/* On CUDA, a thread of a large grid takes several rows of 8-bit pixels. */
+TEST(each_work_item_of_a_large_grid_runs_once) {
+  require(device_has(KILN_FEATURE_IMAGES) && rig.runs_kernels && !rig.simulated);
+  kiln_grid picked = rig.gpu ? kiln_threads_2d(4001, 3003) : kiln_threads_2d(101, 53), given = picked;
+  given.block[0] = given.block[1] = 8;
+  kiln_kernel visit = make_kernel(visiting_source, "visit");
+  check_visits(visit, KILN_PIXEL_UNORM8, picked);
+  check_visits(visit, KILN_PIXEL_UNORM8, kiln_round_up(given));
+  check_visits(visit, KILN_PIXEL_F32, picked);
+  check_visits(make_kernel(visiting_source, "visit_by_offset"), KILN_PIXEL_UNORM8, picked);
+}
+
 TEST(the_checking_mode_reports_a_write_outside_an_image) {
   require(device_has(KILN_FEATURE_IMAGES) && rig.runs_kernels);
   const outcome *checked = run_role("write outside", KILN_LIST("KILN_CHECK=1"));
@@ -242,10 +278,11 @@ TEST(the_checking_mode_reports_a_write_outside_an_image) {
 int main(int argc, char **argv) {
   set_default_variable("KILN_POOL", "on"); /* Oclgrind would turn it off */
   if (is_role(argc, argv, "write outside")) return write_outside();
-  return RUN_ON_DEVICES(
-      argc, argv, DEVICE_TEST(the_checking_mode_reports_a_write_outside_an_image),
-      DEVICE_TEST(regions_of_every_kind_move_in_and_out), DEVICE_TEST(regions_of_every_kind_are_filled_and_copied),
-      DEVICE_TEST(a_large_image_moves_whole_and_in_part), DEVICE_TEST(what_makes_no_sense_is_named),
-      DEVICE_TEST(images_are_pooled_and_outlive_their_handles_in_a_graph),
-      DEVICE_TEST(a_buffer_image_shares_its_buffers_memory), DEVICE_TEST(native_handles_go_both_ways));
+  return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(the_checking_mode_reports_a_write_outside_an_image),
+                        DEVICE_TEST(regions_of_every_kind_move_in_and_out),
+                        DEVICE_TEST(regions_of_every_kind_are_filled_and_copied),
+                        DEVICE_TEST(a_large_image_moves_whole_and_in_part), DEVICE_TEST(what_makes_no_sense_is_named),
+                        DEVICE_TEST(images_are_pooled_and_outlive_their_handles_in_a_graph),
+                        DEVICE_TEST(a_buffer_image_shares_its_buffers_memory), DEVICE_TEST(native_handles_go_both_ways),
+                        DEVICE_TEST(each_work_item_of_a_large_grid_runs_once));
 }

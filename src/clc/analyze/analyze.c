@@ -16,4 +16,15 @@ bool takes_any_block(const struct function *kernel) {
   return !kernel->uses_work_group && !kernel->required_block[0];
 }
 
+bool is_copied_by_format(const struct tree *tree, const struct function *kernel) {
+  enum { MOST_NODES = 1000 };
+  bool has_images = false;
+  for (uint64_t i = 0; i < kernel->type->length; i++) has_images |= is_image(kernel->parameters[i]->type);
+  return has_images && !tree->linkable && kernel->cost.nodes <= MOST_NODES;
+}
+
+bool repeats_down_rows(const struct tree *tree, const struct function *kernel) {
+  return is_copied_by_format(tree, kernel) && takes_any_block(kernel) && !kernel->uses_offset;
+}
+
 bool is_read_scattered(const struct expression *mention) { return flow_has(mention->origin, IS_READ_SCATTERED); }

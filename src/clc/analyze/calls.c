@@ -15,6 +15,7 @@ static void note_expression(struct visitor *visitor, struct expression *expressi
   if (expression->kind == EXPRESSION_CALL) flow_connect(search->graph, caller, expression->function->calls);
   if (expression->kind != EXPRESSION_BUILTIN) return;
   if (expression->builtin->flags & USES_WORK_GROUP) flow_mark(caller, LOOKS_AT_GROUP);
+  if (expression->builtin->flags & SHOWS_OFFSET) flow_mark(caller, LOOKS_AT_OFFSET);
   if (strstr(expression->builtin->name, "sub_group")) flow_mark(caller, LOOKS_AT_SUB_GROUP);
   if (expression->builtin->flags & SYNCHRONIZES) flow_mark(caller, MAY_SYNCHRONIZE);
 }
@@ -53,13 +54,14 @@ void find_calls(struct flow_graph *calls) {
     visit_statements(&search.visitor, functions[i]->body);
   }
   flow_spread(calls, IS_USED, FLOW_FORWARD);
-  flow_spread(calls, LOOKS_AT_GROUP | LOOKS_AT_SUB_GROUP | MAY_SYNCHRONIZE, FLOW_BACKWARD);
+  flow_spread(calls, LOOKS_AT_GROUP | LOOKS_AT_SUB_GROUP | LOOKS_AT_OFFSET | MAY_SYNCHRONIZE, FLOW_BACKWARD);
 
   search.visitor = (struct visitor){.expression = check_defined};
   for (size_t i = 0; i < count; i++) {
     functions[i]->is_used = flow_has(functions[i]->calls, IS_USED);
     functions[i]->uses_work_group = flow_has(functions[i]->calls, LOOKS_AT_GROUP);
     functions[i]->uses_sub_group = flow_has(functions[i]->calls, LOOKS_AT_SUB_GROUP);
+    functions[i]->uses_offset = flow_has(functions[i]->calls, LOOKS_AT_OFFSET);
     functions[i]->synchronizes = flow_has(functions[i]->calls, MAY_SYNCHRONIZE);
     if (functions[i]->is_used) visit_statements(&search.visitor, functions[i]->body);
   }

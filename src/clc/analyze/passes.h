@@ -11,8 +11,9 @@ enum {
   LOOKS_AT_GROUP = 2,
   LOOKS_AT_SUB_GROUP = 4,
   MAY_SYNCHRONIZE = 8,
-  REACHES_MORE = 16,  /* it may touch memory that it wasn't passed */
-  MAKES_POINTERS = 32 /* it may have a pointer whose origin is unknown, and which may thus point anywhere */
+  REACHES_MORE = 16,   /* it may touch memory that it wasn't passed */
+  MAKES_POINTERS = 32, /* it may have a pointer whose origin is unknown, and which may thus point anywhere */
+  LOOKS_AT_OFFSET = 64,
 };
 void find_calls(struct flow_graph *calls);
 

@@ -124,23 +124,49 @@ AT_ANY_PLACE void write_imageui(image<Axes, IsArray> to, Place place, vec<uint, 
 }
 
 /* ---- A kernel's entry point ---- */
+#ifndef LINKABLE
 
-template <class T> __device__ inline bool is_in_format(const T &, uint) { return true; }
-template <class T> __device__ inline const T &known_to_be(const T &other, uint) { return other; }
-
-FOR_ANY_IMAGE bool is_in_format(const image<Axes, IsArray> &argument, uint format) {
-  return argument.view.format == format;
+/* Not 0 if the argument is an image of another format. */
+template <class T> __device__ inline uint difference_from(uint, const T &) { return 0; }
+FOR_ANY_IMAGE uint difference_from(uint format, const image<Axes, IsArray> &argument) {
+  return argument.view.format ^ format;
 }
+
+template <class... Arguments> __device__ inline bool are_in_format(uint format, const Arguments &...arguments) {
+  uint difference = (difference_from(format, arguments) | ...);
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(difference)); /* or the compiler makes a slower comparison for each image */
+#endif
+  return !difference;
+}
+
+template <class T> __device__ inline const T &known_to_be(const T &other, uint) { return other; }
 FOR_ANY_IMAGE image<Axes, IsArray> known_to_be(image<Axes, IsArray> argument, uint format) {
   argument.view.format = format;
   return argument;
 }
 
-/* Runs a kernel's body. If all its images have one of the two commonest formats, it runs a copy that was compiled for
- * that format, in which no read needs a branch, so that loops unroll and loads overlap. */
-template <auto Body, class... Arguments> __device__ __forceinline__ void run_on_images(const Arguments &...arguments) {
-  constexpr uint floats = pixels::rgba | pixels::f32, bytes = pixels::rgba | pixels::unorm8;
-  if ((is_in_format(arguments, bytes) && ...)) Body(known_to_be(arguments, bytes)...);
-  else if ((is_in_format(arguments, floats) && ...)) Body(known_to_be(arguments, floats)...);
-  else Body(arguments...);
+/* With `Repeats`, it goes on a whole grid further down while there are rows. The body sees that as a global offset. */
+template <auto Body, bool Repeats, class... Arguments>
+__device__ __forceinline__ void run_on_rows(launch_extent extent, const Arguments &...arguments) {
+  extent.flags |= extent.has_offset; /* only release 1.0 leaves it out, and that runs no kernel with images */
+  uint row = place_in_grid(1), step = ::gridDim.y * ::blockDim.y;
+#pragma unroll 1
+  do {
+    Body(arguments..., extent);
+    row += step;
+    extent.offset[1] += step;
+  } while (Repeats && row < uint(extent.threads[1]));
 }
+
+/* Runs a kernel's body. If all its images have one of the two commonest formats, it runs a copy that was compiled for
+ * that format, in which no read needs a branch, so that loops unroll and loads overlap. Only the copy for bytes
+ * repeats: the others would gain little, and take more registers. */
+template <auto Body, bool Repeats, class... Arguments>
+__device__ __forceinline__ void run_on_images(const launch_extent &extent, const Arguments &...arguments) {
+  constexpr uint floats = pixels::rgba | pixels::f32, bytes = pixels::rgba | pixels::unorm8;
+  if (are_in_format(bytes, arguments...)) run_on_rows<Body, Repeats>(extent, known_to_be(arguments, bytes)...);
+  else if (are_in_format(floats, arguments...)) run_on_rows<Body, false>(extent, known_to_be(arguments, floats)...);
+  else run_on_rows<Body, false>(extent, arguments...);
+}
+#endif

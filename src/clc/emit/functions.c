@@ -128,13 +128,35 @@ static void emit_entry_head(struct emitter *e, const struct function *kernel) {
   emit(e, "launch_extent extent)");
 }
 
-/* run_on_images compiles the body once more for each common format, which for a large kernel takes long and gains
- * little. */
-static bool is_copied_by_format(const struct function *kernel) {
-  enum { MOST_NODES = 1000 };
-  bool has_images = false;
-  for (uint64_t i = 0; i < kernel->type->length; i++) has_images |= is_image(kernel->parameters[i]->type);
-  return has_images && !kernel->is_exported && kernel->cost.nodes <= MOST_NODES;
+static void emit_entry_argument(struct emitter *e, const struct function *kernel, uint64_t index) {
+  const struct type *type = unqualified(kernel->parameters[index]->type);
+  if (is_local_pointer(type)) {
+    use_header(e, "local.hpp");
+    emit(e, "(%t)local_memory(argument_%l)", type, index);
+  } else {
+    emit(e, "argument_%l", index);
+  }
+}
+
+static void emit_call_of_body(struct emitter *e, const struct function *kernel) {
+  emit_function_name(e, general_instance(e, kernel));
+  emit(e, "(");
+  for (uint64_t i = 0; i < kernel->type->length; i++) {
+    emit_entry_argument(e, kernel, i);
+    emit(e, ", ");
+  }
+  emit(e, "extent);");
+}
+
+static void emit_call_by_format(struct emitter *e, const struct function *kernel) {
+  emit(e, "run_on_images<");
+  emit_function_name(e, general_instance(e, kernel));
+  emit(e, ", %u>(extent", repeats_down_rows(e->tree, kernel));
+  for (uint64_t i = 0; i < kernel->type->length; i++) {
+    emit(e, ", ");
+    emit_entry_argument(e, kernel, i);
+  }
+  emit(e, ");");
 }
 
 /* The __global__ function that calls a kernel's body, which other kernels may call too. */
@@ -147,20 +169,9 @@ static void emit_entry_point(struct emitter *e, const struct function *kernel) {
   if (block[0]) emit(e, "assume_block(%u, %u, %u); ", block[0], block[1], block[2]);
   bool may_load_read_only = e->may_load_read_only || e->tree->linkable;
   emit(e, "if (!extent.flags || begin_kernel<%u, %u>(extent)) ", takes_any_block(kernel), may_load_read_only);
-  bool by_format = is_copied_by_format(kernel);
-  if (by_format) emit(e, "run_on_images<");
-  emit_function_name(e, general_instance(e, kernel));
-  emit(e, by_format ? ">(" : "(");
-  for (uint64_t i = 0; i < kernel->type->length; i++) {
-    const struct type *type = unqualified(kernel->parameters[i]->type);
-    if (is_local_pointer(type)) {
-      use_header(e, "local.hpp");
-      emit(e, "(%t)local_memory(argument_%l), ", type, i);
-    } else {
-      emit(e, "argument_%l, ", i);
-    }
-  }
-  emit(e, "extent); }\n");
+  if (is_copied_by_format(e->tree, kernel)) emit_call_by_format(e, kernel);
+  else emit_call_of_body(e, kernel);
+  emit(e, " }\n");
 }
 
 void emit_functions(struct emitter *e) {

@@ -215,7 +215,7 @@ struct function {
 
   /* From analyze/. Each covers what it calls too. */
   bool is_used;
-  bool uses_work_group, uses_sub_group;
+  bool uses_work_group, uses_sub_group, uses_offset;
   bool synchronizes; /* it may reach a barrier, a fence or an atomic */
   bool is_isolated;  /* it reaches no memory but its own, and that which its parameters point at */
   bool has_asm;      /* in its own body */
