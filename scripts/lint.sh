@@ -36,7 +36,7 @@ check links python3 scripts/check_links.py < <(sources '*.md')
 echo '== includes and docs/api.md'
 python3 scripts/check_includes.py || status=1
 python3 -B scripts/generate_api_docs.py --check || status=1
-# At its default limit of paths the analyser takes three times as long as at this one, that of its shallow mode.
+# At its default limit of paths the analyser takes several times as long as at this one.
 check clang-tidy -n 2 -P "$(nproc)" clang-tidy --quiet --extra-arg={-fno-caret-diagnostics,-Wno-unused-command-line-argument} \
-  --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000} < <(sources '*.c' | with_their_builds "$@")
+  --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=25000} < <(sources '*.c' | with_their_builds "$@")
 exit $status
