@@ -68,9 +68,12 @@ TEST(files_may_have_any_name) {
 
 TEST(the_cxx_library_is_the_toolkits) {
   kiln_error_clear();
-  if (toolkit_has("cuda/std/__algorithm_")) check_case("cxx_library.cu");
-  else if (!toolkit_has("cuda/std/array"))
+  if (toolkit_has("cuda/std/__algorithm_")) {
+    check_case("cxx_library.cu");
+    check_case("using_std.cu");
+  } else if (!toolkit_has("cuda/std/array")) {
     assert_fails(TRY_CREATE(.source = "#include <array>\n" ANSWER_CU("0")), KILN_ERROR_COMPILE, "nvidia-cuda-cccl");
+  }
 }
 
 /* It takes seconds to compile, so it is left to machines that can run it. */

@@ -76,8 +76,8 @@ struct best_failure {
   struct text message;
   size_t log_length;
   int native;
-  bool mentions_wide_integers;            /* any log so far */
-  bool misses_names, misses_names_in_std; /* the last log */
+  bool mentions_wide_integers;                                /* any log so far */
+  bool misses_names, misses_names_in_std, has_ambiguous_call; /* the last log */
 };
 
 static void best_failure_free(struct best_failure *failure) { text_free(&failure->message); }
@@ -85,6 +85,7 @@ static void best_failure_free(struct best_failure *failure) { text_free(&failure
 static void consider_failure(struct best_failure *best, enum standard_library library, const struct text *log) {
   best->mentions_wide_integers |= strstr(text_string(log), "long") || strstr(text_string(log), "int64");
   best->misses_names_in_std = strstr(text_string(log), "namespace \"std\" has no member");
+  best->has_ambiguous_call = strstr(text_string(log), "more than one instance of overloaded function");
   best->misses_names =
       best->misses_names_in_std || strstr(text_string(log), "undefined") || strstr(text_string(log), "#error");
   /* The last library lacks most headers, and that would hide the real fault. */
@@ -97,7 +98,7 @@ static void consider_failure(struct best_failure *best, enum standard_library li
 
 static bool is_worth_trying(enum standard_library library, const struct unit *unit, const struct best_failure *so_far) {
   if (library == LIBRARY_IMPLIED_C) return so_far->misses_names;
-  if (library == LIBRARY_IMPLIED_CXX) return so_far->misses_names_in_std;
+  if (library == LIBRARY_IMPLIED_CXX) return so_far->misses_names_in_std || so_far->has_ambiguous_call;
   if (library == LIBRARY_LONG_LONG) return so_far->mentions_wide_integers;
   if (library == LIBRARY_RELEASE_1_0)
     return unit->includes.files.count || unit->includes.computed || unit->options.vendor.count;

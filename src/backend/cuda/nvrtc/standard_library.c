@@ -162,11 +162,19 @@ static kiln_status supply_headers(struct supplier *supplier, enum standard_libra
   return hush_redefinitions(supplier);
 }
 
+/* After `using namespace std`, a name that both NVRTC and libcu++ define is ambiguous, so one of the two gives way. */
+static kiln_status settle_rival_names(struct supplier *supplier) {
+  if (!exists(supplier, "cuda/std/__utility/move.h")) return KILN_OK;
+  KILN_TRY(program_add_default(supplier->program, "--builtin-move-forward=false"));
+  return wrap(supplier, "cuda/std/__cstdlib/abs.h", "#include <libc/libcudacxx_abs.hpp>\n");
+}
+
 static kiln_status supply_library(struct supplier *supplier, enum standard_library library) {
   struct program *program = supplier->program;
   if (library == LIBRARY_RELEASE_1_0)
     return supply_each(supplier, c_headers_of_1_0, embedded_text("libc/release_1_0.hpp"));
   KILN_TRY(supply_headers(supplier, library));
+  if (library == LIBRARY_IMPLIED_CXX) KILN_TRY(settle_rival_names(supplier));
   if (library == LIBRARY_AS_HOST && !includes(supplier->unit, "cuda_runtime.h")) return KILN_OK;
   return program_add_option(program, "--pre-include=libc/%s.hpp", library == LIBRARY_IMPLIED_CXX ? "as_nvcc" : "all");
 }

@@ -1,6 +1,14 @@
 // The parts of the C++ library that a file has under nvcc before its first line.
 #include <libc/all.hpp>
 
+// NVRTC's own std::move is turned off here, and <cuda_fp16.h>, which libcu++ includes, needs one.
+#if __has_include(<cuda/std/__utility/move.h>)
+#include <cuda/std/__utility/move.h>
+namespace std {
+using namespace ::cuda::std;
+}
+#endif
+
 #if __has_include(<cuda/std/type_traits>)
 #include <limits>
 #include <type_traits>
