@@ -161,12 +161,14 @@ static kiln_status launch_some(void) {
   return kiln_stream_sync(stream);
 }
 
-/* The limit comes once the driver has written its own files. */
+/* The limit comes once the driver has written its own files, and Kiln the first events, which it does now and then. */
 static int meet_size_limit(void) {
-  KILN_MUST(launch_some());
   struct stat trace;
   const char *path = getenv("KILN_TRACE");
-  if (!path || stat(path, &trace) != 0) return 1;
+  do {
+    KILN_MUST(launch_some());
+    if (!path || stat(path, &trace) != 0) return 1;
+  } while (trace.st_size < 10000);
   rlim_t limit = (rlim_t)trace.st_size + 1000;
   if (setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, limit}) != 0) return 1;
   KILN_MUST(launch_some());
