@@ -11,9 +11,8 @@ struct arena_page {
   _Alignas(max_align_t) char bytes[];
 };
 
-void *arena_alloc(struct arena *arena, size_t count, size_t item_bytes) {
-  size_t bytes;
-  if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 2) return NULL;
+static char *take_uncleared(struct arena *arena, size_t bytes) {
+  if (bytes > SIZE_MAX / 2) return NULL;
   bytes = round_up(bytes, _Alignof(max_align_t));
 
   struct arena_page *page = arena->newest;
@@ -25,12 +24,21 @@ void *arena_alloc(struct arena *arena, size_t count, size_t item_bytes) {
     arena->newest = page;
   }
   page->used += bytes;
-  return memset(page->bytes + page->used - bytes, 0, bytes);
+  return page->bytes + page->used - bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t item_bytes) {
+  size_t bytes;
+  if (__builtin_mul_overflow(count, item_bytes, &bytes)) return NULL;
+  char *taken = take_uncleared(arena, bytes);
+  return taken ? memset(taken, 0, bytes) : NULL;
 }
 
 void *arena_copy(struct arena *arena, const void *bytes, size_t length) {
-  void *copy = arena_alloc(arena, length + 1, 1);
-  return copy && length ? memcpy(copy, bytes, length) : copy;
+  char *copy = take_uncleared(arena, length + 1);
+  if (!copy) return NULL;
+  copy[length] = '\0';
+  return length ? memcpy(copy, bytes, length) : copy;
 }
 
 char *arena_strdup(struct arena *arena, const char *string) { return arena_copy(arena, string, strlen(string)); }
