@@ -96,10 +96,17 @@ struct buffer *buffer_new(struct context *context, const kiln_buffer_desc *desc)
   size_t label_length = desc->label ? strlen(desc->label) : 0;
   struct buffer *buffer = malloc(sizeof *buffer + label_length + 1);
   if (!buffer) return NULL;
-  *buffer = (struct buffer){.object = {.context = context, .finalize = finalize},
-                            .whole = buffer,
-                            .bytes = desc->bytes,
-                            .type = (kiln_type)desc->type};
+  /* Field by field, since gcc clears the whole with a string instruction that takes a tenth of a buffer's time. */
+  buffer->object = (struct object){.context = context, .finalize = finalize};
+  buffer->block = NULL;
+  buffer->bytes = desc->bytes;
+  buffer->type = (kiln_type)desc->type;
+  atomic_init(&buffer->used_natively, false);
+  atomic_init(&buffer->escaped, false);
+  buffer->start = 0;
+  buffer->whole = buffer;
+  atomic_init(&buffer->part, NULL);
+  buffer->guards = NULL;
   if (label_length) memcpy(buffer->label, desc->label, label_length);
   buffer->label[label_length] = '\0';
   return buffer;
@@ -111,8 +118,7 @@ kiln_status buffer_create(struct context *context, const kiln_buffer_desc *desc,
   if (!buffer) return FAIL_NO_MEMORY();
   bool is_guarded = context->check_timeline && !image;
   if (is_guarded) buffer->start = guard_bytes(context, desc->bytes);
-  struct memory wanted = {.kind = (kiln_memory)desc->memory, .bytes = desc->bytes + 2 * buffer->start};
-  if (image) wanted.image = *image;
+  struct pool_request wanted = {(kiln_memory)desc->memory, desc->bytes + 2 * buffer->start, image};
   kiln_status status = pool_take(context, &wanted, &buffer->block);
   if (status != KILN_OK) {
     free(buffer);

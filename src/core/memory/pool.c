@@ -38,9 +38,15 @@ static struct bin *bin_of(struct pool *pool, const struct block *block) {
 }
 
 /* An image of the vendor's can't change its shape. */
-static bool fits(const struct block *block, const struct memory *wanted) {
-  if (!memory_is_image(wanted) && !memory_is_image(&block->memory)) return block->memory.bytes >= wanted->bytes;
-  return memcmp(&block->memory.image, &wanted->image, sizeof wanted->image) == 0;
+static bool fits(const struct block *block, const struct pool_request *wanted) {
+  if (wanted->image) return memcmp(&block->memory.image, wanted->image, sizeof *wanted->image) == 0;
+  return !memory_is_image(&block->memory) && block->memory.bytes >= wanted->bytes;
+}
+
+static struct memory memory_for(const struct pool_request *wanted) {
+  struct memory memory = {.kind = wanted->kind, .bytes = wanted->bytes};
+  if (wanted->image) memory.image = *wanted->image;
+  return memory;
 }
 
 static uint64_t bytes_on_device(const struct memory *memory) {
@@ -102,7 +108,7 @@ static void put_away(struct pool *pool, struct block *block, bool as_newest) {
 /* ---- Reuse ---- */
 
 /* The newest block is the likeliest to be in a cache, and to be used on the same stream again. */
-static struct block *take_newest(struct context *context, struct bin *bin, const struct memory *wanted) {
+static struct block *take_newest(struct context *context, struct bin *bin, const struct pool_request *wanted) {
   struct pool *pool = &context->pool;
   SPIN_SCOPE(&pool->lock);
   struct block *block = bin->newest;
@@ -114,7 +120,8 @@ static struct block *take_newest(struct context *context, struct bin *bin, const
 }
 
 /* The oldest is the likeliest to have finished. It comes back counted neither as used nor as idle. */
-static struct block *take_oldest_if_finished(struct context *context, struct bin *bin, const struct memory *wanted) {
+static struct block *take_oldest_if_finished(struct context *context, struct bin *bin,
+                                             const struct pool_request *wanted) {
   struct pool *pool = &context->pool;
   struct block *block;
   {
@@ -129,7 +136,7 @@ static struct block *take_oldest_if_finished(struct context *context, struct bin
   return NULL;
 }
 
-static struct block *take_finished(struct context *context, struct bin *bin, const struct memory *wanted) {
+static struct block *take_finished(struct context *context, struct bin *bin, const struct pool_request *wanted) {
   struct pool *pool = &context->pool;
   struct block *block = take_oldest_if_finished(context, bin, wanted);
   if (!block) return NULL;
@@ -277,7 +284,7 @@ static kiln_status allocate(struct context *context, struct memory memory, uint6
   return status == KILN_ERROR_OUT_OF_MEMORY ? fail_for_room(context, bytes, false) : status;
 }
 
-kiln_status pool_take(struct context *context, const struct memory *wanted, struct block **out) {
+kiln_status pool_take(struct context *context, const struct pool_request *wanted, struct block **out) {
   uint64_t bytes = wanted->bytes;
   const kiln_device *device = &context->device->record;
   if (bytes > device->max_buffer_bytes)
@@ -289,8 +296,8 @@ kiln_status pool_take(struct context *context, const struct memory *wanted, stru
   *out = take_newest(context, bin, wanted);
   if (!*out) *out = take_finished(context, bin, wanted);
   if (!*out) {
-    struct memory memory = *wanted;
-    bool is_exact = context->pool.is_off || memory_is_image(wanted);
+    struct memory memory = memory_for(wanted);
+    bool is_exact = context->pool.is_off || wanted->image;
     memory.bytes = is_exact ? max_u64(bytes, 1) : min_u64(rounded, device->max_buffer_bytes);
     KILN_TRY(allocate(context, memory, bytes, out));
   }
@@ -300,7 +307,7 @@ kiln_status pool_take(struct context *context, const struct memory *wanted, stru
 
 /* ---- Exchanging ---- */
 
-static struct block *take_suited(struct context *context, struct bin *bin, const struct memory *wanted,
+static struct block *take_suited(struct context *context, struct bin *bin, const struct pool_request *wanted,
                                  struct timeline *timeline) {
   SPIN_SCOPE(&context->pool.lock);
   struct block *block = bin->newest;
@@ -326,14 +333,15 @@ void pool_exchange(struct block *block, struct timeline *timeline) {
   struct context *context = block->context;
   struct pool *pool = &context->pool;
   struct bin *bin = bin_of(pool, block);
-  struct block *other = take_suited(context, bin, &block->memory, timeline);
+  struct pool_request alike = {block->memory.kind, block->memory.bytes,
+                               memory_is_image(&block->memory) ? &block->memory.image : NULL};
+  struct block *other = take_suited(context, bin, &alike, timeline);
   if (!other) {
     usage_poll(context, &block->earlier);
     if (usage_precedes(context, &block->earlier, timeline)) return;
-    other = take_oldest_if_finished(context, bin, &block->memory);
+    other = take_oldest_if_finished(context, bin, &alike);
   }
-  struct memory fresh = {.kind = block->memory.kind, .bytes = block->memory.bytes, .image = block->memory.image};
-  if (!other && (!may_grow(block, timeline) || ask_driver(context, fresh, &other) != KILN_OK)) return;
+  if (!other && (!may_grow(block, timeline) || ask_driver(context, memory_for(&alike), &other) != KILN_OK)) return;
 
   /* Commands point at the block, and other threads may be reading its kind, so only what differs changes places. */
   struct memory busy = block->memory;

@@ -24,8 +24,13 @@ struct pool {
 
 kiln_status pool_open(struct context *context, uint64_t limit_bytes);
 
-/* `wanted` has a kind and a size, and a shape if it is to be an image of the vendor's. */
-kiln_status pool_take(struct context *context, const struct memory *wanted, struct block **out);
+struct pool_request {
+  kiln_memory kind;
+  uint64_t bytes;
+  const struct image_shape *image; /* NULL unless it is to be an image of the vendor's */
+};
+
+kiln_status pool_take(struct context *context, const struct pool_request *wanted, struct block **out);
 /* Makes no call to the driver. */
 void pool_give_back(struct block *block, bool reusable);
 
