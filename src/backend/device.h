@@ -22,6 +22,7 @@ struct device {
   uint32_t max_block[3];
   uint64_t max_blocks[3];
   uint64_t max_pitch;         /* for one pitched copy */
+  uint64_t offset_limit;      /* if not 0, the global ids of a launch with an offset must stay below this */
   bool compiles;              /* false if it can only load binaries */
   bool shares_host_memory;    /* so staging a transfer would only add a copy */
   bool reads_pageable;        /* it needs no staging by the driver, whose copies therefore may not wait */

@@ -52,7 +52,8 @@ TEST(a_prime_number_of_threads) {
 
 TEST(global_offsets) {
   enum { WIDTH = 37, HEIGHT = 3 };
-  const uint64_t left = GIB(8) + 5, top = GIB(4) - 1;
+  const bool is_narrow = !rig.cuda && strstr(rig.device->name, "NVIDIA");
+  const uint64_t left = is_narrow ? GIB(2) - WIDTH : GIB(8) + 5, top = is_narrow ? GIB(2) - HEIGHT : GIB(4) - 1;
   kiln_kernel place = make_kernel("ulong2 id(void) { return (ulong2)(get_global_id(0), get_global_id(1)); }"
                                   "kernel void place(global ulong2 *out) {"
                                   "  ulong2 at = id() - (ulong2)(get_global_offset(0), get_global_offset(1));"
@@ -66,6 +67,10 @@ TEST(global_offsets) {
   assert_ok(kiln_launch_with(rig.stream, place, KILN_LAUNCH_DESC(.offset = {left, top}), kiln_threads_2d(WIDTH, HEIGHT),
                              (kiln_arg[]){kiln_arg_buffer(out)}, 1));
   assert_holds(out, expected, sizeof expected);
+  if (is_narrow)
+    assert_fails(kiln_launch_with(rig.stream, place, KILN_LAUNCH_DESC(.offset = {left + 1}), kiln_threads(WIDTH),
+                                  (kiln_arg[]){kiln_arg_buffer(out)}, 1),
+                 KILN_ERROR_OUT_OF_RANGE, "pass the offset as an argument");
 }
 
 TEST(local_parameters_beyond_48_kib) {

@@ -102,8 +102,11 @@ static bool has_unified_memory(cl_device_id device) {
 
 static struct quirks find_quirks(const char *platform, bool is_cpu) {
   if (strcmp(platform, "NVIDIA CUDA") == 0) /* driver 580 */
-    return (struct quirks){
-        .starts_unflushed = true, .switches_profiling = true, .blocks_slowly = true, .copies_first_layer_only = true};
+    return (struct quirks){.starts_unflushed = true,
+                           .switches_profiling = true,
+                           .blocks_slowly = true,
+                           .has_32_bit_offsets = true,
+                           .copies_first_layer_only = true};
   if (strcmp(platform, "rusticl") == 0) /* Mesa 22.3 */
     return (struct quirks){.finish_needs_marker = true, .finish_locks_queue = true};
   if (strcmp(platform, "Portable Computing Language") == 0) /* the first in 7.1, the others in 3.1 */
@@ -144,6 +147,7 @@ static kiln_status add_device(struct discovery *out, const struct platform *plat
   device->shares_host_memory = type & CL_DEVICE_TYPE_CPU || has_unified_memory(handle);
   device->under_checker = strcmp(platform->record.name, "Oclgrind") == 0;
   ours->quirks = find_quirks(platform->record.name, type & CL_DEVICE_TYPE_CPU);
+  if (ours->quirks.has_32_bit_offsets) device->offset_limit = 2 * GIB; /* its 32 bits may be signed */
   KILN_TRY(reader.status);
   if (has_extension(record, "cl_khr_device_uuid"))
     (void)clGetDeviceInfo(handle, DEVICE_UUID_KHR, sizeof record->uuid, record->uuid, NULL);

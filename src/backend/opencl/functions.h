@@ -36,6 +36,7 @@ struct quirks {
   bool starts_unflushed;    /* work starts without clFlush, which only costs time */
   bool switches_profiling;  /* clSetCommandQueueProperty works, and profiling doubles a small transfer's time */
   bool blocks_slowly;       /* a small write and clFinish take a fifth longer if the write blocks */
+  bool has_32_bit_offsets;  /* it drops the upper half of a global offset in silence */
   bool finish_needs_marker; /* clFinish overlooks work that has been flushed, unless more follows */
   bool finish_locks_queue;  /* while one thread is in clFinish, another can't even wait for an event that is done */
   bool frees_sub_buffers_unsafely;    /* see sub_buffers.c */

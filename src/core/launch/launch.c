@@ -30,6 +30,12 @@ static kiln_status set_offset(const struct context *context, const uint64_t offs
     if (offset[axis] > UINT64_MAX - extent->threads[axis])
       return FAIL(KILN_ERROR_OUT_OF_RANGE, "%s: %" PRIu64 " threads from the offset %" PRIu64 " on overflow",
                   signature->name, extent->threads[axis], offset[axis]);
+    const struct device *device = context->device;
+    if (device->offset_limit && offset[axis] + extent->threads[axis] > device->offset_limit)
+      return FAIL(KILN_ERROR_OUT_OF_RANGE,
+                  "%s: %" PRIu64 " threads from the offset %" PRIu64 " on pass %" PRIu64
+                  ", where the driver of %s goes wrong; pass the offset as an argument",
+                  signature->name, extent->threads[axis], offset[axis], device->offset_limit, device->record.id);
     extent->offset[axis] = offset[axis];
     extent->flags |= EXTENT_HAS_OFFSET;
   }
