@@ -7,6 +7,9 @@ enum { ROLE_SECONDS = 120 };
 
 struct rig rig;
 
+/* Khronos's loader cuts this variable short as it reads it, so a child would find fewer devices than its parent. */
+static char drivers_setting[4096];
+
 /* What the end of a test releases. */
 static struct leftover {
   struct leftover *next;
@@ -107,6 +110,8 @@ int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t
   if (!getenv("XDG_CACHE_HOME"))
     set_default_variable("KILN_CACHE_DIR", "off"); /* run by hand: spare the user's cache */
   if (argc > 1) cmocka_set_test_filter(argv[1]);
+  const char *drivers = getenv("OCL_ICD_FILENAMES");
+  if (drivers) snprintf(drivers_setting, sizeof drivers_setting, "OCL_ICD_FILENAMES=%s", drivers);
 
   static const char *const backends[] = {"cuda", "opencl"};
   const char *wanted = wanted_backend();
@@ -207,12 +212,13 @@ intptr_t start_role(const char *role, const char *const *settings, FILE *output)
   const char *all[16] = {0};
   size_t count = 0;
   for (; settings && settings[count]; count++) {
-    assert_true(count + 2 < LENGTH(all));
+    assert_true(count + 3 < LENGTH(all));
     all[count] = settings[count];
   }
   char device[128];
   snprintf(device, sizeof device, "KILN_DEVICE=%s", rig.device->id);
-  all[count] = device;
+  all[count++] = device;
+  if (*drivers_setting) all[count] = drivers_setting;
   intptr_t child = child_start(role, all, output);
   assert_int_not_equal(child, 0);
   return child;

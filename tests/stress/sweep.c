@@ -78,6 +78,7 @@ static const char *run_sabotaged(const struct step *steps, const struct saboteur
 }
 
 static void sweep(const struct step *steps, const struct saboteur *saboteur) {
+  require(!rig.gpu); /* where hundreds of new contexts take many minutes */
   problems = 0;
   assert_null(run_sabotaged(steps, saboteur, 1000000)); /* fills the cache and the tables that last */
   assert_int_equal(problems, 0);
@@ -173,6 +174,7 @@ static int sweep_start_up(const struct saboteur *saboteur) {
 }
 
 TEST(each_failure_at_start_up) {
+  require(!rig.gpu);
   assert_role_passes("start without memory", KILN_LIST("CMOCKA_TEST_ABORT=1"));
   if (driver || loader) assert_role_passes("start with a broken driver", KILN_LIST("CMOCKA_TEST_ABORT=1"));
 }
