@@ -35,6 +35,7 @@ enum builtin_flag {
   FLOAT_PIXELS = 1 << 11,       /* it takes its image's pixels as floats or halves */
   INTEGER_PIXELS = 1 << 12,     /* and this as integers */
   AMONG_ACTIVE_LANES = 1 << 13, /* its definition takes their mask as a last argument, which may be left out */
+  AMONG_ALL_LANES = 1 << 14,    /* it waits for the whole sub-group */
 };
 
 /* A row stands for one overload for each of its element types, at each vector length. A row with no element types

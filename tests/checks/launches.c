@@ -126,6 +126,31 @@ TEST(linked_modules) {
                "y[8], past the end of private array \"few\"");
 }
 
+TEST(lanes_meet_across_linked_modules) {
+  require(rig.cuda);
+  const kiln_module_desc *inputs[] = {
+      KILN_MODULE_DESC(.source = "int count(global int *y) {"
+                                 "  int l = get_local_id(0);"
+                                 "  if (l & 1) atomic_xchg(y + l, 1);"
+                                 "  return sub_group_non_uniform_reduce_add(1);"
+                                 "}"),
+      KILN_MODULE_DESC(.source = "int count(global int *y);"
+                                 "kernel void tally(global int *y) {"
+                                 "  int l = get_local_id(0), some = l < 12 ? count(y) : 0;"
+                                 "  int all = sub_group_non_uniform_reduce_add(1);"
+                                 "  y[l] = 10000 * some + 100 * all + count(y);"
+                                 "}"),
+  };
+  kiln_module module;
+  kiln_kernel tally;
+  assert_ok(kiln_module_link(rig.context, inputs, LENGTH(inputs), &module));
+  assert_ok(kiln_kernel_find(module, "tally", &tally));
+  kiln_buffer y = make_zeros(sizeof(int[32]));
+  assert_ok(KILN_LAUNCH(rig.stream, tally, kiln_blocks(1, 32), y));
+  const int *got = contents(y, sizeof(int[32]));
+  for (int i = 0; i < 32; i++) assert_int_equal(got[i], i < 12 ? 123232 : 3232);
+}
+
 static kiln_kernel from_bundle(const char *const *targets) {
   kiln_bundle *bundle;
   assert_ok(kiln_bundle_create(KILN_MODULE_DESC(.source = shift_cl), targets, &bundle));
@@ -282,10 +307,10 @@ int main(int argc, char **argv) {
       DEVICE_TEST(views_side_by_side_may_both_be_written), DEVICE_TEST(a_write_into_the_input_beside_a_view_is_seen),
       DEVICE_TEST(host_and_wrapped_memory_count_at_their_own_size), DEVICE_TEST(an_offset_argument_may_look_back),
       DEVICE_TEST(lazy_modules), DEVICE_TEST(lazy_modules_with_images_and_asm), DEVICE_TEST(linked_modules),
-      DEVICE_TEST(bundles_are_checked_if_they_have_their_source), DEVICE_TEST(graphs),
-      DEVICE_TEST(a_work_item_is_named_by_its_global_id), DEVICE_TEST(many_groups_take_turns_with_their_shadows),
-      DEVICE_TEST(the_algorithms_check_their_expressions), DEVICE_TEST(assert_names_its_line),
-      DEVICE_TEST(a_source_may_have_its_own_assert), DEVICE_TEST(assert_works_without_checks),
-      DEVICE_TEST(a_wild_access_is_called_one), DEVICE_TEST(every_device_takes_g),
-      DEVICE_TEST(a_debugger_gets_the_names_that_are_safe));
+      DEVICE_TEST(lanes_meet_across_linked_modules), DEVICE_TEST(bundles_are_checked_if_they_have_their_source),
+      DEVICE_TEST(graphs), DEVICE_TEST(a_work_item_is_named_by_its_global_id),
+      DEVICE_TEST(many_groups_take_turns_with_their_shadows), DEVICE_TEST(the_algorithms_check_their_expressions),
+      DEVICE_TEST(assert_names_its_line), DEVICE_TEST(a_source_may_have_its_own_assert),
+      DEVICE_TEST(assert_works_without_checks), DEVICE_TEST(a_wild_access_is_called_one),
+      DEVICE_TEST(every_device_takes_g), DEVICE_TEST(a_debugger_gets_the_names_that_are_safe));
 }

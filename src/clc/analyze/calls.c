@@ -2,6 +2,44 @@
 
 #include "clc/builtin_table.h"
 
+/* ---- What one node says ---- */
+
+static bool swaps_in_constant(const struct expression *atomic) {
+  const char *name = atomic->builtin->name;
+  if (strstr(name, "test_and_set")) return true;
+  if (!strstr(name, "xchg") && !strstr(name, "exchange")) return false;
+  bool compares = strstr(name, "cmpxchg") || strstr(name, "compare_exchange");
+  return atomic->operands[compares ? 2 : 1]->constant.is_known;
+}
+
+static uint32_t facts_of_builtin(const struct expression *call) {
+  const struct builtin_call *builtin = call->builtin;
+  uint32_t facts = 0;
+  if (builtin->flags & USES_WORK_GROUP) facts |= LOOKS_AT_GROUP;
+  if (builtin->flags & SHOWS_OFFSET) facts |= LOOKS_AT_OFFSET;
+  if (builtin->flags & SYNCHRONIZES) facts |= MAY_SYNCHRONIZE;
+  if (builtin->flags & AMONG_ACTIVE_LANES) facts |= USES_ACTIVE_LANES;
+  if (strstr(builtin->name, "get_global_size")) facts |= LOOKS_AT_GLOBAL_SIZE;
+  if (strstr(builtin->name, "sub_group")) facts |= LOOKS_AT_SUB_GROUP;
+  if (builtin->flags & WRITES_FIRST && strstr(builtin->name, "atomic_") && call->type->kind != TYPE_VOID)
+    facts |= swaps_in_constant(call) ? MAY_TAKE_LOCK : UPDATES_ATOMICALLY;
+  return facts;
+}
+
+static uint32_t facts_of_expression(const struct expression *node) {
+  if (node->kind == EXPRESSION_BUILTIN) return facts_of_builtin(node);
+  bool is_reached = node->kind == EXPRESSION_ELEMENT || node->kind == EXPRESSION_DEREFERENCE;
+  return is_reached && has_volatile(node->type) ? USES_VOLATILE : 0;
+}
+
+static uint32_t facts_of_statement(const struct statement *node) {
+  if (node->kind == STATEMENT_DECLARATION && node->variable->type->qualifiers & IN_LOCAL) return LOOKS_AT_GROUP;
+  if (node->kind == STATEMENT_ASM) return HAS_ASM | LOOKS_AT_GROUP | MAY_SYNCHRONIZE; /* it well may */
+  return is_loop(node) || node->kind == STATEMENT_GOTO ? HAS_LOOP : 0;
+}
+
+/* ---- Functions ---- */
+
 struct call_search {
   struct visitor visitor;
   struct flow_graph *graph;
@@ -10,28 +48,15 @@ struct call_search {
 
 static void note_expression(struct visitor *visitor, struct expression *expression) {
   struct call_search *search = CONTAINER_OF(visitor, struct call_search, visitor);
-  struct flow *caller = search->caller;
-  if (expression->kind == EXPRESSION_CALL) {
-    struct flow *callee = FLOW_OF(search->graph, expression->function);
-    flow_connect(search->graph, caller, callee);
-    flow_mark(callee, IS_CALLED);
-  }
-  bool is_reached = expression->kind == EXPRESSION_ELEMENT || expression->kind == EXPRESSION_DEREFERENCE;
-  if (is_reached && has_volatile(expression->type)) flow_mark(caller, USES_VOLATILE);
-  if (expression->kind != EXPRESSION_BUILTIN) return;
-  if (expression->builtin->flags & USES_WORK_GROUP) flow_mark(caller, LOOKS_AT_GROUP);
-  if (expression->builtin->flags & SHOWS_OFFSET) flow_mark(caller, LOOKS_AT_OFFSET);
-  if (strstr(expression->builtin->name, "get_global_size")) flow_mark(caller, LOOKS_AT_GLOBAL_SIZE);
-  if (strstr(expression->builtin->name, "sub_group")) flow_mark(caller, LOOKS_AT_SUB_GROUP);
-  if (expression->builtin->flags & SYNCHRONIZES) flow_mark(caller, MAY_SYNCHRONIZE);
+  flow_mark(search->caller, facts_of_expression(expression));
+  if (expression->kind != EXPRESSION_CALL) return;
+  struct flow *callee = FLOW_OF(search->graph, expression->function);
+  flow_connect(search->graph, search->caller, callee);
+  flow_mark(callee, IS_CALLED);
 }
 
 static void note_statement(struct visitor *visitor, struct statement *statement) {
-  struct flow *caller = CONTAINER_OF(visitor, struct call_search, visitor)->caller;
-  if (statement->kind == STATEMENT_DECLARATION && statement->variable->type->qualifiers & IN_LOCAL)
-    flow_mark(caller, LOOKS_AT_GROUP);
-  if (is_loop(statement) || statement->kind == STATEMENT_GOTO) flow_mark(caller, HAS_LOOP);
-  if (statement->kind == STATEMENT_ASM) flow_mark(caller, HAS_ASM | LOOKS_AT_GROUP | MAY_SYNCHRONIZE); /* it well may */
+  flow_mark(CONTAINER_OF(visitor, struct call_search, visitor)->caller, facts_of_statement(statement));
 }
 
 struct calls *find_calls(struct tree *tree) {
@@ -53,8 +78,33 @@ struct calls *find_calls(struct tree *tree) {
   flow_spread(graph, IS_USED, FLOW_FORWARD);
   flow_spread(graph, LOOKS_AT_GROUP | LOOKS_AT_SUB_GROUP | LOOKS_AT_OFFSET | MAY_SYNCHRONIZE | HAS_ASM, FLOW_BACKWARD);
   flow_spread(graph, USES_VOLATILE | LOOKS_AT_GLOBAL_SIZE | HAS_LOOP, FLOW_BACKWARD);
+  flow_spread(graph, USES_ACTIVE_LANES | UPDATES_ATOMICALLY | MAY_TAKE_LOCK, FLOW_BACKWARD);
   return calls;
 }
+
+/* ---- Statements ---- */
+
+struct question {
+  const struct calls *calls;
+  uint32_t facts;
+};
+
+static bool expression_answers(const struct expression *node, const void *context) {
+  const struct question *question = context;
+  if (node->kind == EXPRESSION_CALL) return function_has(question->calls, node->function, question->facts);
+  return facts_of_expression(node) & question->facts;
+}
+
+static bool statement_answers(const struct statement *node, const void *context) {
+  return facts_of_statement(node) & ((const struct question *)context)->facts;
+}
+
+bool statement_has(const struct calls *calls, struct statement *statement, uint32_t facts) {
+  const struct question question = {calls, facts};
+  return is_found_in_statement((struct node_search){expression_answers, statement_answers, &question}, statement);
+}
+
+/* ---- Kernels ---- */
 
 bool takes_any_block(const struct calls *calls, const struct function *kernel) {
   for (uint64_t i = 0; i < kernel->type->length; i++)

@@ -15,10 +15,13 @@ enum function_fact {
   HAS_LOOP = 1 << 7,
   USES_VOLATILE = 1 << 8, /* in memory that work-items share */
   LOOKS_AT_GLOBAL_SIZE = 1 << 9,
+  USES_ACTIVE_LANES = 1 << 10, /* in a shuffle, a vote or the like */
+  UPDATES_ATOMICALLY = 1 << 11,
+  MAY_TAKE_LOCK = 1 << 12, /* it swaps in a constant */
 
   /* find_accesses adds these. */
-  REACHES_MORE = 1 << 10,   /* it may touch memory that it wasn't passed */
-  MAKES_POINTERS = 1 << 11, /* it may have a pointer whose origin is unknown, and which may thus point anywhere */
+  REACHES_MORE = 1 << 13,   /* it may touch memory that it wasn't passed */
+  MAKES_POINTERS = 1 << 14, /* it may have a pointer whose origin is unknown, and which may thus point anywhere */
 };
 
 /* Its edges lead from a caller to what it calls. */
@@ -32,6 +35,9 @@ struct calls *find_calls(struct tree *tree);
 static inline bool function_has(const struct calls *calls, const struct function *function, uint32_t facts) {
   return flow_has(FLOW_OF(&calls->graph, function), facts);
 }
+
+/* The same of one statement. */
+bool statement_has(const struct calls *calls, struct statement *statement, uint32_t facts);
 
 /* Whether a kernel never looks at its work-group, so that it can run in blocks of any size. */
 bool takes_any_block(const struct calls *calls, const struct function *kernel);

@@ -27,8 +27,7 @@ static void note_statement(struct visitor *visitor, struct statement *statement)
 
 static bool is_barrier(const struct statement *statement) {
   const struct expression *call = statement->kind == STATEMENT_EXPRESSION ? statement->expression : NULL;
-  return call && call->kind == EXPRESSION_BUILTIN && strcmp(call->builtin->name, "barrier") == 0 &&
-         call->operands[0]->constant.is_known;
+  return call && is_builtin(call, "barrier") && call->operands[0]->constant.is_known;
 }
 
 /* The block has one barrier, so every work-item of every group must come to each. */

@@ -157,23 +157,17 @@ static void walk_access(struct walk *walk, struct expression *object, bool reads
 
 /* ---- Guards ---- */
 
-struct memory_search {
-  struct visitor visitor;
-  bool found;
-};
-
-static void note_memory(struct visitor *visitor, struct expression *node) {
+static bool reaches_memory(const struct expression *node, const void *unused) {
+  (void)unused;
   bool is_call = node->kind == EXPRESSION_CALL || node->kind == EXPRESSION_BUILTIN;
-  bool found = node->kind == EXPRESSION_ELEMENT || node->kind == EXPRESSION_DEREFERENCE;
-  for (uint32_t i = 0; is_call && i < node->count; i++) found |= is_pointer(node->operands[i]->type);
-  CONTAINER_OF(visitor, struct memory_search, visitor)->found |= found;
+  for (uint32_t i = 0; is_call && i < node->count; i++)
+    if (is_pointer(node->operands[i]->type)) return true;
+  return node->kind == EXPRESSION_ELEMENT || node->kind == EXPRESSION_DEREFERENCE;
 }
 
 static bool may_touch_memory(struct expression *expression, struct statement *statements) {
-  struct memory_search search = {.visitor.expression = note_memory};
-  visit_expression(&search.visitor, expression);
-  visit_statements(&search.visitor, statements);
-  return search.found;
+  const struct node_search search = {.expression = reaches_memory};
+  return is_found_in_expression(search, expression) || is_found_in_list(search, statements);
 }
 
 /* Whether neighbouring work-items usually agree on a condition, and if so on what. */

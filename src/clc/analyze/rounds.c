@@ -1,6 +1,7 @@
 #include "clc/analyze/rounds.h"
 
 #include "clc/analyze/costs.h"
+#include "clc/builtin_table.h"
 
 enum { MOST_ROUNDS = 256, FARTHEST_BOUND = 1 << 20 };
 
@@ -32,11 +33,15 @@ static struct bound bound_of(const struct expression *value, const struct type *
   return bound;
 }
 
+static bool compares_counter(const struct expression *test, const struct variable *counter) {
+  if (!test || test->kind != EXPRESSION_BINARY || loaded_variable(test->operands[0]) != counter) return false;
+  return test->operation >= OP_LESS && test->operation <= OP_NOT_EQUAL;
+}
+
 /* By going through the counter's values. */
 static uint64_t count_steps(const struct statement *loop, const struct variable *counter) {
   const struct expression *start = first_value(loop->start, counter), *test = loop->expression;
-  if (!start || !test || test->kind != EXPRESSION_BINARY || loaded_variable(test->operands[0]) != counter) return 0;
-  if (test->operation < OP_LESS || test->operation > OP_NOT_EQUAL) return 0;
+  if (!start || !compares_counter(test, counter)) return 0;
   const struct type *type = counter->type;
   const struct expression *stride = loop->step->operands[1];
   enum operation step = loop->step->update.operation;
@@ -55,20 +60,19 @@ static uint64_t count_steps(const struct statement *loop, const struct variable 
   return 0;
 }
 
-struct disturbance_search {
-  struct visitor visitor;
-  const struct variable *counter;
-  bool found;
-};
-
-static void note_change(struct visitor *visitor, struct expression *node) {
-  struct disturbance_search *search = CONTAINER_OF(visitor, struct disturbance_search, visitor);
+static bool changes_counter(const struct expression *node, const void *counter) {
   bool changes = node->kind == EXPRESSION_ASSIGN || node->kind == EXPRESSION_UPDATE;
-  search->found |= changes && search->counter && root_variable(node->operands[0]) == search->counter;
+  return changes && counter && root_variable(node->operands[0]) == counter;
 }
 
-static void note_jump(struct visitor *visitor, struct statement *statement) {
-  CONTAINER_OF(visitor, struct disturbance_search, visitor)->found |= statement->kind >= STATEMENT_BREAK;
+static bool may_jump(const struct statement *node, const void *unused) {
+  (void)unused;
+  return node->kind >= STATEMENT_BREAK;
+}
+
+static bool is_disturbed(const struct statement *loop, const struct variable *counter) {
+  const struct node_search search = {changes_counter, may_jump, counter};
+  return (loop->start && is_found_in_list(search, loop->start->next)) || is_found_in_list(search, loop->body);
 }
 
 static bool is_plain_counter(const struct variable *counter) {
@@ -82,9 +86,24 @@ uint64_t count_whole_rounds(const struct statement *loop) {
   bool runs_once =
       loop->kind == STATEMENT_DO && test->kind == EXPRESSION_CONSTANT && !is_true(test->constant, test->type);
   uint64_t rounds = is_plain_counter(counter) ? count_steps(loop, counter) : runs_once;
-  if (!rounds) return 0;
-  struct disturbance_search search = {{.expression = note_change, .statement = note_jump}, .counter = counter};
-  if (loop->start) visit_statements(&search.visitor, loop->start->next);
-  visit_statements(&search.visitor, loop->body);
-  return search.found ? 0 : rounds;
+  return rounds && !is_disturbed(loop, counter) ? rounds : 0;
+}
+
+static bool may_differ_by_round(const struct expression *node, const void *unused) {
+  (void)unused;
+  if (node->kind == EXPRESSION_LOAD) return !loaded_variable(node) || !never_changes(loaded_variable(node));
+  if (node->kind == EXPRESSION_BUILTIN) return node->builtin->flags & SYNCHRONIZES;
+  return node->kind == EXPRESSION_CALL;
+}
+
+static bool is_return(const struct statement *node, const void *unused) {
+  (void)unused;
+  return node->kind == STATEMENT_RETURN;
+}
+
+bool only_counts(const struct statement *loop) {
+  const struct variable *counter = counter_of(loop);
+  if (!is_plain_counter(counter) || !compares_counter(loop->expression, counter)) return false;
+  return !is_found_in_expression((struct node_search){.expression = may_differ_by_round}, loop->step->operands[1]) &&
+         !is_disturbed(loop, counter) && !is_found_in_list((struct node_search){.statement = is_return}, loop->body);
 }

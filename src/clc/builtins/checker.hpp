@@ -73,7 +73,7 @@ struct checker {
   uint moment = 0;        /* the part of a cell's word that says who and when, and which kinds count within the warp */
   uint ordering = 0;      /* what the thread has done since the last barrier that may order accesses */
 
-  bool holds_meetings = false; /* for checked_lanes.hpp */
+  uint linked_calls = 0; /* for checked_lanes.hpp */
 
   /* `dynamic_memory` is null if the kernel never looks at its work-group. */
   template <int Count>

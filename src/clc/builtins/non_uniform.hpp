@@ -6,6 +6,10 @@
 /* The last parameter of each. A checked twin, whose lanes may have parted, passes its own mask. */
 #define ACTIVE_LANES uint active = ::__activemask()
 
+/* See the pass rejoin_lanes. */
+__device__ inline uint active_lanes() { return ::__activemask(); }
+__device__ inline void rejoin(uint lanes) { ::__syncwarp(lanes); }
+
 __device__ inline uint lowest_lane(uint lanes) { return ::__ffs(lanes) - 1; }
 __device__ inline uint highest_lane(uint lanes) { return 31 - ::__clz(lanes); }
 __device__ inline uint lanes_below() { return (1u << lane_index()) - 1; }

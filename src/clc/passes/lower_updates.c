@@ -14,25 +14,16 @@ static bool can_stay(const struct tree *tree, const struct expression *update) {
   return !is_division(operation);                                                             /* for guard_divisions */
 }
 
-struct write_search {
-  struct visitor visitor;
-  bool found;
-};
-
-static void note_write(struct visitor *visitor, struct expression *expression) {
-  enum expression_kind kind = expression->kind;
-  bool writes = kind == EXPRESSION_ASSIGN || kind == EXPRESSION_UPDATE || kind == EXPRESSION_CALL;
-  if (kind == EXPRESSION_BUILTIN) writes = expression->builtin->flags & (WRITES_FIRST | WRITES_LAST | SYNCHRONIZES);
-  CONTAINER_OF(visitor, struct write_search, visitor)->found |= writes;
+static bool may_write(const struct expression *node, const void *unused) {
+  (void)unused;
+  if (node->kind == EXPRESSION_BUILTIN) return node->builtin->flags & (WRITES_FIRST | WRITES_LAST | SYNCHRONIZES);
+  return node->kind == EXPRESSION_ASSIGN || node->kind == EXPRESSION_UPDATE || node->kind == EXPRESSION_CALL;
 }
 
 static bool may_change(const struct expression *target, struct expression *source) {
   const struct variable *variable = root_variable(target);
   bool is_out_of_reach = variable && !variable->is_address_taken && !(variable->type->qualifiers & SHARED_SPACES);
-  if (is_out_of_reach) return false;
-  struct write_search search = {.visitor.expression = note_write};
-  visit_expression(&search.visitor, source);
-  return search.found;
+  return !is_out_of_reach && is_found_in_expression((struct node_search){.expression = may_write}, source);
 }
 
 /* Evaluates `value` as the next of `*steps`, and gives the variable that holds it. */

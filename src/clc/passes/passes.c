@@ -29,6 +29,7 @@ static const struct {
     PASS(lower_printf),
     PASS(lower_initializers),
     PASS(add_checked_twins),
+    PASS(rejoin_lanes),
     PASS(lower_updates),
     PASS(lower_swizzles),
 

@@ -29,6 +29,7 @@ void lower_asm(struct tree *tree);
 void lower_printf(struct tree *tree);
 void lower_initializers(struct tree *tree);
 void add_checked_twins(struct tree *tree);
+void rejoin_lanes(struct tree *tree);
 void lower_updates(struct tree *tree);
 void lower_swizzles(struct tree *tree);
 void fuse_products(struct tree *tree);

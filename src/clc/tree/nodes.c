@@ -81,6 +81,8 @@ struct variable *root_variable(const struct expression *object) {
   return object->kind == EXPRESSION_VARIABLE || object->kind == EXPRESSION_LITERAL ? object->variable : NULL;
 }
 
+/* ---- Walking ---- */
+
 void visit_expression(struct visitor *visitor, struct expression *expression) {
   if (!expression) return;
   if (expression->kind == EXPRESSION_STATEMENTS) visit_statements(visitor, expression->statements);
@@ -88,20 +90,64 @@ void visit_expression(struct visitor *visitor, struct expression *expression) {
   if (visitor->expression) visitor->expression(visitor, expression);
 }
 
+static void visit_statement(struct visitor *visitor, struct statement *statement) {
+  if (statement->kind == STATEMENT_DECLARATION) visit_expression(visitor, statement->variable->initializer);
+  if (statement->kind == STATEMENT_ASM)
+    for (size_t i = 0; i < statement->assembly->operands.count; i++)
+      visit_expression(visitor, statement->assembly->operands.items[i].value);
+  visit_expression(visitor, statement->expression);
+  struct statement *outer_if = visitor->inside_if;
+  visitor->inside_if = NULL;
+  visit_statements(visitor, statement->start);
+  visit_expression(visitor, statement->step);
+  visitor->inside_if = statement->kind == STATEMENT_IF ? statement : outer_if;
+  visit_statements(visitor, statement->body);
+  visitor->inside_if = outer_if;
+  if (visitor->statement) visitor->statement(visitor, statement);
+}
+
 void visit_statements(struct visitor *visitor, struct statement *first) {
-  for (struct statement *statement = first; statement; statement = statement->next) {
-    if (statement->kind == STATEMENT_DECLARATION) visit_expression(visitor, statement->variable->initializer);
-    if (statement->kind == STATEMENT_ASM)
-      for (size_t i = 0; i < statement->assembly->operands.count; i++)
-        visit_expression(visitor, statement->assembly->operands.items[i].value);
-    visit_expression(visitor, statement->expression);
-    struct statement *outer_if = visitor->inside_if;
-    visitor->inside_if = NULL;
-    visit_statements(visitor, statement->start);
-    visit_expression(visitor, statement->step);
-    visitor->inside_if = statement->kind == STATEMENT_IF ? statement : outer_if;
-    visit_statements(visitor, statement->body);
-    visitor->inside_if = outer_if;
-    if (visitor->statement) visitor->statement(visitor, statement);
-  }
+  for (struct statement *statement = first; statement; statement = statement->next) visit_statement(visitor, statement);
+}
+
+/* ---- Searching ---- */
+
+struct searcher {
+  struct visitor visitor;
+  struct node_search search;
+  bool has_found;
+};
+
+static void test_expression(struct visitor *visitor, struct expression *node) {
+  struct searcher *searcher = CONTAINER_OF(visitor, struct searcher, visitor);
+  searcher->has_found = searcher->has_found || searcher->search.expression(node, searcher->search.context);
+}
+
+static void test_statement(struct visitor *visitor, struct statement *node) {
+  struct searcher *searcher = CONTAINER_OF(visitor, struct searcher, visitor);
+  searcher->has_found = searcher->has_found || searcher->search.statement(node, searcher->search.context);
+}
+
+static struct searcher searcher_for(struct node_search search) {
+  return (struct searcher){.visitor.expression = search.expression ? test_expression : NULL,
+                           .visitor.statement = search.statement ? test_statement : NULL,
+                           .search = search};
+}
+
+bool is_found_in_expression(struct node_search search, struct expression *expression) {
+  struct searcher searcher = searcher_for(search);
+  visit_expression(&searcher.visitor, expression);
+  return searcher.has_found;
+}
+
+bool is_found_in_statement(struct node_search search, struct statement *statement) {
+  struct searcher searcher = searcher_for(search);
+  visit_statement(&searcher.visitor, statement);
+  return searcher.has_found;
+}
+
+bool is_found_in_list(struct node_search search, struct statement *first) {
+  struct searcher searcher = searcher_for(search);
+  visit_statements(&searcher.visitor, first);
+  return searcher.has_found;
 }

@@ -113,6 +113,9 @@ struct expression {
 };
 
 static inline bool is_object(const struct expression *expression) { return expression->kind <= EXPRESSION_SWIZZLE; }
+static inline bool is_builtin(const struct expression *expression, const char *name) {
+  return expression->kind == EXPRESSION_BUILTIN && strcmp(expression->builtin->name, name) == 0;
+}
 static inline uint32_t lane_at(uint64_t lanes, uint32_t index) { return lanes >> 4 * index & 15; }
 
 enum { ASM_OUTPUTS = 1, ASM_INPUTS = 2 };

@@ -114,6 +114,16 @@ struct visitor {
 void visit_expression(struct visitor *visitor, struct expression *expression); /* may be NULL */
 void visit_statements(struct visitor *visitor, struct statement *first);
 
+/* A search for any node that passes a test. Either test may be NULL. */
+struct node_search {
+  bool (*expression)(const struct expression *node, const void *context);
+  bool (*statement)(const struct statement *node, const void *context);
+  const void *context;
+};
+bool is_found_in_expression(struct node_search search, struct expression *expression); /* may be NULL */
+bool is_found_in_statement(struct node_search search, struct statement *statement);
+bool is_found_in_list(struct node_search search, struct statement *first);
+
 /* ---- copy.c ---- */
 
 /* Fills an empty tree with what `variant` needs of `source`: its kernels, and all that they call or mention. The two

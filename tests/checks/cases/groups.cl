@@ -159,6 +159,16 @@ CASE(calls_a_helper_apart_and_together) {
   y[i] = sum_of_lanes(l % 4 ? 1 : tmp[l]);
 }
 
+CASE(waits_out_a_long_loop) {
+  IDS;
+  local int count;
+  if (l == 0) count = 0;
+  BARRIER;
+  if (i == 0)
+    for (int round = 0; round < 550 * n; round++) atomic_add(&count, sub_group_elect());
+  y[i] = popcount(sub_group_ballot(1).x);
+}
+
 CASE(spins_on_its_own_warp) {
   IDS;
   volatile local int *total = (local int *)tmp;

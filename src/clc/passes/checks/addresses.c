@@ -53,8 +53,7 @@ static void trace_operands(struct tracing *tracing, const struct expression *nod
 static void trace_expression(struct visitor *visitor, struct expression *node) {
   struct tracing *tracing = CONTAINER_OF(visitor, struct tracing, visitor);
   if (node->kind == EXPRESSION_CALL) trace_call(tracing, node);
-  if (node->kind == EXPRESSION_BUILTIN && strcmp(node->builtin->name, "initialize") == 0 &&
-      holder_of(node->operands[0]))
+  if (is_builtin(node, "initialize") && holder_of(node->operands[0]))
     connect(tracing, node->operands[1]->index, holder_of(node->operands[0])->index);
   if (is_pointer(node->type) || size_of(node->type) < sizeof(uint64_t)) return;
 

@@ -5,11 +5,12 @@
  * Meetings are numbered in the order of the source, and the lanes that are furthest behind go first. For that order to
  * hold, they also meet before a call and at the end of a loop's round, and a function's numbers are below its callers'.
  *
- *   sub_group_shuffle(x, 1)   becomes   sub_group_shuffle(x, 1, meet_lanes(7))
+ *   sub_group_shuffle(x, 1)   becomes   sub_group_shuffle(x, 1, meet_lanes(checks, 7))
  */
 #include <stdlib.h>
 
 #include "clc/analyze/calls.h"
+#include "clc/analyze/rounds.h"
 #include "clc/builtin_table.h"
 #include "clc/passes/checks/checks.h"
 
@@ -28,17 +29,8 @@ static struct meetings *meetings_of(struct rewriter *rewriter) {
 
 /* ---- What needs a meeting ---- */
 
-static bool is_builtin(const struct expression *node, const char *name) {
-  return node->kind == EXPRESSION_BUILTIN && strcmp(node->builtin->name, name) == 0;
-}
-
-static bool is_among_active_lanes(const struct expression *node) {
-  return node->kind == EXPRESSION_BUILTIN && node->builtin->flags & AMONG_ACTIVE_LANES;
-}
-
-static bool needs_whole_warp(const struct expression *node) {
-  return node->kind == EXPRESSION_BUILTIN && is_warp_function(node->builtin) &&
-         strcmp(node->builtin->header, "sub_group.hpp") == 0;
+static bool has_flag(const struct expression *node, uint32_t flag) {
+  return node->kind == EXPRESSION_BUILTIN && node->builtin->flags & flag;
 }
 
 static bool is_volatile_access(const struct expression *node) {
@@ -46,69 +38,70 @@ static bool is_volatile_access(const struct expression *node) {
   return is_access && node->operands[0]->type->qualifiers & IS_VOLATILE;
 }
 
-static bool counts_on_lanes(const struct meetings *meetings, const struct expression *node) {
-  if (is_volatile_access(node)) return may_be_local(meetings->checking, node->operands[0]->type);
-  return is_among_active_lanes(node);
+static bool counts_on_lanes(const struct expression *node, const void *checking) {
+  if (is_volatile_access(node)) return may_be_local(checking, node->operands[0]->type);
+  return has_flag(node, AMONG_ACTIVE_LANES);
 }
 
-/* A loop that may spin must come to meetings too, or the lanes that it waits for would wait for it. */
-static bool meets_or_spins(const struct meetings *meetings, const struct expression *node) {
-  if (node->kind == EXPRESSION_CALL)
-    return function_has(meetings->calls, node->function, USES_VOLATILE | MAY_SYNCHRONIZE);
-  if (node->kind == EXPRESSION_BUILTIN && node->builtin->flags & SYNCHRONIZES) return true;
-  return is_volatile_access(node) || is_builtin(node, "meet_lanes");
+static bool any_counts_on_lanes(const struct checking *checking) {
+  const struct tree *tree = checking->rewriter.tree;
+  const struct node_search search = {counts_on_lanes, .context = checking};
+  for (size_t i = 0; i < tree->functions.count; i++)
+    if (is_found_in_list(search, tree->functions.items[i]->body)) return true;
+  return false;
 }
 
-struct search {
-  struct visitor visitor;
-  const struct meetings *meetings;
-  bool (*is_wanted)(const struct meetings *meetings, const struct expression *node);
-  bool has_found;
-};
-
-static void look_at(struct visitor *visitor, struct expression *node) {
-  struct search *search = CONTAINER_OF(visitor, struct search, visitor);
-  search->has_found |= search->is_wanted(search->meetings, node);
+static bool sees_other_lanes(const struct expression *node, const void *calls) {
+  if (node->kind == EXPRESSION_CALL) return function_has(calls, node->function, USES_VOLATILE | MAY_SYNCHRONIZE);
+  return is_volatile_access(node) || has_flag(node, SYNCHRONIZES);
 }
 
-static bool any_counts_on_lanes(const struct meetings *meetings) {
-  const struct tree *tree = meetings->rewriter.tree;
-  struct search search = {{.expression = look_at}, meetings, .is_wanted = counts_on_lanes};
-  for (size_t i = 0; i < tree->functions.count; i++) visit_statements(&search.visitor, tree->functions.items[i]->body);
-  return search.has_found;
+/* Such a loop must come to meetings too, or the lanes that it waits for would wait for it. */
+static bool may_spin(const struct meetings *meetings, struct statement *loop) {
+  return !only_counts(loop) &&
+         is_found_in_statement((struct node_search){sees_other_lanes, .context = meetings->calls}, loop);
 }
 
-static bool rounds_must_meet(const struct meetings *meetings, struct statement *loop) {
-  struct search search = {{.expression = look_at}, meetings, .is_wanted = meets_or_spins};
-  visit_expression(&search.visitor, loop->expression);
-  visit_expression(&search.visitor, loop->step);
-  visit_statements(&search.visitor, loop->body);
-  return search.has_found;
+static bool is_meeting(const struct expression *node, const void *unused) {
+  (void)unused;
+  return is_builtin(node, "meet_lanes") || is_builtin(node, "meet_spinning");
 }
 
 /* ---- Adding them ---- */
 
-static struct expression *next_meeting(struct meetings *meetings) {
+static struct expression *meeting_by(struct meetings *meetings, const char *function) {
   struct checking *checking = meetings->checking;
   NOTE_OF(checking, checking->rewriter.function)->has_meetings = true;
-  struct expression *place = integer_value(checking->rewriter.tree, BASIC(UINT), meetings->count++);
-  return CALL_CHECK(checking, "meet_lanes", LANES_HEADER, BASIC(UINT), place);
+  struct expression *number = integer_value(checking->rewriter.tree, BASIC(UINT), meetings->count++);
+  return CALL_CHECK(checking, function, LANES_HEADER, BASIC(UINT), number);
 }
 
-static struct expression *call_with_checker(struct meetings *meetings, const char *name) {
+static struct expression *next_meeting(struct meetings *meetings) { return meeting_by(meetings, "meet_lanes"); }
+
+static struct expression *meeting_in_spin(struct meetings *meetings) { return meeting_by(meetings, "meet_spinning"); }
+
+static struct expression *call_with_checker(struct meetings *meetings, const char *name, const struct type *result) {
   const struct helper helper = {name, .header = LANES_HEADER};
-  return CALL_HELPER(meetings->rewriter.tree, helper, BASIC(VOID), checks_value(meetings->checking));
+  return CALL_HELPER(meetings->rewriter.tree, helper, result, checks_value(meetings->checking));
+}
+
+static struct expression *last_meeting(struct tree *tree, const char *name) {
+  return call_helper(tree, (struct helper){name, .header = LANES_HEADER}, BASIC(VOID), NULL, 0);
+}
+
+static bool may_have_meetings(const struct meetings *meetings, const struct function *function) {
+  return !function->is_defined || NOTE_OF(meetings->checking, function)->has_meetings;
 }
 
 /* The operands of an access or a built-in have been evaluated by its checks. A call's last one is the checker. */
 static struct expression *meet_at_expression(struct rewriter *rewriter, struct expression *node) {
   struct meetings *meetings = meetings_of(rewriter);
   struct tree *tree = rewriter->tree;
-  if (is_among_active_lanes(node)) return with_operand(tree, node, next_meeting(meetings));
-  if (counts_on_lanes(meetings, node)) return sequence(tree, next_meeting(meetings), node);
-  if (needs_whole_warp(node)) return sequence(tree, call_with_checker(meetings, "meet_whole_warp"), node);
-  if (is_builtin(node, "checked_barrier")) return sequence(tree, call_with_checker(meetings, "meet_at_barrier"), node);
-  if (node->kind == EXPRESSION_CALL && NOTE_OF(meetings->checking, node->function)->has_meetings) {
+  if (has_flag(node, AMONG_ACTIVE_LANES)) return with_operand(tree, node, next_meeting(meetings));
+  if (counts_on_lanes(node, meetings->checking)) return sequence(tree, next_meeting(meetings), node);
+  if (has_flag(node, AMONG_ALL_LANES)) return sequence(tree, last_meeting(tree, "meet_whole_warp"), node);
+  if (is_builtin(node, "checked_barrier")) return sequence(tree, last_meeting(tree, "meet_at_barrier"), node);
+  if (node->kind == EXPRESSION_CALL && may_have_meetings(meetings, node->function)) {
     struct expression **last = &node->operands[node->count - 1];
     *last = sequence(tree, next_meeting(meetings), *last);
   }
@@ -129,36 +122,37 @@ static bool waits_for_others(const struct assembly *assembly) {
   return strstr(assembly->text, ".sync") || strstr(assembly->text, "bar.") || strstr(assembly->text, "barrier.");
 }
 
+static void meet_after_round(struct tree *tree, struct statement *loop, struct expression *meeting) {
+  struct expression **after_round = loop->step ? &loop->step : &loop->expression;
+  if (!*after_round) *after_round = integer_value(tree, BASIC(INT), 1);
+  *after_round = sequence(tree, meeting, *after_round);
+}
+
 static void meet_at_statement(struct rewriter *rewriter, struct statement *statement) {
   struct meetings *meetings = meetings_of(rewriter);
   struct tree *tree = rewriter->tree;
-  if (statement->kind == STATEMENT_GOTO) {
-    meet_before(tree, statement, next_meeting(meetings));
-  } else if (statement->kind == STATEMENT_ASM && waits_for_others(statement->assembly)) {
-    meet_before(tree, statement, call_with_checker(meetings, "meet_whole_warp"));
-  } else if (is_loop(statement) && rounds_must_meet(meetings, statement)) {
-    struct expression **after_round = statement->step ? &statement->step : &statement->expression;
-    if (!*after_round) *after_round = integer_value(tree, BASIC(INT), 1);
-    *after_round = sequence(tree, next_meeting(meetings), *after_round);
-  }
+  if (statement->kind == STATEMENT_GOTO) meet_before(tree, statement, meeting_in_spin(meetings));
+  if (statement->kind == STATEMENT_ASM && waits_for_others(statement->assembly))
+    meet_before(tree, statement, last_meeting(tree, "meet_whole_warp"));
+  if (!is_loop(statement)) return;
+  if (may_spin(meetings, statement)) meet_after_round(tree, statement, meeting_in_spin(meetings));
+  else if (is_found_in_statement((struct node_search){.expression = is_meeting}, statement))
+    meet_after_round(tree, statement, next_meeting(meetings));
+}
+
+/* Each unit numbers its own meetings, so a function that another may call puts its own before its callers'. */
+static void count_call(struct meetings *meetings, struct function *function) {
+  struct tree *tree = meetings->rewriter.tree;
+  struct variable *call = new_variable(tree, "call", opaque_type(tree, "linked_call"));
+  call->initializer = call_with_checker(meetings, "linked_call", call->type);
+  struct statement *start = declaration_of(tree, call);
+  insert_at_start(function, (struct statements){start, start});
 }
 
 static void meet_in(struct meetings *meetings, struct function *function) {
   meetings->checking->rewriter.function = function;
   rewrite_function(&meetings->rewriter, function);
-  if (!function->is_entry) return;
-  struct statement *start = expression_statement(meetings->rewriter.tree, call_with_checker(meetings, "hold_meetings"));
-  insert_at_start(function, (struct statements){start, start});
-}
-
-/* Every function that a warp runs has to come to its meetings, which one from another unit might not. */
-static bool calls_other_units(const struct meetings *meetings) {
-  const struct tree *tree = meetings->rewriter.tree;
-  for (size_t i = 0; i < tree->functions.count; i++) {
-    const struct function *function = tree->functions.items[i];
-    if (!function->is_defined && function_has(meetings->calls, function, IS_CALLED)) return true;
-  }
-  return false;
+  if (function->is_exported && NOTE_OF(meetings->checking, function)->has_meetings) count_call(meetings, function);
 }
 
 struct ranked_function {
@@ -178,9 +172,8 @@ void add_meetings(struct checking *checking) {
       .rewriter = {tree, .expression = meet_at_expression, .statement = meet_at_statement},
       .checking = checking,
   };
-  if (!any_counts_on_lanes(&meetings)) return;
+  if (!tree->linkable && !any_counts_on_lanes(checking)) return; /* another unit's functions may */
   meetings.calls = find_calls(tree);
-  if (calls_other_units(&meetings)) return;
 
   size_t count = tree->functions.count;
   struct ranked_function *order = allocate(tree, count, sizeof *order);
