@@ -113,8 +113,11 @@ static bool add_field(struct context *context, uint64_t bytes) {
   return true;
 }
 
-static kiln_status queue_on_device(struct timeline *timeline, const struct landing *landing) {
-  KILN_TRY(packed_queue_on_device(&landing->packed, 0, landing->packed.bytes, landing->bytes, timeline));
+static kiln_status queue_copy(struct timeline *timeline, const struct landing *landing) {
+  return packed_queue_on_device(&landing->packed, 0, landing->packed.bytes, landing->bytes, timeline);
+}
+
+static kiln_status queue_flag(struct timeline *timeline, const struct landing *landing) {
   struct fill raise = {landing->flag, sizeof(uint32_t), .pattern_bytes = sizeof(uint32_t), .pattern = {1}};
   return timeline->context->backend->submit(&timeline->native, &(struct command){COMMAND_FILL, .fill = raise});
 }
@@ -131,19 +134,35 @@ static void withdraw(struct timeline *timeline, const struct landing *landing) {
   vacate(landing->field);
 }
 
-kiln_status landings_queue(struct timeline *timeline, const struct copy *copy, bool *queued) {
-  struct context *context = timeline->context;
-  *queued = false;
-  if (!context->backend->fills_pinned || FLAGS_BYTES + copy_bytes(copy) > FIELD_BYTES) return KILN_OK;
-  struct landing landing = {
+/* False if there is no room for it. */
+static bool list_landing(struct context *context, const struct copy *copy, struct landing *out) {
+  if (!context->backend->fills_pinned || FLAGS_BYTES + copy_bytes(copy) > FIELD_BYTES) return false;
+  *out = (struct landing){
       .packed = packed_transfer_of(copy), .start = place_host(copy->to), .span = copy_pageable_span(copy)};
-  if (landing.packed.bytes > CACHED_BYTES) landing.packed.copy_rows = uncached_copy;
-
+  if (out->packed.bytes > CACHED_BYTES) out->packed.copy_rows = uncached_copy;
   landings_deliver(context);
-  *queued = take_room(context->landings, &landing) ||
-            (add_field(context, landing.packed.bytes) && take_room(context->landings, &landing));
-  kiln_status status = *queued ? queue_on_device(timeline, &landing) : KILN_OK;
+  return take_room(context->landings, out) || (add_field(context, out->packed.bytes) && take_room(context->landings, out));
+}
+
+kiln_status landings_queue(struct timeline *timeline, const struct copy *copy, bool *queued) {
+  struct landing landing;
+  *queued = list_landing(timeline->context, copy, &landing);
+  if (!*queued) return KILN_OK;
+  kiln_status status = queue_copy(timeline, &landing);
+  if (status == KILN_OK) status = queue_flag(timeline, &landing);
   if (status != KILN_OK) withdraw(timeline, &landing);
+  return status;
+}
+
+kiln_status landings_download(struct timeline *timeline, const struct copy *copy, bool *done) {
+  struct landing landing;
+  *done = list_landing(timeline->context, copy, &landing);
+  if (!*done) return KILN_OK;
+  kiln_status status = queue_copy(timeline, &landing);
+  if (status == KILN_OK) status = timeline_sync(timeline);
+  if (status == KILN_OK) atomic_store(flag_of(&landing), 1);
+  else withdraw(timeline, &landing);
+  landings_deliver(timeline->context);
   return status;
 }
 

@@ -16,6 +16,9 @@ void landings_free(struct context *context);
 /* `copy` is from the device to pageable memory. If `*queued` comes back false, nothing was done. */
 kiln_status landings_queue(struct timeline *timeline, const struct copy *copy, bool *queued);
 
+/* The same for a download that its caller waits for. It has been delivered on return. */
+kiln_status landings_download(struct timeline *timeline, const struct copy *copy, bool *done);
+
 /* Pins ahead of time what downloads of any size need, if it can. */
 void landings_prepare(struct context *context);
 

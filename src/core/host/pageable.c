@@ -39,6 +39,17 @@ static kiln_status leave_to_driver(struct timeline *timeline, const struct copy 
   return relay_copy(timeline, copy);
 }
 
+/* The driver would spin for as long as earlier work takes, so Kiln does that waiting. A short download goes to pinned
+ * memory behind that work, and so needs no second trip to the device. */
+static kiln_status copy_without_spinning(struct timeline *timeline, const struct copy *copy) {
+  enum { SHORT_BYTES = 64 * KIB };
+  bool done = false;
+  if (!copy_is_upload(copy) && copy_bytes(copy) <= SHORT_BYTES) KILN_TRY(landings_download(timeline, copy, &done));
+  if (done) return KILN_OK;
+  KILN_TRY(timeline_sync(timeline));
+  return leave_to_driver(timeline, copy);
+}
+
 static kiln_status copy_now(struct timeline *timeline, const struct copy *copy) {
   struct context *context = timeline->context;
   if (may_overtake_download(context, copy)) {
@@ -49,8 +60,7 @@ static kiln_status copy_now(struct timeline *timeline, const struct copy *copy) 
   KILN_TRY(staging_copy(timeline, copy, &staged));
   if (staged) return KILN_OK;
   bool driver_would_spin = context->wait == KILN_WAIT_SPIN_THEN_SLEEP && !is_kept_by_driver(context, copy);
-  if (driver_would_spin) KILN_TRY(timeline_sync(timeline));
-  return leave_to_driver(timeline, copy);
+  return driver_would_spin ? copy_without_spinning(timeline, copy) : leave_to_driver(timeline, copy);
 }
 
 /* ---- Asynchronous copies ----
