@@ -362,12 +362,13 @@ static const struct pointer_facts *find_pointer_facts(struct tree *tree, const s
   return facts;
 }
 
-/* In a grid that then no longer fills the device, the time for one thread's work is the time for all. */
+/* In a grid that then no longer fills the device, the time for one thread's work is the time for all. So only a very
+ * short kernel gets more neighbours than leave most of it busy. */
 static uint32_t most_neighbours(uint32_t size, uint64_t grid_facts) {
-  enum { MOST_NODES = 8000, QUICK_NODES = 1024 }; /* in all the neighbours together */
-  uint32_t waves = grid_facts & GRID_UNDER_4_WAVES ? 1 : grid_facts & GRID_UNDER_16_WAVES ? 4 : WIDEST_ACCESS;
+  enum { MOST_NODES = 8000, QUICK_NODES = 512 }; /* in all the neighbours together */
+  uint32_t ample = grid_facts & GRID_UNDER_4_WAVES ? 4 : grid_facts & GRID_UNDER_16_WAVES ? 8 : WIDEST_ACCESS;
   uint32_t count = WIDEST_ACCESS;
-  while (count > 1 && count * size > (count > waves ? QUICK_NODES : MOST_NODES)) count /= 2;
+  while (count > 1 && count * size > (count > ample ? QUICK_NODES : MOST_NODES)) count /= 2;
   return count;
 }
 
