@@ -33,19 +33,13 @@ def octets(*shape: int) -> Tensor:
     return torch.randint(256, shape, dtype=torch.uint8, device="cuda")
 
 
-def power(base: Tensor) -> Tensor:
-    result = base % 1000003
-    for _ in range(16):
-        base = base * base % 1000003
-    return result * base % 1000003
-
-
 def convolve(image: Tensor, weights: Tensor) -> Tensor:
     side = image.shape[0]
     padded = torch.nn.functional.pad(image[None], (2, 2, 2, 2), mode="replicate")[0]
     return sum(weights[j, i] * padded[j : j + side, i : i + side] for j in range(5) for i in range(5))
 
 
+# "power" is missing, since torch.compile takes more than a minute over its 16 squarings.
 WORK: dict[str, Work] = {
     "axpy_float": (lambda y, x: y.add_(0.5 * x), lambda: (floats(MANY), floats(MANY))),
     "axpy_half": (lambda y, x: y.add_(0.5 * x), lambda: (floats(MANY).half(), floats(MANY).half())),
@@ -54,7 +48,6 @@ WORK: dict[str, Work] = {
         lambda points, means: ((points[:, None] - means) ** 2).sum(2).amin(1),
         lambda: (floats(1 << 21, 8), floats(16, 8)),
     ),
-    "power": (power, lambda: (torch.arange(1 << 22, device="cuda"),)),
     "convolve r=2": (convolve, lambda: (floats(4096, 4096), floats(5, 5))),
     "multiply": (torch.matmul, lambda: (floats(1024, 1024), floats(1024, 1024))),
 }

@@ -57,7 +57,9 @@ enum signature_trait {
   TRAIT_MAY_SHARE_BLOCK = 1 << 26,
   /* Of such a variant's kernel: a block may be 2, 4 or 8 of them wide. Its dynamic shared memory is divided evenly. */
   TRAIT_SHARES_BLOCK = 1 << 27,
-  ALL_TRAITS = (1 << 28) - 1,
+  /* It runs no loop, so each of its blocks is soon over. */
+  TRAIT_IS_BRIEF = 1 << 28,
+  ALL_TRAITS = (1 << 29) - 1,
 };
 
 enum { NEIGHBOURS_BLOCK = 256 };

@@ -153,6 +153,7 @@ static struct signature describe_kernel(struct tree *tree, const struct accesses
   if (may_shrink && allows_uneven_groups(tree->option_flags, tree->language_version))
     signature.traits |= TRAIT_UNEVEN_GROUPS;
   if (takes_any_block(accesses->calls, kernel)) signature.traits |= TRAIT_ANY_BLOCK;
+  if (!tree->linkable && !function_has(accesses->calls, kernel, HAS_LOOP | HAS_ASM)) signature.traits |= TRAIT_IS_BRIEF;
   describe_accesses(accesses, kernel, &signature);
   memcpy(signature.required_block, kernel->required_block, sizeof signature.required_block);
   return signature;

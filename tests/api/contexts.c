@@ -86,6 +86,14 @@ TEST(every_way_of_waiting_waits) {
     assert_ok(kiln_event_record(stream, event));
     assert_ok(kiln_event_sync(event));
     assert_true(ran[1]);
+
+    kiln_buffer word;
+    uint32_t seven = 7, got = 0;
+    assert_ok(KILN_ALLOC(context, uint32_t, 1, &word));
+    assert_ok(kiln_stream_add_callback(stream, note_slowly, &ran[1]));
+    assert_ok(kiln_fill(stream, word, 0, sizeof seven, &seven, sizeof seven));
+    assert_ok(kiln_download(stream, &got, word, 0, sizeof got));
+    assert_int_equal(got, seven);
     assert_ok(kiln_context_destroy(context));
   }
 }

@@ -1,5 +1,8 @@
 /* A launch reaches the driver by several paths, and each must pass on all of it: grid, block, offset and shared memory.
  */
+#include <stdio.h>
+
+#include "fake_cuda/fake_cuda.h"
 #include "support.h"
 
 enum { WIDTH = 4, HEIGHT = 6, DEPTH = 8, THREADS = WIDTH * HEIGHT * DEPTH, BLOCK_THREADS = 2 * 3 * 2 };
@@ -41,6 +44,39 @@ TEST(cooperatively) {
   check_path(true, KILN_LAUNCH_COOPERATIVE);
 }
 
+/* Each block reads what the last ones of the launch before it wrote. */
+static bool chain_starts_early(const char *statement, bool in_graph) {
+  enum { STEPS = 8 };
+  char text[512];
+  snprintf(text, sizeof text,
+           "kernel void k(global uint *restrict to, global const uint *restrict from) {"
+           "  size_t i = get_global_id(0); uint value = from[get_global_size(0) - 1 - i]; %s to[i] = value + 1;"
+           "}",
+           statement);
+  kiln_kernel kernel = make_kernel(text, "k");
+  size_t count = 1024 * (size_t)rig.device->compute_units;
+  kiln_buffer sides[] = {make_words(count, 0), make_words(count, 0)};
+  kiln_graph graph = make_graph();
+  kiln_stream stream = in_graph ? start_recording(graph) : rig.stream;
+  for (int step = 0; step < STEPS; step++)
+    assert_ok(KILN_LAUNCH(stream, kernel, kiln_threads(count), sides[~step & 1], sides[step & 1]));
+  if (in_graph) assert_ok(kiln_graph_finish(graph));
+  assert_ok(kiln_graph_launch(rig.stream, graph));
+
+  const uint32_t *got = contents(sides[0], count * sizeof *got);
+  for (size_t i = 0; i < count; i++) assert_int_equal(got[i], STEPS);
+  struct fake_launch last;
+  return rig.on_double && fake_cuda()->launch(0, &last) && last.early;
+}
+
+TEST(a_larger_grid_starts_early_only_if_it_is_brief) {
+  require(device_has(KILN_FEATURE_EARLY_LAUNCH));
+  for (int in_graph = 0; in_graph < 2; in_graph++) {
+    assert_int_equal(chain_starts_early("", in_graph), rig.on_double);
+    assert_false(chain_starts_early("while (value > 100) value /= 3;", in_graph));
+  }
+}
+
 TEST(on_a_gpu_with_no_early_launch) {
   require(rig.on_double);
   assert_role_passes("launch", KILN_LIST("FAKE_CUDA_ARCHITECTURE=80"));
@@ -53,5 +89,6 @@ int main(int argc, char **argv) {
     return 0;
   }
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(on_a_stream), DEVICE_TEST(in_a_graph), DEVICE_TEST(cooperatively),
+                        DEVICE_TEST(a_larger_grid_starts_early_only_if_it_is_brief),
                         DEVICE_TEST(on_a_gpu_with_no_early_launch));
 }

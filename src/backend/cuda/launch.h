@@ -24,6 +24,12 @@ enum {
 };
 void allow_for_traits(const struct native_context *context, const struct launch *launch, struct driver_launch *out);
 
+/* Only such a kernel lets the next one in while it runs. Behind a larger one, the next's blocks would pile up on the
+ * first multiprocessors to come free. */
+static inline bool has_few_blocks(const kiln_device *device, const struct launch *launch) {
+  return launch_block_count(launch) <= 2 * (uint64_t)device->compute_units;
+}
+
 HOT void describe_launch(const struct native_context *context, const struct launch *launch, bool early,
                          struct driver_launch *out) {
   const struct argument *arguments = launch->arguments;
@@ -43,18 +49,20 @@ HOT void describe_launch(const struct native_context *context, const struct laun
   }
   out->shared_bytes = launch->shared_bytes;
   out->extent = launch->extent;
-  if (early) out->extent.flags |= EXTENT_WAITS | EXTENT_SIGNALS;
+  if (early)
+    out->extent.flags |= EXTENT_WAITS | (has_few_blocks(&context->device->record, launch) ? EXTENT_SIGNALS : 0);
   out->addresses[count] = &out->extent; /* only translated kernels have this parameter */
   if (launch->kernel->signature->traits & UNUSUAL_TRAITS) allow_for_traits(context, launch, out);
 }
 
-/* With more than two blocks to a multiprocessor, the next kernel's may be spread unevenly among them, which costs more
- * than starting early gains. The exception is an image kernel that fills the device, since its blocks are short. */
+/* A longer kernel could lose more than it gains, since its blocks may be spread unevenly. */
 static inline bool gains_by_starting_early(const kiln_device *device, const struct launch *launch) {
-  enum { BLOCKS_THAT_FILL_A_UNIT = 8 * KILN_MERGED_WORK_ITEMS_ }; /* as they are before merging */
-  uint64_t blocks = launch_block_count(launch), units = device->compute_units;
-  if (blocks <= 2 * units) return true;
-  return launch->kernel->signature->traits & TRAIT_MERGES_WORK_ITEMS && blocks >= BLOCKS_THAT_FILL_A_UNIT * units;
+  enum { MOST_THREADS_PER_UNIT = 8192, BLOCKS_THAT_FILL_A_UNIT = 8 * KILN_MERGED_WORK_ITEMS_ /* before merging */ };
+  uint32_t traits = launch->kernel->signature->traits;
+  uint64_t units = device->compute_units;
+  if (has_few_blocks(device, launch)) return true;
+  if (traits & TRAIT_MERGES_WORK_ITEMS && launch_block_count(launch) >= BLOCKS_THAT_FILL_A_UNIT * units) return true;
+  return traits & TRAIT_IS_BRIEF && launch_work_items(launch) <= units * MOST_THREADS_PER_UNIT * neighbours_of(traits);
 }
 
 /* Whether the kernel may be set going while the one before it still runs. */

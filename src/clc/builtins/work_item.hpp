@@ -44,7 +44,7 @@ __device__ inline void assume_block(uint x, uint y, uint z) {
 template <bool TakesAnyBlock, bool MayLoadReadOnly> __device__ inline bool begin_kernel(const launch_extent &extent) {
   /* Read again, as a byte, so that ptxas does the entry point's test in its quicker uniform registers. */
   uchar flags = *(const uchar *)&extent.flags;
-  bool only_starts_early = flags == (launched::EXTENT_WAITS | launched::EXTENT_SIGNALS);
+  bool only_starts_early = (flags & ~launched::EXTENT_SIGNALS) == launched::EXTENT_WAITS;
   if (TakesAnyBlock && !only_starts_early && !is_within(extent)) return false;
 #if __CUDA_ARCH__ >= 900
   /* Signalling first would let a whole queue of kernels in, whose blocks pile up on the first multiprocessors to come

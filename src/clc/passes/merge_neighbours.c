@@ -364,11 +364,12 @@ static const struct pointer_facts *find_pointer_facts(struct tree *tree, const s
 
 /* In a grid that then no longer fills the device, the time for one thread's work is the time for all. So only a very
  * short kernel gets more neighbours than leave most of it busy. */
-static uint32_t most_neighbours(uint32_t size, uint64_t grid_facts) {
+static uint32_t most_neighbours(const struct straight_copy *work, uint64_t grid_facts) {
   enum { MOST_NODES = 8000, QUICK_NODES = 512 }; /* in all the neighbours together */
+  if (grid_facts & GRID_UNDER_4_WAVES && work->slow_builtins) return 1;
   uint32_t ample = grid_facts & GRID_UNDER_4_WAVES ? 4 : grid_facts & GRID_UNDER_16_WAVES ? 8 : WIDEST_ACCESS;
   uint32_t count = WIDEST_ACCESS;
-  while (count > 1 && count * size > (count > ample ? QUICK_NODES : MOST_NODES)) count /= 2;
+  while (count > 1 && count * work->size > (count > ample ? QUICK_NODES : MOST_NODES)) count /= 2;
   return count;
 }
 
@@ -387,7 +388,7 @@ static const struct windows *plan(struct merger *merger, const struct function *
   uint32_t axis = choose_axis(elements, straight->is_sketch);
   if (grid_facts & (axis ? GRID_SHORT_Y : GRID_SHORT_X)) return NULL;
 
-  uint32_t most = most_neighbours(straight->size, grid_facts);
+  uint32_t most = most_neighbours(straight, grid_facts);
   const struct windows *windows =
       straight->is_sketch ? NULL : find_windows(tree, elements, find_pointer_facts(tree, entry), axis, most);
   if (windows || axis == 0) return windows;
@@ -411,6 +412,7 @@ void merge_neighbours(struct tree *tree) {
   tree->position = entry->position;
   call->function = write_thread(&merger, grid->value & GRID_HAS_OFFSET);
   let_every_thread_enter(tree, entry);
+  if (!merger.straight->is_sketch) tree->traits |= TRAIT_IS_BRIEF;
   tree->traits |=
       traits_for_neighbours(windows->neighbours, windows->axis, count_far_accesses(merger.elements, windows->axis) > 0);
 }

@@ -16,7 +16,7 @@ struct straightener {
   struct visitor visitor;
   struct tree *tree;
   struct straight_copy *copy;
-  uint32_t calls, first_node, slow_builtins;
+  uint32_t calls, first_node;
   enum loops loops;
 };
 
@@ -83,7 +83,7 @@ static struct function *straight_function(struct straightener *straightener, con
 static void copy_callee(struct visitor *visitor, struct expression *call) {
   struct straightener *straightener = CONTAINER_OF(visitor, struct straightener, visitor);
   bool is_plain_builtin = call->kind == EXPRESSION_BUILTIN && call->builtin->family == BUILTIN_PLAIN;
-  straightener->slow_builtins += is_plain_builtin && is_approximate(straightener->tree, call);
+  straightener->copy->slow_builtins += is_plain_builtin && is_approximate(straightener->tree, call);
   if (call->kind != EXPRESSION_CALL || is_too_large(straightener)) return;
   straightener->calls++;
   call->function = straight_function(straightener, call->function);
@@ -99,7 +99,7 @@ static const struct straight_copy *make_copy(struct tree *tree, const struct fun
       .loops = loops,
   };
   copy->body = straight_function(&straightener, body);
-  copy->size = (uint32_t)nodes_so_far(&straightener) + SLOW_BUILTIN_NODES * straightener.slow_builtins;
+  copy->size = (uint32_t)nodes_so_far(&straightener) + SLOW_BUILTIN_NODES * copy->slow_builtins;
   return is_too_large(&straightener) ? NULL : copy;
 }
 

@@ -9,6 +9,7 @@ struct straight_copy {
   struct function *body;
   ARRAY(struct function *) functions; /* a copy for each call, and last the body. The tree doesn't list them */
   uint32_t size;                      /* in nodes, where a slow built-in counts as many */
+  uint32_t slow_builtins;
   /* Some loop was too long to write out, or its rounds aren't known. The copy has only its first round, and so shows
    * what the kernel is like, but doesn't do the same. */
   bool is_sketch;
