@@ -63,10 +63,20 @@ static CUDA_KERNEL_NODE_PARAMS_v1 kernel_node(CUfunction function, const unsigne
                                       .kernelParams = parameters};
 }
 
+/* A brief kernel that has let a long one in ends while that one's blocks are being dealt out. Some multiprocessors then
+ * get two of them and others none, and it takes twice as long. That hasn't been seen on streams. */
+static bool would_unbalance_next(const struct walk *walk, const struct launch *launch) {
+  if (!is_brief(launch) || walk->next == walk->end || walk->next->kind != COMMAND_LAUNCH) return false;
+  const struct launch *next = &walk->next->launch;
+  return !is_brief(next) && launch_block_count(next) > walk->context->device->record.compute_units / 2;
+}
+
+/* `walk->next` is the command after it. */
 static void visit_launch(struct walk *walk, const struct launch *launch) {
   walk->shape = (struct node_shape){launch->kernel->handle, .early = starts_early(walk->context, launch),
                                     .cooperative = launch->cooperative};
   describe_launch(walk->context, launch, walk->shape.early, &walk->launch);
+  if (would_unbalance_next(walk, launch)) walk->launch.extent.flags &= ~(uint32_t)EXTENT_SIGNALS;
   walk->kernel = kernel_node(launch->kernel->handle, walk->launch.grid, walk->launch.block, walk->launch.addresses);
   walk->kernel.sharedMemBytes = walk->launch.shared_bytes;
 }

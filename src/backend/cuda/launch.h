@@ -30,6 +30,8 @@ static inline bool has_few_blocks(const kiln_device *device, const struct launch
   return launch_block_count(launch) <= 2 * (uint64_t)device->compute_units;
 }
 
+static inline bool is_brief(const struct launch *launch) { return launch->kernel->signature->traits & TRAIT_IS_BRIEF; }
+
 HOT void describe_launch(const struct native_context *context, const struct launch *launch, bool early,
                          struct driver_launch *out) {
   const struct argument *arguments = launch->arguments;
@@ -62,7 +64,7 @@ static inline bool gains_by_starting_early(const kiln_device *device, const stru
   uint64_t units = device->compute_units;
   if (has_few_blocks(device, launch)) return true;
   if (traits & TRAIT_MERGES_WORK_ITEMS && launch_block_count(launch) >= BLOCKS_THAT_FILL_A_UNIT * units) return true;
-  return traits & TRAIT_IS_BRIEF && launch_work_items(launch) <= units * MOST_THREADS_PER_UNIT * neighbours_of(traits);
+  return is_brief(launch) && launch_work_items(launch) <= units * MOST_THREADS_PER_UNIT * neighbours_of(traits);
 }
 
 /* Whether the kernel may be set going while the one before it still runs. */
