@@ -77,6 +77,31 @@ TEST(a_larger_grid_starts_early_only_if_it_is_brief) {
   }
 }
 
+/* Whether a brief kernel in a graph signals to one with this body. docs/bundles.md has the extent's layout. */
+static bool signals_to(const char *next) {
+  enum { FLAGS_OFFSET = 28, SIGNALS = 4, BLOCK = 32 };
+  char text[256];
+  snprintf(text, sizeof text, "kernel void k(global uint *x) { if (get_local_id(0) == 0) { %s } }", next);
+  kiln_kernel brief = make_kernel("kernel void k(global uint *x) { if (get_local_id(0) == 0) *x = 0; }", "k");
+  kiln_buffer word = make_words(1, 0);
+  kiln_graph graph = make_graph();
+  kiln_stream stream = start_recording(graph);
+  assert_ok(KILN_LAUNCH(stream, brief, kiln_blocks(1, BLOCK), word));
+  assert_ok(KILN_LAUNCH(stream, make_kernel(text, "k"), kiln_blocks(rig.device->compute_units, BLOCK), word));
+  assert_ok(kiln_graph_finish(graph));
+  assert_ok(kiln_graph_launch(rig.stream, graph));
+  assert_ok(kiln_stream_sync(rig.stream));
+  struct fake_launch first;
+  assert_true(fake_cuda()->launch(1, &first));
+  return first.arguments[first.offsets[1] + FLAGS_OFFSET] & SIGNALS;
+}
+
+TEST(a_brief_kernel_lets_no_long_one_in) {
+  require(rig.on_double && device_has(KILN_FEATURE_EARLY_LAUNCH));
+  assert_true(signals_to("*x = 1;"));
+  assert_false(signals_to("while (*x) *x /= 3;"));
+}
+
 TEST(on_a_gpu_with_no_early_launch) {
   require(rig.on_double);
   assert_role_passes("launch", KILN_LIST("FAKE_CUDA_ARCHITECTURE=80"));
@@ -90,5 +115,5 @@ int main(int argc, char **argv) {
   }
   return RUN_ON_DEVICES(argc, argv, DEVICE_TEST(on_a_stream), DEVICE_TEST(in_a_graph), DEVICE_TEST(cooperatively),
                         DEVICE_TEST(a_larger_grid_starts_early_only_if_it_is_brief),
-                        DEVICE_TEST(on_a_gpu_with_no_early_launch));
+                        DEVICE_TEST(a_brief_kernel_lets_no_long_one_in), DEVICE_TEST(on_a_gpu_with_no_early_launch));
 }

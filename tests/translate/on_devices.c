@@ -109,6 +109,8 @@ TEST(lanes_come_together_after_retrying_an_atomic) {
       "for (;;) { int old = *total; if (atomic_cmpxchg(total, old, old + 1) == old) break; } seen = LANES;",
       "add(total); if (id >= 48) { out[id] = 32; return; } seen = LANES * (id < 32 ? 1 : 2);",
       "switch (get_num_groups(0)) { case 1: add(total); case 2: seen = LANES; }",
+      "atomic_inc(total); for (int k = 2; atomic_cmpxchg(total + k, 0, id + 1); k++); seen = LANES;",
+      "while (atomic_cmpxchg(total + 1, 0, id + 1)); *total += LANES; unlock(total + 1); seen = 32;",
       "while (atomic_xchg(total + 1, 1)); *total += LANES; unlock(total + 1); sub_group_barrier(0); seen = LANES;",
   };
   for (size_t i = 0; i < LENGTH(bodies); i++) {
@@ -123,7 +125,7 @@ TEST(lanes_come_together_after_retrying_an_atomic) {
         "  int id = get_global_id(0), seen = 0; %s out[id] = seen;"
         "}",
         bodies[i]);
-    kiln_buffer out = make_zeros(sizeof(int[ITEMS])), total = make_zeros(sizeof(int[2]));
+    kiln_buffer out = make_zeros(sizeof(int[ITEMS])), total = make_zeros(sizeof(int[2 + ITEMS]));
     assert_ok(KILN_LAUNCH(rig.stream, make_kernel(source, "count"), kiln_blocks(1, ITEMS), out, total));
     assert_int_equal(*(const int *)contents(total, sizeof(int)), ITEMS);
     const int *seen = contents(out, sizeof(int[ITEMS]));

@@ -4,12 +4,28 @@
 
 /* ---- What one node says ---- */
 
-static bool swaps_in_constant(const struct expression *atomic) {
+static bool is_assigned_variable(const struct expression *node, const void *unused) {
+  (void)unused;
+  return node->kind == EXPRESSION_VARIABLE && node->variable->is_assigned;
+}
+
+static bool may_move(const struct expression *node, const void *unused) {
+  if (node->kind != EXPRESSION_VARIABLE) return false;
+  return is_assigned_variable(node, unused) ||
+         is_found_in_expression((struct node_search){.expression = is_assigned_variable}, node->variable->initializer);
+}
+
+/* A lock is taken by swapping in a constant, or by awaiting one at the same place each time. */
+static bool may_take_lock(const struct expression *atomic) {
   const char *name = atomic->builtin->name;
+  struct expression *const *operands = atomic->operands;
   if (strstr(name, "test_and_set")) return true;
-  if (!strstr(name, "xchg") && !strstr(name, "exchange")) return false;
-  bool compares = strstr(name, "cmpxchg") || strstr(name, "compare_exchange");
-  return atomic->operands[compares ? 2 : 1]->constant.is_known;
+  if (strstr(name, "compare_exchange")) return operands[2]->constant.is_known;
+  if (!strstr(name, "cmpxchg"))
+    return (strstr(name, "xchg") || strstr(name, "exchange")) && operands[1]->constant.is_known;
+  if (operands[2]->constant.is_known) return true;
+  return operands[1]->constant.is_known &&
+         !is_found_in_expression((struct node_search){.expression = may_move}, operands[0]);
 }
 
 static uint32_t facts_of_builtin(const struct expression *call) {
@@ -22,7 +38,7 @@ static uint32_t facts_of_builtin(const struct expression *call) {
   if (strstr(builtin->name, "get_global_size")) facts |= LOOKS_AT_GLOBAL_SIZE;
   if (strstr(builtin->name, "sub_group")) facts |= LOOKS_AT_SUB_GROUP;
   if (builtin->flags & WRITES_FIRST && strstr(builtin->name, "atomic_") && call->type->kind != TYPE_VOID)
-    facts |= swaps_in_constant(call) ? MAY_TAKE_LOCK : UPDATES_ATOMICALLY;
+    facts |= may_take_lock(call) ? MAY_TAKE_LOCK : UPDATES_ATOMICALLY;
   return facts;
 }
 

@@ -17,7 +17,7 @@ enum function_fact {
   LOOKS_AT_GLOBAL_SIZE = 1 << 9,
   USES_ACTIVE_LANES = 1 << 10, /* in a shuffle, a vote or the like */
   UPDATES_ATOMICALLY = 1 << 11,
-  MAY_TAKE_LOCK = 1 << 12, /* it swaps in a constant */
+  MAY_TAKE_LOCK = 1 << 12, /* by an atomic, which then doesn't count as an update */
 
   /* find_accesses adds these. */
   REACHES_MORE = 1 << 13,   /* it may touch memory that it wasn't passed */
