@@ -131,7 +131,7 @@ static void copy(const struct job *job) {
   KILN_MUST(kiln_copy(job->way->stream, job->way->buffers[OUT], 0, job->way->buffers[A], 0, 4ull * BUFFER_WORDS));
 }
 
-/* The copy keeps the device busy while the rest is queued, or a short kernel's time would be that of the host's call. */
+/* The copy keeps the device busy while the rest is queued, or a short kernel's time would be that of its call. */
 static void time_round(struct job *job, void (*run)(const struct job *job), int round) {
   const struct way *way = job->way;
   copy(job);

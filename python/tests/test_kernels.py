@@ -153,6 +153,8 @@ kernel void number(write_only image2d_t out) {
 
 def test_an_image_over_an_array_shares_its_memory(gpu):
     table = gpu.zeros((2, 64, 4), "u2")
+    if gpu.device.id.startswith("opencl") and "NVIDIA" in gpu.device.name:
+        pytest.skip("NVIDIA's OpenCL has no 2D images over buffers")
     gpu.module(IMAGES).number((3, 2), gpu.image_over(table, width=3, integers=True))
     assert table.numpy()[1, 2:4].tolist() == [[2, 1, 0, 9], [0, 0, 0, 0]]
     with pytest.raises(ValueError, match="only an Array or a tensor"):

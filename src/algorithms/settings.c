@@ -25,6 +25,7 @@ static void write_work_type(struct text *out, kiln_type type) {
   text_printf(out, "#define WORK_WRAPPING %s\n", type_is_integer(type) ? spelling->bits : spelling->number);
   text_printf(out, "#define WORK_LOWEST %s\n", spelling->lowest);
   text_printf(out, "#define WORK_HIGHEST %s\n", spelling->highest);
+  write_setting(out, "WORK_BYTES", type_facts[type].bytes);
   write_setting(out, "WORK_IS_FLOATING", !type_is_integer(type));
 }
 

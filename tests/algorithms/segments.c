@@ -218,6 +218,26 @@ TEST(wrong_segments_are_refused) {
   assert_invalid(kiln_reduce_by_key(stream, to, offsets, runs, from, offsets, 4, NULL), "`to_keys` and `keys` overlap");
 }
 
+/* A group's total is a struct with other gaps for each width. */
+static void check_totals_of_width(kiln_type type) {
+  array values = random_terms(type, element_count() / 4, 1), offsets = random_offsets(KILN_I32, ONES, values.count);
+  check_by_key(values, offsets, *KILN_FOLD_DESC(.operation = KILN_ARGMAX), KILN_I64, index_of_greatest);
+  check_by_key(values, offsets, *KILN_FOLD_DESC(.combine = "a + b", .identity = "0"), type, sums);
+}
+
+static void check_totals_of_each_width(void) {
+  require(rig.gpu || rig.on_double);
+  static const kiln_type types[] = {KILN_U8, KILN_I16, KILN_F32, KILN_F64};
+  for (size_t i = 0; i < LENGTH(types); i++) check_totals_of_width(types[i]);
+}
+
+TEST(totals_of_each_width_by_key) { check_totals_of_each_width(); }
+
+TEST(totals_of_each_width_as_on_other_gpus) {
+  imitate(256, false);
+  check_totals_of_each_width();
+}
+
 TEST(as_on_other_gpus) {
   imitate(256, false);
   check_composing(SCAN);
@@ -232,5 +252,6 @@ int main(int argc, char **argv) {
       DEVICE_TEST(least_of_each_type), DEVICE_TEST(boundaries_at_every_edge),
       DEVICE_TEST(offsets_past_the_count_stand_for_it), DEVICE_TEST(offsets_that_descend_stay_within_the_buffers),
       DEVICE_TEST(runs_are_counted_beyond_the_room), DEVICE_TEST(wrong_segments_are_refused),
+      DEVICE_TEST(totals_of_each_width_by_key), IMITATING_TEST(totals_of_each_width_as_on_other_gpus),
       IMITATING_TEST(as_on_other_gpus));
 }

@@ -15,10 +15,17 @@ SKIPPED = 77
 MISSES = {
     "cl-api-get-command-queue-info": "a size from a queue that isn't on the device",
     "cl-api-get-device-info": "OpenCL 1.1 or 1.2 as the device's version",
-    "cl-api-get-extension-function-address-for-platform": "that the loader has no platform by default",
     "cl-api-get-kernel-arg-info": "no information without -cl-kernel-arg-info",
     "cl-api-create-program-with-binary": "kernels from a program that hasn't been built",
 }
+# It expects that the loader has no platform by default, and some do.
+UP_TO_THE_LOADER = "cl-api-get-extension-function-address-for-platform"
+
+
+def is_expected(name: str, result: str) -> bool:
+    if name == UP_TO_THE_LOADER:
+        return result in ("pass", "fail")
+    return result == ("fail" if name in MISSES else "pass")
 
 
 def run(program: Path) -> tuple[str, str]:
@@ -35,7 +42,7 @@ def main() -> int:
         return SKIPPED
     with ThreadPoolExecutor(2) as pool:
         outcomes = dict(zip((program.name for program in programs), pool.map(run, programs), strict=True))
-    surprises = [name for name, (result, _) in outcomes.items() if result != ("fail" if name in MISSES else "pass")]
+    surprises = [name for name, (result, _) in outcomes.items() if not is_expected(name, result)]
     for name in surprises:
         print(f"{name}: {outcomes[name][0]}\n{outcomes[name][1]}")
     print(f"{sum(result == 'pass' for result, _ in outcomes.values())} of {len(outcomes)} pass")

@@ -4,7 +4,10 @@
  *   starting_total   what goes before the first element, once
  *   total_of         the total of one element
  *   combine          the total of two stretches that follow each other
- *   result_of        what is written for a total */
+ *   result_of        what is written for a total
+ *
+ * A reduction by key puts a total inside another struct. If it then ends in padding, NVIDIA's OpenCL can lose a part of
+ * it in a copy, hence the members called `spare`. */
 #pragma once
 #include "elements.cl"
 
@@ -39,6 +42,9 @@ INLINE total total_of(input in, VARIABLES) { return combine(in, nothing(), map_e
 typedef struct {
   ulong index;
   WORK value;
+#if HAS_KEYS && WORK_BYTES < 8
+  WORK spare[8 / WORK_BYTES - 1];
+#endif
 } total;
 #define TOTAL_BYTES (sizeof(ulong) + sizeof(WORK))
 
@@ -80,6 +86,9 @@ INLINE total total_of(input in, VARIABLES) { return keep_element(named, x, y, i)
 typedef struct {
   WORK value;
   uint exists;
+#if HAS_KEYS && WORK_BYTES == 8
+  uint spare;
+#endif
 } total;
 #define TOTAL_BYTES (sizeof(WORK) == 8 ? 12 : 8)
 

@@ -141,7 +141,8 @@ static bool list_landing(struct context *context, const struct copy *copy, struc
       .packed = packed_transfer_of(copy), .start = place_host(copy->to), .span = copy_pageable_span(copy)};
   if (out->packed.bytes > CACHED_BYTES) out->packed.copy_rows = uncached_copy;
   landings_deliver(context);
-  return take_room(context->landings, out) || (add_field(context, out->packed.bytes) && take_room(context->landings, out));
+  return take_room(context->landings, out) ||
+         (add_field(context, out->packed.bytes) && take_room(context->landings, out));
 }
 
 kiln_status landings_queue(struct timeline *timeline, const struct copy *copy, bool *queued) {
