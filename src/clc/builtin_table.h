@@ -36,6 +36,13 @@ enum builtin_flag {
   INTEGER_PIXELS = 1 << 12,     /* and this as integers */
   AMONG_ACTIVE_LANES = 1 << 13, /* its definition takes their mask as a last argument, which may be left out */
   AMONG_ALL_LANES = 1 << 14,    /* it waits for the whole sub-group */
+  IS_ATOMIC = 1 << 15,
+
+  /* What an atomic stores, where that isn't plain arithmetic. */
+  REPLACES = 1 << 16,  /* its operand */
+  COMPARES = 1 << 17,  /* its second operand, if it finds its first */
+  SETS_FLAG = 1 << 18, /* true or false */
+  SETS_BITS = 1 << 19, /* bits that its operand picks are set or cleared */
 };
 
 /* A row stands for one overload for each of its element types, at each vector length. A row with no element types

@@ -20,4 +20,7 @@ kiln_test_program(translate_bundled kiln_harness bundled.c cases.c)
 if(NOT WIN32)
   kiln_test_program(translate_on_devices kiln_harness on_devices.c cases.c)
   kiln_add_device_tests(translate/on_devices translate_on_devices opencl cuda)
+
+  kiln_test_program(translate_lanes kiln_harness lanes.c)
+  kiln_add_device_tests(translate/lanes translate_lanes cuda)
 endif()

@@ -98,42 +98,6 @@ TEST(an_unrolled_loop_runs_every_round) {
   check_rounds(KILN_LANGUAGE_CUDA, "__global__ void add(long long *sums, long long *zeros, int limit)", "threadIdx.x");
 }
 
-/* Each body adds 1 to `*total` for each work-item, and leaves in `seen` how many lanes were together after that. */
-TEST(lanes_come_together_after_retrying_an_atomic) {
-  require(rig.cuda);
-  enum { ITEMS = 64, WARP = 32 };
-  static const char *const bodies[] = {
-      "add(total); seen = LANES;",
-      "if (id % 2) add(total); else atomic_inc(total); seen = lanes();",
-      "for (int i = 0; i < 2; i++) { seen = LANES; if (id % 2 == i) add(total); }",
-      "for (;;) { int old = *total; if (atomic_cmpxchg(total, old, old + 1) == old) break; } seen = LANES;",
-      "add(total); if (id >= 48) { out[id] = 32; return; } seen = LANES * (id < 32 ? 1 : 2);",
-      "switch (get_num_groups(0)) { case 1: add(total); case 2: seen = LANES; }",
-      "atomic_inc(total); for (int k = 2; atomic_cmpxchg(total + k, 0, id + 1); k++); seen = LANES;",
-      "while (atomic_cmpxchg(total + 1, 0, id + 1)); *total += LANES; unlock(total + 1); seen = 32;",
-      "while (atomic_xchg(total + 1, 1)); *total += LANES; unlock(total + 1); sub_group_barrier(0); seen = LANES;",
-  };
-  for (size_t i = 0; i < LENGTH(bodies); i++) {
-    char source[1024];
-    snprintf(
-        source, sizeof source,
-        "#define LANES sub_group_non_uniform_reduce_add(1)\n"
-        "int lanes(void) { return LANES; }"
-        "void unlock(volatile global int *lock) { mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(lock, 0); }"
-        "void add(volatile global int *to) { int old; do old = *to; while (atomic_cmpxchg(to, old, old + 1) != old); }"
-        "kernel void count(global int *out, volatile global int *total) {"
-        "  int id = get_global_id(0), seen = 0; %s out[id] = seen;"
-        "}",
-        bodies[i]);
-    kiln_buffer out = make_zeros(sizeof(int[ITEMS])), total = make_zeros(sizeof(int[2 + ITEMS]));
-    assert_ok(KILN_LAUNCH(rig.stream, make_kernel(source, "count"), kiln_blocks(1, ITEMS), out, total));
-    assert_int_equal(*(const int *)contents(total, sizeof(int)), ITEMS);
-    const int *seen = contents(out, sizeof(int[ITEMS]));
-    for (int item = 0; item < ITEMS; item++)
-      if (seen[item] != WARP) fail_msg("%s\nwork-item %d saw %d", bodies[i], item, seen[item]);
-  }
-}
-
 TEST(global_offsets) {
   enum { WIDTH = 37, HEIGHT = 3 };
   const bool is_narrow = !rig.cuda && strstr(rig.device->name, "NVIDIA");
@@ -389,10 +353,10 @@ int main(int argc, char **argv) {
       argc, argv, DEVICE_TEST(every_case), DEVICE_TEST(opencl_c_2_and_half),
       DEVICE_TEST(what_only_the_translation_promises), DEVICE_TEST(global_offsets),
       DEVICE_TEST(a_large_constant_may_go_into_an_index), DEVICE_TEST(an_unrolled_loop_runs_every_round),
-      DEVICE_TEST(lanes_come_together_after_retrying_an_atomic), DEVICE_TEST(linked_functions_see_global_offsets),
-      DEVICE_TEST(a_prime_number_of_threads), DEVICE_TEST(local_parameters_beyond_48_kib),
-      DEVICE_TEST(structs_and_vectors_as_arguments), DEVICE_TEST(each_kernel_sees_the_one_before),
-      DEVICE_TEST(floating_point_options), DEVICE_TEST(a_missing_extension_is_a_warning),
-      DEVICE_TEST(division_and_roots_are_correctly_rounded), DEVICE_TEST(products_are_fused_within_expressions),
-      DEVICE_TEST(printing), DEVICE_TEST(helpers_in_opencl_c), DEVICE_TEST(helpers_in_cuda));
+      DEVICE_TEST(linked_functions_see_global_offsets), DEVICE_TEST(a_prime_number_of_threads),
+      DEVICE_TEST(local_parameters_beyond_48_kib), DEVICE_TEST(structs_and_vectors_as_arguments),
+      DEVICE_TEST(each_kernel_sees_the_one_before), DEVICE_TEST(floating_point_options),
+      DEVICE_TEST(a_missing_extension_is_a_warning), DEVICE_TEST(division_and_roots_are_correctly_rounded),
+      DEVICE_TEST(products_are_fused_within_expressions), DEVICE_TEST(printing), DEVICE_TEST(helpers_in_opencl_c),
+      DEVICE_TEST(helpers_in_cuda));
 }

@@ -48,6 +48,23 @@ TEST(a_kernel_comes_with_only_what_it_uses) {
                KILN_ERROR_NOT_FOUND, "no kernel \"near\"");
 }
 
+/* A needless wait costs time, and could hang at a semaphore. lanes.c has what the others are for. */
+TEST(lanes_wait_only_between_a_loop_of_atomics_and_a_shuffle) {
+  check_text("int claim(global int *p) { for (int i = 0;; i++) if (!atomic_cmpxchg(p + i, 0, *p)) return i; }"
+             "kernel void shuffled(global int *p) { p[0] = sub_group_shuffle(claim(p), 0); }"
+             "void enter(global int *room) { while (atomic_dec(room) <= 0) atomic_inc(room); }"
+             "kernel void entered(global int *p) { p[1] = sub_group_shuffle(p[2], 0); enter(p); }"
+             "kernel void plain(global int *p) { p[0] = claim(p); }"
+             "kernel void counted(global int *p) {"
+             "  for (int i = 1; i < 4; i++) p[i] = atomic_inc(p);"
+             "  p[4] = sub_group_shuffle(p[1], 0);"
+             "}");
+  assert_contains(program_of("shuffled"), "rejoin(");
+  assert_null(strstr(program_of("entered"), "rejoin("));
+  assert_null(strstr(program_of("plain"), "rejoin("));
+  assert_null(strstr(program_of("counted"), "rejoin("));
+}
+
 TEST(the_contents_say_how_a_source_may_be_compiled) {
   check_text("constant short table[3] = {1}; static constant int own = 1; kernel void k() {}");
   const struct source_contents *contents = translate_contents(checked);
@@ -252,6 +269,7 @@ TEST(variants_leave_the_source_as_it_was) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_kernel_comes_with_only_what_it_uses),
+      cmocka_unit_test(lanes_wait_only_between_a_loop_of_atomics_and_a_shuffle),
       cmocka_unit_test(the_contents_say_how_a_source_may_be_compiled),
       cmocka_unit_test(formats_and_samplers_reach_the_built_ins_through_helpers),
       cmocka_unit_test(work_items_are_merged_only_where_they_cannot_tell),

@@ -4,30 +4,6 @@
 
 /* ---- What one node says ---- */
 
-static bool is_assigned_variable(const struct expression *node, const void *unused) {
-  (void)unused;
-  return node->kind == EXPRESSION_VARIABLE && node->variable->is_assigned;
-}
-
-static bool may_move(const struct expression *node, const void *unused) {
-  if (node->kind != EXPRESSION_VARIABLE) return false;
-  return is_assigned_variable(node, unused) ||
-         is_found_in_expression((struct node_search){.expression = is_assigned_variable}, node->variable->initializer);
-}
-
-/* A lock is taken by swapping in a constant, or by awaiting one at the same place each time. */
-static bool may_take_lock(const struct expression *atomic) {
-  const char *name = atomic->builtin->name;
-  struct expression *const *operands = atomic->operands;
-  if (strstr(name, "test_and_set")) return true;
-  if (strstr(name, "compare_exchange")) return operands[2]->constant.is_known;
-  if (!strstr(name, "cmpxchg"))
-    return (strstr(name, "xchg") || strstr(name, "exchange")) && operands[1]->constant.is_known;
-  if (operands[2]->constant.is_known) return true;
-  return operands[1]->constant.is_known &&
-         !is_found_in_expression((struct node_search){.expression = may_move}, operands[0]);
-}
-
 static uint32_t facts_of_builtin(const struct expression *call) {
   const struct builtin_call *builtin = call->builtin;
   uint32_t facts = 0;
@@ -37,8 +13,8 @@ static uint32_t facts_of_builtin(const struct expression *call) {
   if (builtin->flags & AMONG_ACTIVE_LANES) facts |= USES_ACTIVE_LANES;
   if (strstr(builtin->name, "get_global_size")) facts |= LOOKS_AT_GLOBAL_SIZE;
   if (strstr(builtin->name, "sub_group")) facts |= LOOKS_AT_SUB_GROUP;
-  if (builtin->flags & WRITES_FIRST && strstr(builtin->name, "atomic_") && call->type->kind != TYPE_VOID)
-    facts |= may_take_lock(call) ? MAY_TAKE_LOCK : UPDATES_ATOMICALLY;
+  bool is_barrier = builtin->flags & USES_WORK_GROUP && builtin->flags & SYNCHRONIZES;
+  if (is_barrier || builtin->flags & AMONG_ALL_LANES) facts |= MEETS_OTHERS;
   return facts;
 }
 
@@ -50,7 +26,7 @@ static uint32_t facts_of_expression(const struct expression *node) {
 
 static uint32_t facts_of_statement(const struct statement *node) {
   if (node->kind == STATEMENT_DECLARATION && node->variable->type->qualifiers & IN_LOCAL) return LOOKS_AT_GROUP;
-  if (node->kind == STATEMENT_ASM) return HAS_ASM | LOOKS_AT_GROUP | MAY_SYNCHRONIZE; /* it well may */
+  if (node->kind == STATEMENT_ASM) return HAS_ASM | LOOKS_AT_GROUP | MAY_SYNCHRONIZE | MEETS_OTHERS;
   return is_loop(node) || node->kind == STATEMENT_GOTO ? HAS_LOOP : 0;
 }
 
@@ -60,6 +36,7 @@ struct call_search {
   struct visitor visitor;
   struct flow_graph *graph;
   struct flow *caller;
+  bool is_in_entry;
 };
 
 static void note_expression(struct visitor *visitor, struct expression *expression) {
@@ -68,7 +45,7 @@ static void note_expression(struct visitor *visitor, struct expression *expressi
   if (expression->kind != EXPRESSION_CALL) return;
   struct flow *callee = FLOW_OF(search->graph, expression->function);
   flow_connect(search->graph, search->caller, callee);
-  flow_mark(callee, IS_CALLED);
+  if (!search->is_in_entry) flow_mark(callee, IS_CALLED);
 }
 
 static void note_statement(struct visitor *visitor, struct statement *statement) {
@@ -82,42 +59,48 @@ struct calls *find_calls(struct tree *tree) {
   for (size_t i = 0; i < tree->functions.count; i++) {
     const struct function *function = tree->functions.items[i];
     struct flow *node = FLOW_FOR(graph, function);
-    if (!function->is_defined) flow_mark(node, LOOKS_AT_GROUP | MAY_SYNCHRONIZE);
+    if (!function->is_defined) flow_mark(node, LOOKS_AT_GROUP | MAY_SYNCHRONIZE | ENTERS_OTHER_FILE);
     if (is_root(function)) flow_mark(node, IS_USED);
   }
 
   struct call_search search = {{.expression = note_expression, .statement = note_statement}, .graph = graph};
   for (size_t i = 0; i < tree->functions.count; i++) {
     search.caller = FLOW_OF(graph, tree->functions.items[i]);
+    search.is_in_entry = tree->functions.items[i]->is_entry;
     visit_statements(&search.visitor, tree->functions.items[i]->body);
   }
   flow_spread(graph, IS_USED, FLOW_FORWARD);
   flow_spread(graph, LOOKS_AT_GROUP | LOOKS_AT_SUB_GROUP | LOOKS_AT_OFFSET | MAY_SYNCHRONIZE | HAS_ASM, FLOW_BACKWARD);
   flow_spread(graph, USES_VOLATILE | LOOKS_AT_GLOBAL_SIZE | HAS_LOOP, FLOW_BACKWARD);
-  flow_spread(graph, USES_ACTIVE_LANES | UPDATES_ATOMICALLY | MAY_TAKE_LOCK, FLOW_BACKWARD);
+  flow_spread(graph, USES_ACTIVE_LANES | MEETS_OTHERS | ENTERS_OTHER_FILE, FLOW_BACKWARD);
   return calls;
 }
 
 /* ---- Statements ---- */
 
-struct question {
-  const struct calls *calls;
+struct tally {
+  struct visitor visitor;
+  const struct flow_graph *graph;
   uint32_t facts;
 };
 
-static bool expression_answers(const struct expression *node, const void *context) {
-  const struct question *question = context;
-  if (node->kind == EXPRESSION_CALL) return function_has(question->calls, node->function, question->facts);
-  return facts_of_expression(node) & question->facts;
+static uint32_t marks_of(const struct flow *node) { return node ? node->marks : 0; }
+
+static void tally_expression(struct visitor *visitor, struct expression *node) {
+  struct tally *tally = CONTAINER_OF(visitor, struct tally, visitor);
+  tally->facts |= facts_of_expression(node) | marks_of(FLOW_OF(tally->graph, node));
+  if (node->kind == EXPRESSION_CALL) tally->facts |= marks_of(FLOW_OF(tally->graph, node->function));
 }
 
-static bool statement_answers(const struct statement *node, const void *context) {
-  return facts_of_statement(node) & ((const struct question *)context)->facts;
+static void tally_statement(struct visitor *visitor, struct statement *node) {
+  struct tally *tally = CONTAINER_OF(visitor, struct tally, visitor);
+  tally->facts |= facts_of_statement(node) | marks_of(FLOW_OF(tally->graph, node));
 }
 
-bool statement_has(const struct calls *calls, struct statement *statement, uint32_t facts) {
-  const struct question question = {calls, facts};
-  return is_found_in_statement((struct node_search){expression_answers, statement_answers, &question}, statement);
+uint32_t facts_within(const struct calls *calls, struct statement *statement) {
+  struct tally tally = {{.expression = tally_expression, .statement = tally_statement}, .graph = &calls->graph};
+  visit_statement(&tally.visitor, statement);
+  return tally.facts;
 }
 
 /* ---- Kernels ---- */

@@ -4,25 +4,15 @@
 #include "clc/analyze/windows.h"
 #include "clc/builtin_table.h"
 
-struct column_search {
-  struct visitor visitor;
-  const struct calls *calls;
-  bool could_tell, may_have_returned;
-};
-
-static void note_expression(struct visitor *visitor, struct expression *node) {
-  struct column_search *search = CONTAINER_OF(visitor, struct column_search, visitor);
-  if (node->kind == EXPRESSION_CALL)
-    search->could_tell |= function_has(search->calls, node->function, LOOKS_AT_GROUP | MAY_SYNCHRONIZE);
-  if (node->kind == EXPRESSION_BUILTIN && node->builtin->flags & (USES_WORK_GROUP | SYNCHRONIZES))
-    search->could_tell |= !is_one_of(node->builtin->name, COLUMN_QUERIES);
+static bool looks_beyond_column(const struct expression *node, const void *calls) {
+  if (node->kind == EXPRESSION_CALL) return function_has(calls, node->function, LOOKS_AT_GROUP | MAY_SYNCHRONIZE);
+  return node->kind == EXPRESSION_BUILTIN && node->builtin->flags & (USES_WORK_GROUP | SYNCHRONIZES) &&
+         !is_one_of(node->builtin->name, COLUMN_QUERIES);
 }
 
-static void note_statement(struct visitor *visitor, struct statement *statement) {
-  struct column_search *search = CONTAINER_OF(visitor, struct column_search, visitor);
-  search->may_have_returned |= statement->kind == STATEMENT_RETURN;
-  if (statement->kind == STATEMENT_DECLARATION)
-    search->could_tell |= (innermost_element(statement->variable->type)->qualifiers & IN_LOCAL) != 0;
+static bool declares_local_memory(const struct statement *node, const void *unused) {
+  (void)unused;
+  return node->kind == STATEMENT_DECLARATION && innermost_element(node->variable->type)->qualifiers & IN_LOCAL;
 }
 
 static bool is_barrier(const struct statement *statement) {
@@ -32,14 +22,13 @@ static bool is_barrier(const struct statement *statement) {
 
 /* The block has one barrier, so every work-item of every group must come to each. */
 static bool could_tell(const struct calls *calls, const struct function *kernel) {
-  struct column_search search = {{.expression = note_expression, .statement = note_statement}, .calls = calls};
-  for (const struct statement *each = kernel->body; each && !search.could_tell; each = each->next) {
-    struct statement alone = *each;
-    alone.next = NULL;
-    if (is_barrier(each)) search.could_tell = search.may_have_returned;
-    else visit_statements(&search.visitor, &alone);
+  const struct node_search telling = {looks_beyond_column, declares_local_memory, calls};
+  bool may_have_returned = false;
+  for (struct statement *each = kernel->body; each; each = each->next) {
+    if (is_barrier(each) ? may_have_returned : is_found_in_statement(telling, each)) return true;
+    may_have_returned |= holds_statement(each, KIND(RETURN));
   }
-  return search.could_tell;
+  return false;
 }
 
 bool columns_may_share_block(struct tree *tree, const struct calls *calls, const struct function *kernel) {

@@ -8,7 +8,15 @@
 
 /* See the pass rejoin_lanes. */
 __device__ inline uint active_lanes() { return ::__activemask(); }
-__device__ inline void rejoin(uint lanes) { ::__syncwarp(lanes); }
+__device__ inline void rejoin(uint lanes) {
+  ::__syncwarp(lanes);
+#if __CUDA_ARCH__ >= 900
+  /* In a kernel that calls printf or another file, ptxas lets them go on apart after that. It must join a whole warp
+   * for an aligned instruction, and this one needs neither memory nor a barrier. */
+  if (lanes == whole_warp)
+    asm volatile("{ .reg .b32 unused; movmatrix.sync.aligned.m8n8.trans.b16 unused, %0; }" : : "r"(lanes));
+#endif
+}
 
 __device__ inline uint lowest_lane(uint lanes) { return ::__ffs(lanes) - 1; }
 __device__ inline uint highest_lane(uint lanes) { return 31 - ::__clz(lanes); }

@@ -69,3 +69,8 @@ static void lower_declaration(struct rewriter *rewriter, struct statement *state
 void lower_initializers(struct tree *tree) {
   rewrite_functions(&(struct rewriter){tree, .expression = lower_literal, .statement = lower_declaration});
 }
+
+void allow_jumps(struct tree *tree, struct function *function) {
+  function->has_jumps = true;
+  rewrite_function(&(struct rewriter){tree, .statement = lower_declaration}, function);
+}

@@ -78,4 +78,7 @@ void insert_at_start(struct function *function, struct statements list);
 /* After its others. Gives NULL if the function is only declared. Its calls are left as they are. */
 struct variable *add_parameter(struct tree *tree, struct function *function, const char *name, const struct type *type);
 
+/* For a pass that follows lower_initializers, and has given the function a goto. */
+void allow_jumps(struct tree *tree, struct function *function);
+
 #endif

@@ -90,7 +90,7 @@ void visit_expression(struct visitor *visitor, struct expression *expression) {
   if (visitor->expression) visitor->expression(visitor, expression);
 }
 
-static void visit_statement(struct visitor *visitor, struct statement *statement) {
+void visit_statement(struct visitor *visitor, struct statement *statement) {
   if (statement->kind == STATEMENT_DECLARATION) visit_expression(visitor, statement->variable->initializer);
   if (statement->kind == STATEMENT_ASM)
     for (size_t i = 0; i < statement->assembly->operands.count; i++)
@@ -150,4 +150,12 @@ bool is_found_in_list(struct node_search search, struct statement *first) {
   struct searcher searcher = searcher_for(search);
   visit_statements(&searcher.visitor, first);
   return searcher.has_found;
+}
+
+static bool is_of_kinds(const struct statement *node, const void *kinds) {
+  return *(const uint32_t *)kinds >> node->kind & 1;
+}
+
+bool holds_statement(struct statement *statement, uint32_t kinds) {
+  return is_found_in_statement((struct node_search){.statement = is_of_kinds, .context = &kinds}, statement);
 }

@@ -112,6 +112,7 @@ struct visitor {
   struct statement *inside_if; /* the innermost around the node; NULL in the start and step of a for */
 };
 void visit_expression(struct visitor *visitor, struct expression *expression); /* may be NULL */
+void visit_statement(struct visitor *visitor, struct statement *statement);
 void visit_statements(struct visitor *visitor, struct statement *first);
 
 /* A search for any node that passes a test. Either test may be NULL. */
@@ -123,6 +124,10 @@ struct node_search {
 bool is_found_in_expression(struct node_search search, struct expression *expression); /* may be NULL */
 bool is_found_in_statement(struct node_search search, struct statement *statement);
 bool is_found_in_list(struct node_search search, struct statement *first);
+
+/* Whether it is or holds a statement of one of these kinds, as in KIND(GOTO) | KIND(LABEL). */
+#define KIND(name) (1u << STATEMENT_##name)
+bool holds_statement(struct statement *statement, uint32_t kinds);
 
 /* ---- copy.c ---- */
 

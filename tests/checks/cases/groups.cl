@@ -165,7 +165,7 @@ CASE(waits_out_a_long_loop) {
   if (l == 0) count = 0;
   BARRIER;
   if (i == 0)
-    for (int round = 0; round < 550 * n; round++) atomic_add(&count, sub_group_elect());
+    for (int round = 0; round < 550 * n; round++) tmp[0] = atomic_add(&count, sub_group_elect());
   y[i] = popcount(sub_group_ballot(1).x);
 }
 

@@ -87,6 +87,12 @@ void finish_collectives(struct warp *warp) {
   }
 }
 
+static void wait_for_partners(struct warp *warp, const struct instruction *instruction) {
+  warp->at_collective |= warp->active;
+  leave_group(warp, warp->active, instruction + 1);
+  finish_collectives(warp);
+}
+
 /* The partners are the last operand, and the offer is the first source. */
 static void meet(struct warp *warp, const struct instruction *instruction, collective_end *finish) {
   const uint64_t *partners = source_row(warp, instruction, instruction->operand_count - 1);
@@ -99,9 +105,7 @@ static void meet(struct warp *warp, const struct instruction *instruction, colle
     if (finish == finish_vote) own->offer = is_true(warp, &instruction->operands[1], lane);
     else own->offer = extend(instruction->opcode.type, source_row(warp, instruction, 1)[lane]);
   }
-  warp->at_collective |= warp->active;
-  leave_group(warp, warp->active, instruction + 1);
-  finish_collectives(warp);
+  wait_for_partners(warp, instruction);
 }
 
 #define COLLECTIVE(name, finish) \
@@ -114,12 +118,33 @@ COLLECTIVE(elect, finish_election)
 
 void synchronise_warp(struct warp *warp, const struct instruction *instruction) { meet(warp, instruction, NULL); }
 
+/* Each lane holds two neighbours in a row of 8 by 8 numbers of 16 bits. */
+static void finish_transposing(struct warp *warp, unsigned lane, lane_mask partners) {
+  (void)partners;
+  unsigned column = lane / 4, first_row = lane % 4 * 2;
+  uint64_t pair = 0;
+  for (unsigned i = 0; i < 2; i++)
+    pair |= (warp->lanes[(first_row + i) * 4 + column / 2].offer >> column % 2 * 16 & 0xffff) << 16 * i;
+  give(warp, lane, pair, false);
+}
+
+static void transpose(struct warp *warp, const struct instruction *instruction) {
+  FOR_LANES (lane, warp->active) {
+    struct lane *own = &warp->lanes[lane];
+    own->partners = ALL_LANES;
+    own->finish = finish_transposing;
+    own->offer = source_row(warp, instruction, 1)[lane];
+    own->party = 0; /* it is aligned */
+  }
+  wait_for_partners(warp, instruction);
+}
+
 static void read_active_lanes(struct warp *warp, const struct instruction *instruction) {
   FOR_LANES (lane, warp->active) row_of(warp, instruction->operands)[lane] = warp->active;
 }
 
 const struct named_handler collective_handlers[] = {
-    {"shfl", shuffle}, {"vote", vote},   {"match", match},
-    {"redux", reduce}, {"elect", elect}, {"activemask", read_active_lanes},
-    {NULL, NULL},
+    {"shfl", shuffle},        {"vote", vote},   {"match", match},
+    {"redux", reduce},        {"elect", elect}, {"activemask", read_active_lanes},
+    {"movmatrix", transpose}, {NULL, NULL},
 };

@@ -156,7 +156,8 @@ void warp_free(struct warp *warp);
 void leave_group(struct warp *warp, lane_mask lanes, const struct instruction *next);
 
 /* For an atomic or volatile access. In a called function, ptxas lets the warp's other lanes go on meanwhile. The
- * running group then stays apart from them until an aligned barrier; neither a warp's barrier nor a shuffle joins them.
+ * running group then stays apart from them until an aligned instruction; neither a warp's barrier nor a shuffle joins
+ * them.
  */
 void part_group(struct warp *warp);
 

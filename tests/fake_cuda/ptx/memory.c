@@ -137,9 +137,15 @@ static void update(struct warp *warp, const struct instruction *instruction, con
   part_group(warp);
 }
 
+/* A lock is taken by a swap or by setting a bit, and OpenCL 1 reads a word by adding 0 to it. */
+static bool may_be_waiting(struct warp *warp, const struct instruction *atomic) {
+  if (HAS(atomic->opcode, add)) return row_of(warp, &atomic->operands[2])[__builtin_ctz(warp->active)] == 0;
+  return HAS(atomic->opcode, cas) || HAS(atomic->opcode, exch) || HAS(atomic->opcode, or);
+}
+
 static void atomic(struct warp *warp, const struct instruction *instruction) {
   update(warp, instruction, instruction->operands + 1, row_of(warp, instruction->operands));
-  warp->polls += HAS(instruction->opcode, cas) || HAS(instruction->opcode, exch);
+  warp->polls += may_be_waiting(warp, instruction);
 }
 
 static void reduce(struct warp *warp, const struct instruction *instruction) {

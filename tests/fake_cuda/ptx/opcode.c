@@ -51,12 +51,11 @@ bool space_named(struct word word, uint8_t *out) {
 
 /* Caching, scope and ordering change nothing where one thread runs at a time. */
 static bool is_hint(struct word word) {
-  static const char *const hints[] = {"sync", "nc",           "ca",         "cg",       "cs",
-                                      "lu",   "cv",           "wb",         "wt",       "cta",
-                                      "gpu",  "sys",          "weak",       "release",  "acq_rel",
-                                      "sc",   "gl",           "noftz",      "async",    "L1",
-                                      "L2",   "commit_group", "wait_group", "wait_all", "launch_dependents",
-                                      "mmio", "proxy",        "alias",      "fence"};
+  static const char *const hints[] = {
+      "sync", "m8n8",  "trans", "nc",   "ca",  "cg",           "cs",         "lu",       "cv",
+      "wb",   "wt",    "cta",   "gpu",  "sys", "weak",         "release",    "acq_rel",  "sc",
+      "gl",   "noftz", "async", "L1",   "L2",  "commit_group", "wait_group", "wait_all", "launch_dependents",
+      "mmio", "proxy", "alias", "fence"};
   for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
     if (word_is(word, hints[i])) return true;
   return strncmp(word.start, "L1::", 4) == 0 || strncmp(word.start, "L2::", 4) == 0;

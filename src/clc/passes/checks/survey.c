@@ -34,9 +34,8 @@ static struct expression *target_of(struct tree *tree, struct expression *pointe
 
 static bool uses_single_target(const struct expression *call, uint32_t operand) {
   const struct builtin_call *builtin = call->builtin;
-  bool writes = builtin->flags & WRITES_LAST;
-  bool is_atomic = builtin->flags & SCALARS_ONLY && builtin->flags & SYNCHRONIZES;
-  return builtin->family == BUILTIN_PLAIN && (writes || is_atomic) && is_pointer(call->operands[operand]->type);
+  return builtin->family == BUILTIN_PLAIN && builtin->flags & (WRITES_LAST | IS_ATOMIC) &&
+         is_pointer(call->operands[operand]->type);
 }
 
 struct expression *single_target(const struct expression *call, uint32_t operand) {
