@@ -68,6 +68,12 @@ static kiln_status launch(const struct run *run) {
   return kiln_launch_with(run->stream, run->kernel, &run->launch, run->grid, run->args, run->arg_count);
 }
 
+kiln_status try_launch(const struct run *run) {
+  kiln_launch_desc dry = run->launch;
+  dry.flags |= KILN_LAUNCH_DRY_RUN;
+  return kiln_launch_with(run->stream, run->kernel, &dry, run->grid, run->args, run->arg_count);
+}
+
 static bool has_partial_block(const kiln_grid *grid) {
   for (uint32_t axis = 0; axis < grid->dimensions; axis++)
     if (grid->block[axis] && grid->threads[axis] % grid->block[axis]) return !(grid->flags & KILN_GRID_ROUND_UP);

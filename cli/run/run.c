@@ -58,8 +58,12 @@ static int build(const struct arguments *arguments, struct run *run) {
 
 static int bind_and_run(struct run *run) {
   TRY(bind_operands(run));
-  kiln_status status = run_once(run);
-  return status == KILN_OK ? EXIT_SUCCESS : failure("%s%s", kiln_error_message(), advice_on(run, status));
+  kiln_status status = try_launch(run);
+  if (status != KILN_OK) return failure("%s%s", kiln_error_message(), advice_on(run, status));
+  status = run_once(run);
+  /* The checking mode has printed what it found. */
+  if (status == KILN_ERROR_OUT_OF_RANGE) return failure("the kernel made a mistake, so nothing was saved");
+  return exit_code_of(status);
 }
 
 /* The checks belong to a context, and would slow every launch, so the timed runs get a context of their own. */

@@ -36,6 +36,10 @@ int open_context(const struct arguments *arguments, kiln_adapt adapt, struct run
 kiln_status build_kernel(const struct arguments *arguments, const char *const *options, struct run *run);
 int check_outputs(const struct run *run); /* that none is a source */
 
+/* Gives what the launch would, without running it. After that, OUT_OF_RANGE from a checked launch means a mistake in
+ * the kernel, and not a block that is too large. */
+kiln_status try_launch(const struct run *run);
+
 /* On the inputs as they were read. It waits. */
 kiln_status run_once(const struct run *run);
 const char *advice_on(const struct run *run, kiln_status status); /* a further line for its failure, or "" */

@@ -27,19 +27,6 @@ static int note_failure(const struct sweep *sweep, struct trial *trial, enum ver
   return EXIT_SUCCESS;
 }
 
-/* A checked launch gives the same status for a mistake as for a block that is too large. So it is first recorded in a
- * graph, which shows the second alone. */
-static kiln_status try_launch(const struct run *run) {
-  kiln_graph graph;
-  kiln_stream recorder;
-  KILN_TRY(kiln_graph_create(run->context, &graph));
-  kiln_status status = kiln_graph_record(graph, &recorder);
-  if (status == KILN_OK)
-    status = kiln_launch_with(recorder, run->kernel, &run->launch, run->grid, run->args, run->arg_count);
-  kiln_graph_destroy(graph);
-  return status;
-}
-
 /* Its verdict is still AGREES if it has run. */
 static int run_trial(const struct sweep *sweep, struct trial *trial) {
   struct run *run = sweep->run;

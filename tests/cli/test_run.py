@@ -37,7 +37,7 @@ class Run(CommandCase):
         (self.folder / "k.cl").write_text(source)
         self.save("b.npy", range(64), "i4")
         run = ["run", "k.cl", "k", "--threads=64", "out:a.npy:i32:64", "inout:b.npy:b.npy"]
-        self.assert_refused(FAILURE, [*run, "192"], "past the end", "a.npy")
+        self.assert_refused(FAILURE, [*run, "192"], "past the end", "a.npy", "nothing was saved")
         self.assert_refused(FAILURE, [*run, "-1", "--repeat=3"], "before the start", "a.npy")
 
     def test_timed_runs_change_no_output_and_take_a_source_from_a_pipe(self) -> None:
