@@ -77,6 +77,8 @@ INLINE void sweep_tile(records to, tile here, uint number, uint step, global swe
   place before = number == 0 ? sum_lower_digits(state->counts[here.pass][thread_index()], memory) : 0;
   uint digits[BATCHES], own = count_tile(digits, here, memory);
   links[number * DIGITS] = (before + own) << 2 | (number == 0 ? running_count_state(step) : own_count_state(step));
+  /* Any sooner, and they would hold up the count that later tiles wait for. */
+  if (HAS_VALUES) prefetch_elements(here.from.values, sizeof(VALUE), 0, here.size, here.size);
   uint start = rank_tile(digits, own, here, memory);
   if (number > 0) {
     before = look_back(links, number, step);
@@ -157,7 +159,6 @@ KERNEL void sweep_step(SORT_PARAMETERS, global sweep *state, global uint *links,
     uint number = memory->tile, start = number * rows * BLOCK;
     if (start >= count) return;
     prefetch_tile(from.keys, sizeof(KEY), number + TILES_AHEAD / 2, rows * BLOCK, count);
-    if (!MOVES_KEYS) prefetch_tile(from.values, sizeof(VALUE), number, rows * BLOCK, count);
     sweep_tile(to, tile_at(from, start, count, rows, pass), number, step, state, links + thread_index(), memory);
     if (get_global_size(0) * rows >= count) return; /* there is a block for each tile */
   }

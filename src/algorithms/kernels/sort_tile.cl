@@ -83,7 +83,7 @@ INLINE void reset_tile(local tile_memory *memory) {
 INLINE uint count_tile(uint digits[BATCHES], tile here, local tile_memory *memory) {
   uint first = index_in_tile(here, 0);
   int room = (int)here.size - (int)first;
-  KEY keys[ROWS];
+  KEY keys[ROWS] = {0}; /* a row that might stay unset would keep its register through the whole kernel */
   EACH_BATCH(batch, here) EACH(i, BATCH) {
     int row = batch * BATCH + i;
     keys[row] = row * LANES < room ? (here.from.keys + first)[row * LANES] : 0;
@@ -199,7 +199,7 @@ INLINE void stage_values(const VALUE values[ROWS], tile here, local tile_memory 
 /* `offset` leads from the positions of this thread's digit to their places in `to`, which may be the tile itself. */
 INLINE void move_tile(records to, place offset, tile here, local tile_memory *memory) {
   memory->offsets[thread_index()] = offset;
-  VALUE values[ROWS]; /* asked for now, so that they arrive while the keys move */
+  VALUE values[ROWS] = {0}; /* asked for now, so that they arrive while the keys move */
   int room = (int)here.size - (int)thread_index();
   if (HAS_VALUES) EACH_BATCH(batch, here) EACH(i, BATCH) {
     int row = batch * BATCH + i;
@@ -209,12 +209,12 @@ INLINE void move_tile(records to, place offset, tile here, local tile_memory *me
   block_barrier();
 
   const enum part first = MOVES_KEYS ? KEYS : VALUES;
-#pragma unroll 1
-  for (bool is_sure = !RANKS_BY_ATOMICS;; is_sure = true) {
-    if (!write_stage(to, first, here, memory) && !is_sure) memory->is_disordered = 1;
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (is_sure || !memory->is_disordered) break;
+  if (!write_stage(to, first, here, memory) && RANKS_BY_ATOMICS) memory->is_disordered = 1;
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (RANKS_BY_ATOMICS && memory->is_disordered) {
     rank_again(here, memory);
+    write_stage(to, first, here, memory);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
   if (!HAS_VALUES || !MOVES_KEYS) return;
 
