@@ -3,10 +3,9 @@
 #include "algorithms/numbers.h"
 
 enum {
-  MAX_ROWS = 48,           /* more would spill from the registers */
-  MAX_ROWS_OF_VALUES = 36, /* the same, where only values move since the keys are bytes */
-  MERGED_SHARE = 15,       /* the most keys for each thread that merges; it is odd */
-  SERIAL_RUN = 1 << 15,    /* keys that are worth waking a core for */
+  MAX_ROWS = 48,        /* more would spill from the registers */
+  MOST_SHARE = 15,      /* keys that a thread sorts by comparing each pair */
+  SERIAL_RUN = 1 << 15, /* keys that are worth waking a core for */
 };
 
 /* The size of the kernels' tile_memory, less its stage and order. They check that it is enough. */
@@ -23,16 +22,14 @@ struct sort_shape sort_shape_of(const struct choices *choices, const struct styl
   uint64_t key_bytes = type_facts[choices->keys].bytes, value_bytes = type_facts[choices->with].bytes;
   uint64_t row_bytes = style->block * (max_u64(key_bytes, value_bytes) + sizeof(uint32_t));
   uint64_t fixed_bytes = fixed_tile_bytes(style), fitting = (style->local_bytes - fixed_bytes) / row_bytes;
-  uint64_t most_rows = key_bytes == 1 && value_bytes ? MAX_ROWS_OF_VALUES : MAX_ROWS;
-  if (choices->has_small_tiles) most_rows = SMALL_ROWS;
+  uint64_t most_rows = choices->has_small_tiles ? SMALL_ROWS : MAX_ROWS;
   struct sort_shape shape = {.rows = min_u64(fitting, most_rows) / ROW_BATCH * ROW_BATCH, .copies = WARP_LANES};
   shape.local_bytes = fixed_bytes + shape.rows * row_bytes;
   while (key_bytes * DIGITS * shape.copies * sizeof(uint32_t) > style->local_bytes) shape.copies /= 2;
 
   shape.entry_bytes = 2 * max_u64(key_bytes, sizeof(uint32_t));
-  uint64_t fitting_entries = style->local_bytes / shape.entry_bytes / 2 - 1;
-  shape.longest_for_warps = MERGED_SHARE * style->lanes;
-  shape.longest_for_blocks = min_u64((uint64_t)MERGED_SHARE * MERGING_BLOCK, fitting_entries);
+  uint64_t fitting_share = style->local_bytes / shape.entry_bytes / 2 / LARGEST_TEAM - 1;
+  shape.merged_share = min_u64(MOST_SHARE, (fitting_share - 1) | 1);
   return shape;
 }
 
@@ -46,9 +43,9 @@ void sort_write_settings(const struct recipe *recipe, const struct style *style,
   write_setting(out, "MERGE_LEVELS", MERGE_LEVELS);
   write_setting(out, "WINDOW_ROWS", WINDOW_ROWS);
   write_setting(out, "LONGEST_TINY", style->block == 1 ? shape.rows : LONGEST_TINY);
-  write_setting(out, "MOST_SHARE", MERGED_SHARE);
-  write_setting(out, "LONGEST_FOR_WARPS", shape.longest_for_warps);
-  write_setting(out, "LONGEST_FOR_BLOCKS", shape.longest_for_blocks);
+  write_setting(out, "MOST_SHARE", shape.merged_share);
+  write_setting(out, "SMALLEST_TEAM", SMALLEST_TEAM);
+  write_setting(out, "TEAM_SIZES", TEAM_SIZES);
   write_setting(out, "ENTRY_BYTES", shape.entry_bytes);
   write_setting(out, "BOUNDARY_BATCH", BOUNDARY_BATCH);
 }

@@ -6,22 +6,24 @@
 
 enum {
   DIGITS = 256,
-  ROW_BATCH = 4,       /* a tile's rows are a multiple of this */
-  SMALL_ROWS = 16,     /* of a small tile, whose kernels compile in two thirds of the time */
-  COUNT_ROWS = 32,     /* keys that a thread of count_all loads at once */
-  BOUNDARY_BATCH = 4,  /* that a thread of plan_segments takes */
-  WINDOW_ROWS = 8,     /* keys for each thread that sorts tiny segments */
-  LONGEST_TINY = 96,   /* longer segments are sorted sooner by merging than by counting */
-  MERGING_BLOCK = 128, /* threads that merge a segment which is too long for a warp */
-  MERGE_LEVELS = 10,   /* sort_few takes up to 2 to this power keys */
+  ROW_BATCH = 4,      /* a tile's rows are a multiple of this */
+  SMALL_ROWS = 16,    /* of a small tile, whose kernels compile in two thirds of the time */
+  COUNT_ROWS = 32,    /* keys that a thread of count_all loads at once */
+  BOUNDARY_BATCH = 4, /* that a thread of plan_segments takes */
+  WINDOW_ROWS = 8,    /* keys for each thread that sorts tiny segments */
+  LONGEST_TINY = 64,  /* longer segments are sorted sooner by merging than by counting */
+  SMALLEST_TEAM = 8,  /* of threads that merge one segment */
+  TEAM_SIZES = 5,     /* each is twice the one before */
+  LARGEST_TEAM = SMALLEST_TEAM << (TEAM_SIZES - 1),
+  MERGE_LEVELS = 10, /* sort_few takes up to 2 to this power keys */
 };
 
 struct sort_shape {
-  uint32_t rows;                                  /* the most keys for each thread of a tile */
-  uint32_t copies;                                /* of each counter in count_all */
-  uint64_t local_bytes;                           /* for a tile */
-  uint32_t longest_for_warps, longest_for_blocks; /* of the segments that a GPU sorts by merging */
-  uint32_t entry_bytes;                           /* in local memory, for each key that is merged */
+  uint32_t rows;         /* the most keys for each thread of a tile */
+  uint32_t copies;       /* of each counter in count_all */
+  uint64_t local_bytes;  /* for a tile */
+  uint32_t merged_share; /* the most keys for each thread that merges; it is odd */
+  uint32_t entry_bytes;  /* in local memory, for each key that is merged */
 };
 
 struct sort_shape sort_shape_of(const struct choices *choices, const struct style *style);

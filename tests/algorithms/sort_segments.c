@@ -43,7 +43,7 @@ TEST(lengths_at_every_edge) {
   array offsets = zeros(KILN_I32, 200);
   uint64_t made = 1, count = 0;
   EACH_EDGE(length, rig.simulated ? 97 : rig.on_double ? 2049 : 32769) set_bits(offsets, made++, count += length);
-  static const uint64_t merged[] = {480, 481, 1920, 1921};
+  static const uint64_t merged[] = {120, 121, 240, 241, 480, 481, 960, 961, 1920, 1921};
   for (size_t i = 0; i < LENGTH(merged) && !rig.simulated; i++) set_bits(offsets, made++, count += merged[i]);
   assert_sorts(few_keys(count), first_of(offsets, made), KILN_U32, 0);
 }

@@ -1,4 +1,4 @@
-/* A merge sort of one segment in local memory, by a block of any size.
+/* A merge sort of one segment in local memory, by a team of threads. All teams of a block must go through it together.
  *
  * Each thread has a share of neighbouring places. It first sorts its own. Runs are then merged in pairs, where a thread
  * finds by a binary search which entries fall into its share (Odeh and others, 2012), and merges just those. */
@@ -15,21 +15,24 @@ typedef union __attribute__((aligned(ENTRY_BYTES))) {
   VALUE value;
 } entry;
 
-#define LOADS 3 /* in flight at once */
+typedef struct {
+  uint thread, size; /* the size is a power of two */
+} team;
+
+#define LOADS 5 /* in flight at once */
 
 /* A thread's places for loading, with its first again in place of those past the end. */
-#define EACH_LOADING(first, length) \
-  for (uint first = get_local_id(0); first < (length); first += LOADS * (uint)get_local_size(0))
-INLINE uint loading_place(uint first, uint i, uint length) {
-  uint place = first + i * (uint)get_local_size(0);
+#define EACH_LOADING(first, own, length) for (uint first = own.thread; first < (length); first += LOADS * own.size)
+INLINE uint loading_place(team own, uint first, uint i, uint length) {
+  uint place = first + i * own.size;
   return place < length ? place : first;
 }
 
-INLINE void stage_ranks(local KEY *ranks, global const KEY *keys, uint length) {
-  EACH_LOADING(first, length) {
+INLINE void stage_ranks(team own, local KEY *ranks, global const KEY *keys, uint length) {
+  EACH_LOADING(first, own, length) {
     KEY loaded[LOADS];
-    EACH(i, LOADS) loaded[i] = keys[loading_place(first, i, length)];
-    EACH(i, LOADS) ranks[loading_place(first, i, length)] = ordered(loaded[i]);
+    EACH(i, LOADS) loaded[i] = keys[loading_place(own, first, i, length)];
+    EACH(i, LOADS) ranks[loading_place(own, first, i, length)] = ordered(loaded[i]);
   }
 }
 
@@ -74,39 +77,39 @@ INLINE void merge_share(local entry *to, local const entry *from, uint start, ui
 }
 
 /* All are read before any is written. */
-INLINE void move_sorted(records all, local entry *sorted, local entry *spare, uint length) {
-  EACH_LOADING(first, length) {
+INLINE void move_sorted(team own, records all, local entry *sorted, local entry *spare, uint length) {
+  EACH_LOADING(first, own, length) {
     KEY keys[LOADS];
     VALUE values[LOADS];
     EACH(i, LOADS) {
-      uint source = sorted[loading_place(first, i, length)].sorting.place;
+      uint source = sorted[loading_place(own, first, i, length)].sorting.place;
       keys[i] = all.keys[source];
       if (HAS_VALUES) values[i] = all.values[source];
     }
     EACH(i, LOADS) {
-      sorted[loading_place(first, i, length)].key = keys[i];
-      if (HAS_VALUES) spare[loading_place(first, i, length)].value = values[i];
+      sorted[loading_place(own, first, i, length)].key = keys[i];
+      if (HAS_VALUES) spare[loading_place(own, first, i, length)].value = values[i];
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  for (uint place = get_local_id(0); place < length; place += get_local_size(0)) {
+  for (uint place = own.thread; place < length; place += own.size) {
     all.keys[place] = sorted[place].key;
     if (HAS_VALUES) all.values[place] = spare[place].value;
   }
 }
 
 /* Local memory holds two arrays of length + 1 entries, so that reading past one never races with writing the other. */
-INLINE void sort_by_merging(records all, uint length, local entry *entries) {
-  uint thread = get_local_id(0), share = (length + (uint)get_local_size(0) - 1) / (uint)get_local_size(0);
+INLINE void sort_by_merging(team own, records all, uint length, local entry *entries) {
+  uint thread = own.thread, share = (length + own.size - 1) >> popcount(own.size - 1);
   share |= 1; /* so that the threads' shares start in different banks */
   uint start = thread * share, end = min(start + share, length);
   local entry *from = entries, *to = entries + length + 1;
   barrier(CLK_LOCAL_MEM_FENCE);
-  stage_ranks((local KEY *)to, all.keys, length);
+  stage_ranks(own, (local KEY *)to, all.keys, length);
   barrier(CLK_LOCAL_MEM_FENCE);
   sort_share(from, (local const KEY *)to, start, end);
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint threads = 1; threads * share < length; threads *= 2) {
+  for (uint threads = 1; threads < own.size; threads *= 2) {
     uint left = (thread & -(2 * threads)) * share, middle = min(left + threads * share, length);
     if (start < end) merge_share(to, from, start, end, left, middle, min(middle + threads * share, length));
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -114,5 +117,5 @@ INLINE void sort_by_merging(records all, uint length, local entry *entries) {
     to = from;
     from = merged;
   }
-  move_sorted(all, from, to, length);
+  move_sorted(own, all, from, to, length);
 }

@@ -1,7 +1,7 @@
 /* Sorts each segment by itself. The host doesn't know their lengths, so it launches the kernels for all kinds:
  *
  *   tiny     many in each block; on a CPU, all that aren't long
- *   short    merged by a warp, or if they are longer by a block
+ *   short    merged by a team of threads, as few as will do
  *   medium   by digits, in a tile of one block
  *   long     by digits and runs, as sort_runs.cl does for a whole input
  *
@@ -18,7 +18,7 @@
 #define TILE ROWS
 #endif
 
-enum { FOR_WARPS, FOR_BLOCKS, MEDIUM, LISTS };
+enum { MEDIUM = TEAM_SIZES, LISTS }; /* there is a list for each size of team, and then this one */
 
 /* It starts as zeros. On a GPU it is followed by a bit for each element, set where a segment starts or ends. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
   uint has_tiny;
   uint listed[LISTS], runs;
   uint next_medium, next_count[8], next_move[9];
-  uint rest_of_cache_line[8];
+  uint rest_of_cache_line[11 - LISTS];
 } plan;
 
 /* An entry of a list has the segment's start above 16 bits of its length. */
@@ -34,7 +34,14 @@ typedef struct {
 INLINE ulong start_of(ulong listed) { return listed >> LENGTH_BITS; }
 INLINE uint length_of(ulong listed) { return listed & ((1 << LENGTH_BITS) - 1); }
 
-/* The three lists lie one after another, each with as much room as the host has worked out. */
+INLINE uint team_of(uint list) { return SMALLEST_TEAM << list; }
+INLINE uint longest_in(uint list) { return list == MEDIUM ? TILE : team_of(list) * MOST_SHARE; }
+
+/* The lists lie one after another, each with as much room as the host has worked out. */
+typedef struct {
+  ulong at[LISTS + 1];
+} list_starts;
+
 #define PLAN_PARAMETERS global plan *work, global ulong *lists, global run *runs
 
 /* ---- Planning ---- */
@@ -49,45 +56,65 @@ INLINE void list_runs(PLAN_PARAMETERS, ulong start, ulong end, ulong longest_run
   }
 }
 
-typedef struct {
-  global uint *listed;
-  global ulong *entries;
-  uint room;
-} list;
-
-INLINE void list_segment(list to, ulong start, ulong length) {
-  uint number = atomic_inc(to.listed);
-  if (number < to.room) to.entries[number] = start << LENGTH_BITS | length;
+/* LISTS for a segment that is tiny or long. */
+INLINE uint list_for(offset length) {
+  if (length <= LONGEST_TINY || length > TILE) return LISTS;
+  uint list = 0;
+  EACH(each, MEDIUM) list += length > longest_in(each);
+  return list;
 }
 
-/* A thread takes BOUNDARY_BATCH neighbouring boundaries, whose bits often share a word. */
-KERNEL void plan_segments(SORT_PARAMETERS, PLAN_PARAMETERS, OFFSETS_PARAMETERS, uint warps_room, uint blocks_room,
-                          uint medium_room, uint runs_room, ulong longest_run) {
-  boundaries all = BOUNDARIES;
-  global uint *heads = (global uint *)(work + 1);
-  list for_warps = {&work->listed[FOR_WARPS], lists, warps_room};
-  list for_blocks = {&work->listed[FOR_BLOCKS], for_warps.entries + warps_room, blocks_room};
-  list medium = {&work->listed[MEDIUM], for_blocks.entries + blocks_room, medium_room};
+/* A block counts its own segments first, since atomics on one global word take turns. */
+INLINE void list_segments(PLAN_PARAMETERS, list_starts starts, const offset at[BOUNDARY_BATCH + 1],
+                          local uint *counts, local ulong *places) {
+  uint own_lists[BOUNDARY_BATCH], numbers[BOUNDARY_BATCH];
+  EACH(j, BOUNDARY_BATCH) {
+    own_lists[j] = list_for(at[j + 1] - at[j]);
+    if (own_lists[j] < LISTS) numbers[j] = atomic_inc(&counts[own_lists[j]]);
+  }
+  block_barrier();
+  EACH(list, LISTS) if (thread_index() == list * LANES && counts[list]) {
+    ulong place = starts.at[list] + atomic_add(&work->listed[list], counts[list]);
+    places[list] = place + counts[list] <= starts.at[list + 1] ? place : ULONG_MAX; /* only if offsets descend */
+    counts[list] = 0;
+  }
+  block_barrier();
+  EACH(j, BOUNDARY_BATCH) if (own_lists[j] < LISTS && places[own_lists[j]] != ULONG_MAX)
+    lists[places[own_lists[j]] + numbers[j]] = (ulong)at[j] << LENGTH_BITS | (at[j + 1] - at[j]);
+}
+
+/* Sets the bits of the boundaries from `first` on. Neighbours' bits often share a word. */
+INLINE void mark_heads(global uint *heads, const offset at[BOUNDARY_BATCH + 1], ulong first, ulong segments) {
+  uint bits = 0;
+  EACH(j, BOUNDARY_BATCH) {
+    if (at[j + 1] != at[j] || first + j == segments) bits |= 1u << at[j] % 32;
+    if (!bits || (j + 1 < BOUNDARY_BATCH && at[j + 1] / 32 == at[j] / 32)) continue;
+    atomic_or(&heads[at[j] / 32], bits);
+    bits = 0;
+  }
+}
+
+/* A thread takes BOUNDARY_BATCH neighbouring boundaries. All of a block go round equally often. */
+KERNEL void plan_segments(SORT_PARAMETERS, PLAN_PARAMETERS, OFFSETS_PARAMETERS, list_starts starts, uint runs_room,
+                          ulong longest_run) {
+  local uint counts[LISTS];
+  local ulong places[LISTS];
+  if (thread_index() < LISTS) counts[thread_index()] = 0;
+  block_barrier();
   bool has_tiny = false;
-  EACH_INDEX(batch, segments / BOUNDARY_BATCH + 1) {
+  EACH_INDEX(batch, (segments / BOUNDARY_BATCH / BLOCK + 1) * BLOCK) {
     ulong first = batch * BOUNDARY_BATCH;
     offset at[BOUNDARY_BATCH + 1];
-    EACH(j, BOUNDARY_BATCH + 1) at[j] = offset_of(all, min(first + j, segments));
-    uint bits = 0;
+    EACH(j, BOUNDARY_BATCH + 1) at[j] = offset_of(BOUNDARIES, min(first + j, segments));
     EACH(j, BOUNDARY_BATCH) {
-      offset start = at[j], length = at[j + 1] - start;
-      if (at[j + 1] < start) work->descends = 1;
+      offset length = at[j + 1] - at[j];
+      if (at[j + 1] < at[j]) work->descends = 1;
       else if (length <= LONGEST_TINY) has_tiny |= length > 1;
-      else if (length <= LONGEST_FOR_WARPS) list_segment(for_warps, start, length);
-      else if (length <= LONGEST_FOR_BLOCKS) list_segment(for_blocks, start, length);
-      else if (length <= TILE) list_segment(medium, start, length);
-      else list_runs(work, lists, runs, start, at[j + 1], longest_run, runs_room);
-
-      if (length || first + j == segments) bits |= 1u << start % 32;
-      if (BLOCK == 1 || !bits || (j + 1 < BOUNDARY_BATCH && at[j + 1] / 32 == start / 32)) continue;
-      atomic_or(&heads[start / 32], bits);
-      bits = 0;
+      else if (length > TILE) list_runs(work, lists, runs, at[j], at[j + 1], longest_run, runs_room);
     }
+    if (BLOCK == 1) continue;
+    mark_heads((global uint *)(work + 1), at, first, segments);
+    list_segments(work, lists, runs, starts, at, counts, places);
   }
   if (has_tiny && !work->has_tiny) work->has_tiny = 1;
 }
@@ -130,15 +157,26 @@ KERNEL void sort_tiny(SORT_PARAMETERS, PLAN_PARAMETERS) {
               elements_from(start, count, WINDOW), &memory);
 }
 
-kernel void sort_short(SORT_PARAMETERS, PLAN_PARAMETERS, uint kind, ulong list_start, local entry *entries) {
-  ulong items = work->descends ? 0 : work->listed[kind], number = get_group_id(0);
-  ulong next = number < items ? lists[list_start + number] : 0;
-  while (length_of(next)) {
+/* A team with no segment left sorts an empty one, since its block's barriers need it. */
+INLINE void sort_list(records all, global const ulong *listed, ulong items, uint team_size, local entry *entries) {
+  uint teams = (uint)get_local_size(0) / team_size, own_team = thread_index() / team_size;
+  team own = {thread_index() % team_size, team_size};
+  entries += own_team * 2 * (team_size * MOST_SHARE + 1);
+  ulong first = get_group_id(0) * teams, step = get_num_groups(0) * teams;
+  ulong next = first + own_team < items ? listed[first + own_team] : 0;
+  for (; first < items; first += step) {
     ulong segment = next;
-    number += get_num_groups(0);
-    next = number < items ? lists[list_start + number] : 0;
-    sort_by_merging(records_from(SOURCE_OF(0), start_of(segment)), length_of(segment), entries);
+    next = first + step + own_team < items ? listed[first + step + own_team] : 0;
+    sort_by_merging(own, records_from(all, start_of(segment)), length_of(segment), entries);
   }
+}
+
+/* Takes each list from `list` on whose teams fit in a block. */
+kernel void sort_short(SORT_PARAMETERS, PLAN_PARAMETERS, list_starts starts, uint list, local entry *entries) {
+  if (work->descends) return;
+#pragma unroll 1
+  for (; team_of(list) <= get_local_size(0); list++)
+    sort_list(SOURCE_OF(0), lists + starts.at[list], work->listed[list], team_of(list), entries);
 }
 
 KERNEL void sort_medium(SORT_PARAMETERS, PLAN_PARAMETERS, ulong list_start, local ulong *local_memory) {

@@ -34,7 +34,10 @@ INLINE row_bounds bounds_of_row(global const uint *heads, int row) {
     if (earlier) bounds.head_before = 31 - clz(earlier) - distance * LANES;
     if (later) bounds.head_after = lowest_bit(later) + distance * LANES;
   }
-  bounds.may_have_tiny = bounds.heads || bounds.head_after - bounds.head_before <= LONGEST_TINY;
+  int first_end = bounds.heads ? (int)lowest_bit(bounds.heads) : bounds.head_after;
+  int last_start = bounds.heads ? 31 - (int)clz(bounds.heads) : bounds.head_before;
+  bounds.may_have_tiny = popcount(bounds.heads) > 1 || first_end - bounds.head_before <= LONGEST_TINY ||
+                         bounds.head_after - last_start <= LONGEST_TINY;
   return bounds;
 }
 
@@ -101,7 +104,8 @@ INLINE void sort_window(records all, global const uint *heads, uint size, local 
 
 #pragma unroll 1
   for (uint place = first; place < first + WINDOW_ROWS * LANES; place += LANES) {
-    standing key = standing_of(*rows++, place);
+    row_bounds row = *rows++;
+    standing key = row.may_have_tiny ? standing_of(row, place) : (standing){0};
     memory->shifts[place] = key.length ? rank_in_segment(memory->ranks + place - key.before, key) - key.before : 0;
   }
   EACH(row, WINDOW_ROWS) {
