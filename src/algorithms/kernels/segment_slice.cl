@@ -81,13 +81,33 @@ INLINE uint take_heads(local slice_memory *memory) {
 INLINE ulong first_slice(ulong element) { return element / LANES * LANES; }
 
 #if BLOCK == 1
+#if defined(KEEPS_ORDER) || defined(FINDS_INDEX) || !WORK_IS_FLOATING
+#define SLICES_AT_ONCE 1
+INLINE total fold_slices(input in, ulong first, uint slices) {
+  total sum = nothing();
+  EACH(j, SLICE) sum = combine(in, sum, total_of(in, VARIABLES_AT(in, first + j)));
+  return sum;
+}
+#else
+/* No compiler reorders floating sums. With a total for each place in a slice, it can still add whole vectors. */
+#define SLICES_AT_ONCE 32
+INLINE total fold_slices(input in, ulong first, uint slices) {
+  total sums[SLICE];
+  EACH(j, SLICE) sums[j] = nothing();
+  for (; slices; slices--, first += SLICE)
+    EACH(j, SLICE) sums[j] = combine(in, sums[j], total_of(in, VARIABLES_AT(in, first + j)));
+  EACH(j, 4) sums[j] = combine(in, combine(in, sums[j], sums[j + 8]), combine(in, sums[j + 4], sums[j + 12]));
+  return combine(in, combine(in, sums[0], sums[2]), combine(in, sums[1], sums[3]));
+}
+#endif
+
 /* Whole slices are totalled by themselves, which lets their sums overlap and keeps the rounding small. */
 INLINE total fold_stretch(input in, ulong first, ulong end, local slice_memory *memory) {
   total sum = nothing();
-  for (; first + SLICE <= end; first += SLICE) {
-    total own = nothing();
-    EACH(j, SLICE) own = combine(in, own, total_of(in, VARIABLES_AT(in, first + j)));
-    sum = combine(in, sum, own);
+  while (first + SLICE <= end) {
+    uint slices = min((end - first) / SLICE, (ulong)SLICES_AT_ONCE);
+    sum = combine(in, sum, fold_slices(in, first, slices));
+    first += slices * SLICE;
   }
   for (; first < end; first++) sum = combine(in, sum, total_of(in, VARIABLES_AT(in, first)));
   return sum;
