@@ -6,6 +6,7 @@ enum {
   PACK_BYTES = 16,   /* the widest load */
   SERIAL_TILE = 256, /* elements */
   SHORT_ROWS = 2,    /* for the tiles of a GPU's runs */
+  INDEX_ROWS = 12,   /* finding an index needs some registers for itself */
   PORTABLE_ROWS = 4  /* more would only make other devices' compilers slow */
 };
 
@@ -56,6 +57,7 @@ struct shape shape_of(const struct recipe *recipe, const struct style *style) {
   uint64_t block_bytes = style->local_bytes >= 64 * KIB && style->block > 1 ? 64 * KIB : 32 * KIB;
   uint64_t thread_bytes = read ? block_bytes / GPU_BLOCK : 0;
   shape.fold_rows = choices->keys ? PORTABLE_ROWS : rows_within(thread_bytes, shape.pack, read, style);
+  if (finds_index(choices)) shape.fold_rows = min_u64(shape.fold_rows, INDEX_ROWS);
   shape.run_rows = SHORT_ROWS;
   shape.rows = choices->chains ? rows_within(thread_bytes, shape.pack, max_u64(read, work), style) : SHORT_ROWS;
   if (style->block == 1) shape.rows = shape.run_rows = SERIAL_TILE / shape.pack;

@@ -42,7 +42,6 @@ INLINE uint elements_from(ulong start, ulong count, uint most) {
 #endif
 
 /* lane_read       the value of another lane
- * lane_broadcast  the same, where all lanes name one lane
  * lane_read_up    the value of the lane `distance` below; unspecified if there is none
  * lane_ballot     a bit for each lane whose condition holds
  * lane_barrier    waits for the warp's lanes, and orders their accesses to local memory */
@@ -54,28 +53,9 @@ INLINE uint lane_read_up(uint value, uint distance, local lane_memory *memory) {
 INLINE uint lane_ballot(bool condition, local lane_memory *memory) { return condition; }
 INLINE void lane_barrier(void) {}
 
-#elif REAL_WARPS && defined(cl_khr_subgroup_ballot) && defined(cl_khr_subgroup_shuffle_relative)
+#elif REAL_WARPS
 
-typedef uint lane_memory;
-INLINE void lane_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
-#define lane_broadcast(value, lane, memory) sub_group_broadcast(value, lane)
-
-/* These sub-group functions involve only the lanes that arrive together, hence the barriers. */
-INLINE uint lane_read(uint value, uint lane, local lane_memory *memory) {
-  lane_barrier();
-  return sub_group_shuffle(value, lane);
-}
-INLINE uint lane_read_up(uint value, uint distance, local lane_memory *memory) {
-  lane_barrier();
-  return sub_group_shuffle_up(value, distance);
-}
-INLINE uint lane_ballot(bool condition, local lane_memory *memory) {
-  lane_barrier();
-  return sub_group_ballot(condition).x;
-}
-
-#elif REAL_WARPS /* NVIDIA's OpenCL has no sub-group functions, but it takes PTX. */
-
+/* NVIDIA's OpenCL has no sub-group functions, and on CUDA they would first ask which lanes are there. */
 typedef uint lane_memory;
 INLINE uint lane_read(uint value, uint lane, local lane_memory *memory) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
@@ -90,7 +70,11 @@ INLINE uint lane_ballot(bool condition, local lane_memory *memory) {
   asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }" : "+r"(bits));
   return bits;
 }
+#ifdef cl_khr_subgroup_ballot
+INLINE void lane_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); } /* which the checking mode knows */
+#else
 INLINE void lane_barrier(void) { asm volatile("bar.warp.sync -1;" : : : "memory"); }
+#endif
 
 #else
 
@@ -120,10 +104,6 @@ INLINE uint lanes_holding(uint wanted, uint value, local lane_memory *memory) {
 INLINE uint lane_ballot(bool condition, local lane_memory *memory) { return lanes_holding(1, condition, memory); }
 INLINE void lane_barrier(void) { block_barrier(); }
 
-#endif
-
-#ifndef lane_broadcast
-#define lane_broadcast lane_read
 #endif
 
 /* A bit for each lane that has the same byte as this one. */

@@ -21,7 +21,7 @@ INLINE void load_slice(slice *held, input in, extent part, uint room) {
 INLINE total read_slice(slice *held, input in, extent part, local block_memory *memory) {
   if (part.whole && in.aligned) load_slice(held, in, part, WHOLE);
   else load_slice(held, in, part, part.room);
-  return lane_broadcast(lane_running_sum(popcount(held->kept), &memory->lanes), LANES - 1, &memory->lanes);
+  return lane_read(lane_running_sum(popcount(held->kept), &memory->lanes), LANES - 1, &memory->lanes);
 }
 
 INLINE void stage_slice(local stage_item *stage, const slice *held, input in, extent part, local block_memory *memory) {
@@ -37,7 +37,7 @@ INLINE void stage_slice(local stage_item *stage, const slice *held, input in, ex
 #endif
       next += kept >> j & 1;
     }
-    stage += lane_broadcast(through_lane, LANES - 1, &memory->lanes);
+    stage += lane_read(through_lane, LANES - 1, &memory->lanes);
   }
   lane_barrier();
 }

@@ -58,7 +58,7 @@ KERNEL void process_chain(INPUT_PARAMETERS, global chain *shared_chain, OUTPUT_P
   block_barrier();
   fresh.number = memory.tile;
   for (;;) {
-    slice held;
+    slice held = {0};
     extent part = slice_of(fresh.number * length, ROWS, count);
     if (fresh.number < tiles) {
       if (HAS_FROM) prefetch_tile(in.from, sizeof *in.from, fresh.number + TILES_AHEAD, length, count);

@@ -31,7 +31,7 @@ INLINE total_bits bits_of(total value) {
 INLINE total part_in_lane(total value, uint bytes, uint lane, local block_memory *memory) {
   total_bits bits = bits_of(value);
   EACH(word, TOTAL_WORDS) {
-    if (4 * word < bytes) bits.words[word] = lane_broadcast(bits.words[word], lane, &memory->lanes);
+    if (4 * word < bytes) bits.words[word] = lane_read(bits.words[word], lane, &memory->lanes);
   }
   return bits.value;
 }
