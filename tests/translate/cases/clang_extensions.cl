@@ -1,6 +1,7 @@
 #include "case.h"
 
-#define KIND(x) _Generic((x), int: 1, float: 2, float4: 3, const int *: 4, int *: 5, default: 0)
+/* PoCL 5 compiles as OpenCL C 3.0 unasked, where a plain `int *` is generic. */
+#define KIND(x) _Generic((x), int: 1, float: 2, float4: 3, private const int *: 4, private int *: 5, default: 0)
 #define LARGER(a, b) ({ __auto_type first = (a); const __auto_type second = (b); first > second ? first : second; })
 
 __extension__ typedef struct {
