@@ -93,7 +93,7 @@ static kiln_status sort_short(const struct sort *sort, const struct limits *limi
   enum { THREADS_PER_UNIT = 2048 }; /* about twice what runs at once, so that the blocks even out */
   uint32_t threads = team_of(last);
   uint64_t entries = 2 * ((uint64_t)threads * sort->shape.merged_share + threads / team_of(first)), needed = 0;
-  for (size_t list = first; list <= last; list++) needed = max_u64(needed, room_of(limits, list) * team_of(list));
+  for (size_t list = first; list <= last; list++) needed += round_up(room_of(limits, list) * team_of(list), threads);
   struct arguments arguments;
   start_arguments(sort, &arguments);
   add_argument(&arguments, kiln_arg_bytes(limits->list_starts, sizeof limits->list_starts));

@@ -157,12 +157,14 @@ KERNEL void sort_tiny(SORT_PARAMETERS, PLAN_PARAMETERS) {
               elements_from(start, count, WINDOW), &memory);
 }
 
-/* A team with no segment left sorts an empty one, since its block's barriers need it. */
-INLINE void sort_list(records all, global const ulong *listed, ulong items, uint team_size, local entry *entries) {
+/* Blocks take the items in the order of their `turn`. A team with no segment left sorts an empty one, since its block's
+ * barriers need it. */
+INLINE void sort_list(records all, global const ulong *listed, ulong items, uint team_size, uint turn,
+                      local entry *entries) {
   uint teams = (uint)get_local_size(0) / team_size, own_team = thread_index() / team_size;
   team own = {thread_index() % team_size, team_size};
   entries += own_team * 2 * (team_size * MOST_SHARE + 1);
-  ulong first = get_group_id(0) * teams, step = get_num_groups(0) * teams;
+  ulong first = (ulong)turn * teams, step = get_num_groups(0) * teams;
   ulong next = first + own_team < items ? listed[first + own_team] : 0;
   for (; first < items; first += step) {
     ulong segment = next;
@@ -171,12 +173,19 @@ INLINE void sort_list(records all, global const ulong *listed, ulong items, uint
   }
 }
 
-/* Takes each list from `list` on whose teams fit in a block. */
+/* Takes each list from `list` on whose teams fit in a block. A list starts at the block where the last one ended, so
+ * that short lists are sorted side by side. */
 kernel void sort_short(SORT_PARAMETERS, PLAN_PARAMETERS, list_starts starts, uint list, local entry *entries) {
   if (work->descends) return;
+  uint blocks = get_num_groups(0), threads = get_local_size(0), turn = get_group_id(0);
 #pragma unroll 1
-  for (; team_of(list) <= get_local_size(0); list++)
-    sort_list(SOURCE_OF(0), lists + starts.at[list], work->listed[list], team_of(list), entries);
+  for (; team_of(list) <= threads; list++) {
+    uint items = work->listed[list], teams = threads / team_of(list);
+    if (!items) continue;
+    sort_list(SOURCE_OF(0), lists + starts.at[list], items, team_of(list), turn, entries);
+    uint blocks_used = (items - 1) / teams + 1;
+    turn = (turn + blocks - blocks_used % blocks) % blocks;
+  }
 }
 
 KERNEL void sort_medium(SORT_PARAMETERS, PLAN_PARAMETERS, ulong list_start, local ulong *local_memory) {

@@ -94,18 +94,20 @@ INLINE void sort_window(records all, global const uint *heads, uint size, local 
   records own = records_from(all, first);
   KEY keys[WINDOW_ROWS];
   VALUE values[WINDOW_ROWS];
+  uint may_have_tiny = 0;
   EACH(row, WINDOW_ROWS) {
+    may_have_tiny |= rows[row].may_have_tiny;
     bool is_wanted = rows[row].may_have_tiny && (int)row * LANES < room;
     keys[row] = is_wanted ? own.keys[row * LANES] : 0;
     values[row] = HAS_VALUES && is_wanted ? own.values[row * LANES] : 0;
   }
   EACH(row, WINDOW_ROWS) (memory->ranks + first)[row * LANES] = ordered(keys[row]);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (!may_have_tiny) return;
 
 #pragma unroll 1
   for (uint place = first; place < first + WINDOW_ROWS * LANES; place += LANES) {
-    row_bounds row = *rows++;
-    standing key = row.may_have_tiny ? standing_of(row, place) : (standing){0};
+    standing key = standing_of(*rows++, place);
     memory->shifts[place] = key.length ? rank_in_segment(memory->ranks + place - key.before, key) - key.before : 0;
   }
   EACH(row, WINDOW_ROWS) {
